@@ -1,0 +1,1 @@
+"""Records, terms, time and errors. Imports nothing else of doxa."""

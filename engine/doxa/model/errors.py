@@ -1,0 +1,72 @@
+"""Every error that doxa raises descends from `DoxaError`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from doxa.model.records import Check
+    from doxa.model.reports import Violation
+
+
+class DoxaError(Exception):
+    """The root of doxa's errors."""
+
+
+class InputError(DoxaError, ValueError):
+    """An argument cannot be used. Nothing was stored."""
+
+
+class ShapeError(InputError):
+    """A write breaks a SHACL shape. Nothing was stored."""
+
+    def __init__(self, violations: Sequence[Violation]) -> None:
+        super().__init__(violations)
+        self.violations = tuple(violations)
+
+    def __str__(self) -> str:
+        return "; ".join(map(str, self.violations))
+
+
+class LoadError(InputError):
+    """A file cannot be read. Nothing was stored."""
+
+
+class ContradictionError(DoxaError):
+    """A write was vetoed because the beliefs contradict it. Nothing was stored."""
+
+    def __init__(self, check: Check) -> None:
+        super().__init__(check)
+        self.check = check
+
+    def __str__(self) -> str:
+        return self.check.explanation
+
+
+class NotFoundError(DoxaError, LookupError):
+    """No record that the caller may see has this id or name."""
+
+
+class UsageError(DoxaError, TypeError):
+    """An object was used in a way that it does not support."""
+
+
+class ReadOnlyError(DoxaError):
+    """A write was tried on a memory opened with `read_only=True`."""
+
+
+class QueryError(DoxaError):
+    """A SPARQL query is malformed, refused or failed."""
+
+
+class QueryTimeoutError(QueryError, TimeoutError):
+    """A SPARQL query was stopped at its timeout."""
+
+
+class StorageError(DoxaError):
+    """The store cannot be read or written."""
+
+
+class FormatError(StorageError):
+    """The store is in a format that this release does not know."""

@@ -1,0 +1,98 @@
+"""RDF terms as the engine holds them: strings that are equal when the terms mean the same.
+
+An IRI is itself, a blank node starts with `_:`, and a literal starts with a quotation mark.
+"""
+
+from __future__ import annotations
+
+import re
+import secrets
+import unicodedata
+
+from doxa.model.errors import InputError
+from doxa.model.vocabulary import STRING
+
+Term = str
+Triple = tuple[Term, Term, Term]
+
+_ABSOLUTE_IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>\"{}|\\^`\x7f-\x9f]*")
+_ESCAPES = {code: f"\\u{code:04X}" for code in (*range(0x20), 0x7F)} | {
+    ord("\\"): "\\\\",
+    ord('"'): '\\"',
+    ord("\n"): "\\n",
+}
+
+
+class IRI(str):
+    """Marks text as an IRI rather than a name. Entities without a name come back as one."""
+
+    __slots__ = ()
+
+
+class Literal(str):
+    """A literal. The string itself is its value's key; `lexical` is how it was written.
+
+    `datatype` is an IRI, or `@` and a language tag. Make one with `literals.literal`.
+    """
+
+    __slots__ = ("datatype", "lexical")
+    lexical: str
+    datatype: str
+
+    def __new__(cls, key: str, lexical: str, datatype: str) -> Literal:
+        term = super().__new__(cls, key)
+        term.lexical = lexical
+        term.datatype = datatype
+        return term
+
+    def __getnewargs__(self) -> tuple[str, str, str]:  # type: ignore[override]
+        return str(self), self.lexical, self.datatype
+
+
+def is_blank(term: Term) -> bool:
+    return term.startswith("_:")
+
+
+def is_iri(text: str) -> bool:
+    return _ABSOLUTE_IRI.fullmatch(text) is not None
+
+
+def local_name(iri: str) -> str:
+    return re.split(r"[#/:]", iri.rstrip("#/"))[-1]
+
+
+def ntriples(term: Term) -> str:
+    """The term in N-Triples syntax, which is also valid in Turtle and SPARQL."""
+    if isinstance(term, Literal):
+        quoted = f'"{term.lexical.translate(_ESCAPES)}"'
+        if term.datatype == STRING:
+            return quoted
+        return quoted + term.datatype if term.datatype[0] == "@" else f"{quoted}^^<{term.datatype}>"
+    return term if is_blank(term) else f"<{term}>"
+
+
+def new_id(prefix: str) -> str:
+    """An id that says nothing about what it names."""
+    return prefix + secrets.token_hex(8)
+
+
+def name_key(name: str) -> str:
+    """What two spellings of one name have in common."""
+    if name.isascii():
+        return " ".join(name.lower().split())
+    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+    return " ".join(folded.split())
+
+
+def require_text(given: object, field: str) -> str:
+    """The argument as plain text that can be stored."""
+    if not isinstance(given, str):
+        raise InputError(f"{field} must be text, not {type(given).__name__} {given!r:.60}")
+    if not given.isascii():
+        try:
+            given.encode()
+        except UnicodeEncodeError as error:
+            raise InputError(
+                f"{field} is not valid Unicode: it has a lone surrogate at position {error.start}"
+            ) from error
+    return str.__str__(given)

@@ -1,0 +1,1 @@
+"""Beliefs derived from claims. No I/O: claims come through the `Records` protocol."""

@@ -1,0 +1,1 @@
+"""OWL compiled to look-up tables and rules, and SHACL."""

@@ -1,0 +1,1 @@
+"""SPARQL over a view of the beliefs, held in a worker process that can be stopped."""
