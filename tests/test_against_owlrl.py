@@ -13,7 +13,7 @@ from owlrl import OWLRL_Semantics
 from rdflib import OWL, RDF, BNode, Graph, Literal, Namespace
 from rdflib.collection import Collection
 
-SEEDS = int(os.environ.get("DOXA_SEEDS", "60"))
+SEEDS = int(os.environ.get("DOXA_SEEDS", "70"))
 
 EX = Namespace("http://example.org/")
 DOXA = Namespace("urn:doxa:core#")
@@ -154,14 +154,15 @@ def fill(rng, template, depth=2):
 
 def random_case(rng):
     """An ontology and some facts, each as Turtle."""
-    axioms = rng.sample(AXIOMS, rng.randint(3, 6)) + rng.sample(CONSTRAINTS, rng.choice([0, 1, 1]))
+    baited = rng.random() < 0.45
+    axioms = rng.sample(AXIOMS, rng.randint(3, 5)) + rng.sample(CONSTRAINTS, 0 if baited else 1)
     ontology = [
         *(f"{name} a owl:Class ." for name in CLASSES),
         *(f"{name} a owl:ObjectProperty ." for name in PROPERTIES),
         *(fill(rng, template) for template in axioms),
     ]
-    facts = [fill(rng, template) for template in rng.choices(FACTS, k=rng.randint(5, 9))]
-    if rng.random() < 0.5:
+    facts = [fill(rng, template) for template in rng.choices(FACTS, k=rng.randint(4, 8))]
+    if baited:
         axiom, bait = fill(rng, "\n".join(rng.choice(BAITED))).splitlines()
         ontology.append(axiom)
         facts += [f"{fact} ." for fact in bait[:-2].split(" . ") if rng.random() < 0.85]
