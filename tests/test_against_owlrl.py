@@ -13,7 +13,7 @@ from owlrl import OWLRL_Semantics
 from rdflib import OWL, RDF, BNode, Graph, Literal, Namespace
 from rdflib.collection import Collection
 
-SEEDS = int(os.environ.get("DOXA_SEEDS", "70"))
+SEEDS = int(os.environ.get("DOXA_SEEDS", "80"))
 
 EX = Namespace("http://example.org/")
 DOXA = Namespace("urn:doxa:core#")
