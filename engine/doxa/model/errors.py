@@ -70,3 +70,11 @@ class StorageError(DoxaError):
 
 class FormatError(StorageError):
     """The store is in a format that this release does not know."""
+
+
+class ProviderError(DoxaError):
+    """A model cannot be downloaded, loaded or reached, or its answer cannot be used."""
+
+
+class ExtractionError(ProviderError):
+    """A language model answered, but not as asked. This is not the same as finding no facts."""

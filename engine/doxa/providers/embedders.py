@@ -1,0 +1,192 @@
+"""Text to vectors: on this computer by default, or through an OpenAI-compatible endpoint."""
+
+from __future__ import annotations
+
+import math
+import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+
+from doxa.model.errors import InputError, ProviderError
+from doxa.model.terms import require_text
+from doxa.providers.endpoint import Endpoint, require_name
+from doxa.providers.model_files import REPOSITORY, WEIGHTS, default_folder, ensure_model
+
+if TYPE_CHECKING:
+    from fastembed import TextEmbedding
+
+# Our own name in fastembed's process-wide registry, where the host may have the plain one.
+_REGISTERED_NAME = "doxa/all-MiniLM-L6-v2"
+_DIMENSIONS = 384
+# The model reads 512 tokens. Cutting well beyond them saves tokenising a whole book.
+_LONGEST_TEXT = 16_384
+_MOST_WORKERS = 4
+_LOADING = threading.Lock()
+
+
+@runtime_checkable
+class Embedder(Protocol):
+    """Vectors are compared only with others made under the same `id`."""
+
+    @property
+    def id(self) -> str: ...
+
+    def embed_query(self, text: str) -> Sequence[float]: ...
+
+    def embed_documents(self, texts: Sequence[str]) -> Sequence[Sequence[float]]: ...
+
+
+class LocalEmbedder:
+    """The quantised all-MiniLM-L6-v2 on the CPU: unit vectors of 384 numbers.
+
+    Nothing is imported, read or downloaded before the first text. `folder` is where the model's
+    files are or will be put, and `threads` how many cores work on one text.
+    """
+
+    id = f"{REPOSITORY}:quantized"
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str] | None = None,
+        *,
+        download: bool = True,
+        threads: int = 1,
+    ) -> None:
+        self._folder = None if folder is None else Path(folder).expanduser()
+        self._download = download
+        self._threads = _require_count(threads, "threads")
+        self._model: TextEmbedding | None = None
+
+    def __repr__(self) -> str:
+        return f"LocalEmbedder({str(self._folder)!r})" if self._folder else "LocalEmbedder()"
+
+    def embed_query(self, text: str) -> Sequence[float]:
+        text = require_text(text, "the text to embed")
+        (vector,) = self._loaded().embed([text[:_LONGEST_TEXT]])
+        numbers: list[float] = vector.tolist()
+        return numbers
+
+    def embed_documents(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
+        # One text a run: the model quantises a batch as a whole, so neighbours shift a vector.
+        texts = _require_texts(texts)
+        workers = min(len(texts), _MOST_WORKERS, (os.cpu_count() or 1) // self._threads)
+        if workers <= 1:
+            return [self.embed_query(text) for text in texts]
+        self._loaded()
+        with ThreadPoolExecutor(workers, thread_name_prefix="doxa-embed") as pool:
+            return list(pool.map(self.embed_query, texts))
+
+    def _loaded(self) -> TextEmbedding:
+        if self._model is None:
+            with _LOADING:
+                self._model = self._model or self._load()
+        return self._model
+
+    def _load(self) -> TextEmbedding:
+        try:
+            folder = self._folder or default_folder()
+            ensure_model(folder, download=self._download)
+            return _open_model(folder, self._threads)
+        except ProviderError:
+            raise
+        except Exception as error:  # ONNX Runtime's errors have no narrower base.
+            raise ProviderError(f"the embedding model cannot be loaded: {error}") from error
+
+
+class OpenAIEmbedder:
+    """A model behind `POST {base_url}/embeddings`. Every stored text and query is sent there."""
+
+    def __init__(
+        self,
+        model: str,
+        *,
+        base_url: str,
+        api_key: str | None = None,
+        dimensions: int | None = None,
+        batch_size: int = 64,
+        timeout: float = 30.0,
+        retries: int = 3,
+    ) -> None:
+        self._request: dict[str, object] = {"model": require_name(model)}
+        self.id = f"endpoint:{model}"
+        if dimensions is not None:
+            self._request["dimensions"] = _require_count(dimensions, "dimensions")
+            self.id += f":{dimensions}"
+        self._length = dimensions
+        self._batch_size = _require_count(batch_size, "batch_size")
+        self._endpoint = Endpoint(base_url, api_key=api_key, timeout=timeout, retries=retries)
+
+    def __repr__(self) -> str:
+        return f"OpenAIEmbedder({self._request['model']!r}, base_url={self._endpoint.base_url!r})"
+
+    def embed_query(self, text: str) -> Sequence[float]:
+        return self.embed_documents([text])[0]
+
+    def embed_documents(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
+        # The API refuses an empty string, and with it the whole batch.
+        texts = [text or " " for text in _require_texts(texts)]
+        vectors: list[list[float]] = []
+        for start in range(0, len(texts), self._batch_size):
+            batch = texts[start : start + self._batch_size]
+            reply = self._endpoint.post("embeddings", self._request | {"input": batch})
+            vectors += self._vectors(reply, len(batch))
+        return vectors
+
+    def _vectors(self, reply: dict[str, Any], count: int) -> list[list[float]]:
+        try:
+            by_index = {
+                item.get("index", place): item["embedding"]
+                for place, item in enumerate(reply["data"])
+            }
+            vectors = [[float(number) for number in by_index[place]] for place in range(count)]
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
+            raise self._fault(f"did not give one vector for each of {count} texts") from error
+        for vector in vectors:
+            if not any(vector) or not all(map(math.isfinite, vector)):
+                raise self._fault("gave a vector that is empty, all zeros or not finite")
+            self._length = self._length or len(vector)
+            if len(vector) != self._length:
+                raise self._fault(f"gave a vector of {len(vector)} numbers, not {self._length}")
+        return vectors
+
+    def _fault(self, what: str) -> ProviderError:
+        return ProviderError(f"{self._endpoint.base_url}/embeddings {what}")
+
+
+def _open_model(folder: Path, threads: int) -> TextEmbedding:
+    # ONNX Runtime reports to its maker unless this is set before it is imported.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    if all(known["model"] != _REGISTERED_NAME for known in TextEmbedding.list_supported_models()):
+        TextEmbedding.add_custom_model(
+            _REGISTERED_NAME,
+            pooling=PoolingType.MEAN,
+            normalization=True,
+            sources=ModelSource(hf=REPOSITORY),
+            dim=_DIMENSIONS,
+            model_file=WEIGHTS,
+        )
+    return TextEmbedding(
+        _REGISTERED_NAME,
+        specific_model_path=str(folder),
+        cache_dir=str(folder),  # Or it would make one in the temporary folder.
+        threads=threads,
+        providers=["CPUExecutionProvider"],
+    )
+
+
+def _require_texts(texts: Sequence[str]) -> list[str]:
+    if isinstance(texts, str):
+        raise InputError("embed_documents takes a list of texts: for one text, use embed_query")
+    return [require_text(text, "the text to embed") for text in texts]
+
+
+def _require_count(given: object, field: str) -> int:
+    if isinstance(given, bool) or not isinstance(given, int) or given < 1:
+        raise InputError(f"{field} must be a whole number above 0, not {given!r}")
+    return given
