@@ -1,0 +1,80 @@
+"""What a reader of conversations or notes hands to the loader."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+from doxa.ingest.rows import BadRow
+from doxa.model.enums import Result
+
+__all__ = ["BadRow", "EpisodeDraft", "Keys", "Warn", "digest", "once", "result_of"]
+
+Warn = Callable[[str], None]
+
+_MOST_WARNINGS = 100
+_RESULTS = {
+    word: result
+    for result, words in {
+        Result.SUCCESS: "success succeeded successful ok pass passed worked",
+        Result.PARTIAL: "partial partly mixed",
+        Result.FAILURE: "failure fail failed error",
+    }.items()
+    for word in words.split()
+}
+
+
+class EpisodeDraft(NamedTuple):
+    """One episode as a file gave it. All but `line` are arguments of `observe`."""
+
+    line: int
+    text: str
+    key: str
+    """The same whenever and from wherever this entry is read."""
+    speaker: str | None = None
+    source: str = "user"
+    at: str | None = None
+    thread: str | None = None
+    cues: tuple[str, ...] = ()
+    result: Result | None = None
+    scope: str | None = None
+
+
+def digest(*parts: str | int | None) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
+
+
+class Keys:
+    """Makes keys from content. Equal entries are told apart by how many came before."""
+
+    def __init__(self) -> None:
+        self._seen: Counter[str] = Counter()
+
+    def next(self, *parts: str | None) -> str:
+        content = digest(*parts)
+        self._seen[content] += 1
+        return digest(content, self._seen[content])
+
+
+def result_of(given: object, warn: Warn) -> Result | None:
+    if given is None or given == "":
+        return None
+    result = _RESULTS.get(given.strip().lower()) if isinstance(given, str) else None
+    if result is None:
+        warn("ignored a result that is not success, partial or failure")
+    return result
+
+
+def once(warn: Warn | None, prefix: str = "") -> Warn:
+    """Passes each warning on once, and not too many."""
+    warned: set[str] = set()
+
+    def warn_once(message: str) -> None:
+        if warn and message not in warned and len(warned) < _MOST_WARNINGS:
+            warned.add(message)
+            warn(prefix + message)
+
+    return warn_once

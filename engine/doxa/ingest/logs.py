@@ -1,0 +1,112 @@
+"""Reads a JSON log twice: first for faults of the whole file, then for its drafts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from doxa.ingest.columns import Record
+from doxa.ingest.drafts import BadRow, EpisodeDraft, Warn, once
+from doxa.ingest.encoding import open_text
+from doxa.ingest.json_entries import Fields, Value, as_json, json_values
+from doxa.ingest.tabular import _survey
+from doxa.model.errors import InputError, LoadError
+
+_ENTRIES_PER_REPORT = 1000
+_USERS_SHOWN = 5
+
+
+class Entry(NamedTuple):
+    """A message or a memory, not yet interpreted."""
+
+    line: int
+    fields: Fields
+    time: object
+    place: str = ""
+    """Where it is in the value that starts on its line, such as "message 3: "."""
+    conversation: Fields = Fields()
+    """What its container says of all its entries."""
+    group: int = 0
+    """The same for the entries of one container."""
+
+
+Splitter = Callable[[Iterable[Value | BadRow], Warn], Iterator[Entry | BadRow]]
+Drafter = Callable[[Entry, bool | None, Warn], list[EpisodeDraft]]
+
+
+def read_log(
+    path: Path,
+    split: Splitter,
+    draft: Drafter,
+    *,
+    user: str | None,
+    day_first: bool | None,
+    progress: Callable[[int], None] | None,
+    warn: Warn | None,
+) -> Iterator[EpisodeDraft | BadRow]:
+    warn_once = once(warn, f"{path.name}: ")
+    with open_text(path, warn=warn) as stream:
+        try:
+            users: set[str] = set()
+            times = _times(split(json_values(stream), warn_once), user, users)
+            day_first = _survey(times, day_first)
+            _require_one_user(users, user)
+        except LoadError as error:
+            raise LoadError(f"{path.name}: {error}") from error
+        stream.seek(0)
+        for count, entry in enumerate(split(json_values(stream), warn_once), start=1):
+            if isinstance(entry, BadRow):
+                yield entry
+            elif len(users) <= 1 or _owner(entry) == user:
+                if entry.fields.has("authority") or entry.conversation.has("authority"):
+                    warn_once("ignored 'authority': a file cannot set it. Use trust(source, ...)")
+                try:
+                    yield from draft(entry, day_first, warn_once)
+                except InputError as error:
+                    yield BadRow(entry.line, f"{entry.place}{error}")
+            elif _owner(entry) is None:
+                warn_once("left out entries with no user_id, since the file has several users")
+            if progress and count % _ENTRIES_PER_REPORT == 0:
+                progress(stream.buffer.tell())
+        if progress:
+            progress(stream.buffer.tell())
+
+
+def _owner(entry: Entry) -> str | None:
+    for fields in (entry.fields, entry.conversation):
+        if (owner := fields.get("userid")) is not None:
+            return owner if isinstance(owner, str) else as_json(owner)
+    return None
+
+
+def _times(
+    entries: Iterable[Entry | BadRow], user: str | None, users: set[str]
+) -> Iterator[Record]:
+    """The written times of the entries to load. Fills `users`, and fails if all is broken."""
+    first_fault = None
+    any_usable = False
+    for entry in entries:
+        if isinstance(entry, BadRow):
+            first_fault = first_fault or entry
+            continue
+        any_usable = True
+        if (owner := _owner(entry)) is not None:
+            users.add(owner)
+        if user is None or owner in (user, None):
+            yield Record(entry.line, {"said_at": entry.time})
+    if first_fault and not any_usable:
+        raise LoadError(f"line {first_fault.line}: {first_fault.reason}. No entry can be read")
+
+
+def _require_one_user(users: set[str], user: str | None) -> None:
+    shown = ", ".join(f"{name!r:.60}" for name in sorted(users)[:_USERS_SHOWN])
+    if len(users) > _USERS_SHOWN:
+        shown += " and others"
+    if user is None and len(users) > 1:
+        raise LoadError(
+            f"it has {len(users)} user_ids ({shown}), and one memory is for one user. "
+            "Pick one with user="
+        )
+    if user is not None and user not in users:
+        raise LoadError(f"no entry has the user_id {user!r} (found {shown or 'none'})")
