@@ -74,6 +74,7 @@ def keys(path):
         [{"contents": [ASK, {"role": "model", "parts": [{"text": "Hello"}]}]}],
         [{"type": "human", "data": {"content": "Hi"}}, {"type": "assistant", "message": ANSWER}],
         [{"Speaker": "User", "Text": " Hi "}, {"Speaker": "AI", "Text": "Hello"}],
+        [ASK | {"role": "ｕｓｅｒ"}, ANSWER | {"role": "Assistant:"}],
         [{"user": "Hi", "assistant": "Hello"}],
         [
             ASK | {"content": [{"type": "image_url"}, {"type": "text", "text": "Hi"}]},

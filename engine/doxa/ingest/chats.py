@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from doxa.ingest.chat_layouts import SPEAKER, TEXT, chat_entries, thread_of
+from doxa.ingest.columns import bare
 from doxa.ingest.drafts import BadRow, EpisodeDraft, Keys, Warn, digest, result_of
 from doxa.ingest.json_entries import Fields, as_json, clean, time_text
 from doxa.ingest.logs import Entry, read_log
 from doxa.model.errors import InputError
 
 _ROLES = {
-    spelling: role
+    bare(spelling): role
     for role, spellings in {
         "user": "user human prompter",
         "assistant": "assistant ai gpt chatgpt bot chatbot model agent bard bing",
@@ -102,13 +103,13 @@ def _author(fields: Fields) -> tuple[str, str | None]:
     """The turn's role, and its speaker's name if it has one."""
     stated = fields.label("role")
     labels = [label for field in SPEAKER if (label := fields.label(field))]
-    if stated and (role := _ROLES.get(stated.lower())):
+    if stated and (role := _ROLES.get(bare(stated))):
         # Beside a role, a name stands even if it spells another: Ai and Bing are people too.
-        return role, next((name for name in labels if _ROLES.get(name.lower()) != role), None)
+        return role, next((name for name in labels if _ROLES.get(bare(name)) != role), None)
     if fields.get("isuser") is False:
         labels.append("assistant")
-    roles = (_ROLES.get(label.lower()) for label in (*labels, str(fields.get("type"))))
-    names = (label for label in labels if label.lower() not in _ROLES)
+    roles = (_ROLES.get(bare(label)) for label in (*labels, str(fields.get("type"))))
+    names = (label for label in labels if bare(label) not in _ROLES)
     return next(filter(None, roles), "user"), next(names, stated)
 
 
