@@ -17,7 +17,7 @@ from doxa.model.terms import require_text
 from doxa.model.time import parse_time
 from doxa.model.vocabulary import XSD
 from doxa.providers.endpoint import Endpoint, StatusError, require_name
-from doxa.providers.prompts import extraction_messages, facts_schema, narration_messages
+from doxa.providers.prompts import extraction_messages, facts_schema, narration_messages, speaker_of
 
 _DEFAULTS = {"temperature": 0, "max_tokens": 2048}
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
@@ -71,8 +71,9 @@ class ModelExtractor:
         if not isinstance(parsed, dict) or not isinstance(parsed.get("facts"), list):
             raise self._fault('answered in JSON, but without a "facts" list')
         relations = {wording.name: wording for wording in lexicon.relations}
+        speaker = speaker_of(episode, lexicon)
         try:
-            return [_proposal(fact, relations) for fact in parsed["facts"]]
+            return [_proposal(fact, relations, speaker) for fact in parsed["facts"]]
         except InputError as error:
             raise self._fault(f"gave a fact of the wrong shape: {error}") from None
 
@@ -147,7 +148,7 @@ def _adapted(settings: dict[str, object], refused: frozenset[str]) -> dict[str, 
     return settings
 
 
-def _proposal(fact: object, relations: Mapping[str, Wording]) -> Proposal:
+def _proposal(fact: object, relations: Mapping[str, Wording], speaker: str) -> Proposal:
     if not isinstance(fact, dict):
         raise InputError("it is not an object")
     wording = relations.get(_text(fact, "relation"))
@@ -158,8 +159,10 @@ def _proposal(fact: object, relations: Mapping[str, Wording]) -> Proposal:
         raise InputError("negated is not true or false")
     if isinstance(fact.get("value"), int | float):
         fact = fact | {"value": json.dumps(fact["value"])}
+    subject = _text(fact, "subject")
     return Proposal(
-        subject=_text(fact, "subject"),
+        # Small models keep the pronoun, though they are told not to.
+        subject=speaker if subject.lower() in {"i", "me", "my", "myself"} else subject,
         relation=wording.name,
         value=_typed(_text(fact, "value"), wording.datatypes),
         quote=_text(fact, "quote"),

@@ -95,9 +95,13 @@ def _messages(instructions: str, data: object) -> list[dict[str, str]]:
     return [{"role": "system", "content": instructions}, {"role": "user", "content": quoted}]
 
 
+def speaker_of(episode: Episode, lexicon: Lexicon) -> str:
+    """Who "I" is. An agent's unsigned words are never the owner's."""
+    return episode.speaker or (lexicon.owner if episode.source == "user" else episode.source)
+
+
 def _turn(episode: Episode, lexicon: Lexicon) -> dict[str, str]:
-    unnamed = lexicon.owner if episode.source == "user" else episode.source
-    return {"speaker": episode.speaker or unnamed, "at": str(episode.at), "text": episode.text}
+    return {"speaker": speaker_of(episode, lexicon), "at": str(episode.at), "text": episode.text}
 
 
 def _describe(wording: Wording) -> str:
