@@ -284,7 +284,7 @@ def test_doxa_agrees_with_owlrl(memory, write, seed):
         denied = [part for fact in memory.facts(negated=True) for part in denial(*fact.triple)]
         assert judge(ontology, [*believed, *different, *denied]).consistent, believed
     audit = memory.audit()
-    assert audit.ok, audit.problems
+    assert audit.ok == (judgement.consistent or judge(ontology).consistent), audit.problems
 
 
 @pytest.mark.parametrize(

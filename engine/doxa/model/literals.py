@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import math
 import re
 from collections.abc import Iterable
@@ -10,7 +9,7 @@ from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal, InvalidOperation
 
 from doxa.model.errors import InputError
-from doxa.model.terms import Literal, Term, require_text
+from doxa.model.terms import Literal, Term, require_text, short_key
 from doxa.model.time import Moment, Precision
 from doxa.model.vocabulary import STRING, XSD
 
@@ -69,16 +68,12 @@ _DECIMAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
 _DOUBLE = re.compile(rf"{_DECIMAL.pattern}(?:[eE][+-]?[0-9]+)?|[+-]?INF|NaN")
 _SECONDS = re.compile(r"(-?)PT([0-9]+(?:\.[0-9]+)?)S")
 _TRUTHS = {"true": "true", "1": "true", "false": "false", "0": "false"}
-# Keys are indexed, and an index entry has a size limit in some databases.
-_LONGEST_KEY = 256
 
 
 def literal(lexical: str, datatype: str = STRING) -> Literal:
     """A literal of any datatype. One that is not valid for it gets the kind `ILL_FORMED`."""
     key = _key(lexical, datatype) or f"{ILL_FORMED}{datatype} {lexical}"
-    if len(key) > _LONGEST_KEY:
-        key = f"{key[:_LONGEST_KEY]}{hashlib.sha256(key.encode()).hexdigest()}"
-    return Literal(key, lexical, datatype)
+    return Literal(short_key(key), lexical, datatype)
 
 
 def _key(lexical: str, datatype: str) -> str | None:
@@ -190,7 +185,7 @@ def to_python(term: Literal) -> PythonValue:
             return _datetime(text.strip())
         if datatype == XSD + "date":
             return date.fromisoformat(term[len(DATE) :])
-    if datatype == XSD + "time" and re.fullmatch(rf"(?:[01]\d|2[0-3])(?::[0-5]\d){{2}}[.\d]*", text):
+    if datatype == XSD + "time" and re.fullmatch(r"(?:[01]\d|2[0-3])(?::[0-5]\d){2}[.\d]*", text):
         return time.fromisoformat(text)
     if datatype == XSD + "duration" and (found := _SECONDS.fullmatch(text)) and len(text) < 17:
         return timedelta(seconds=float(found[1] + found[2]))

@@ -5,6 +5,7 @@ An IRI is itself, a blank node starts with `_:`, and a literal starts with a quo
 
 from __future__ import annotations
 
+import hashlib
 import re
 import secrets
 import unicodedata
@@ -16,6 +17,7 @@ Term = str
 Triple = tuple[Term, Term, Term]
 
 _ABSOLUTE_IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>\"{}|\\^`\x7f-\x9f]*")
+_LONGEST_KEY = 256
 _ESCAPES = {code: f"\\u{code:04X}" for code in (*range(0x20), 0x7F)} | {
     ord("\\"): "\\\\",
     ord('"'): '\\"',
@@ -79,9 +81,17 @@ def new_id(prefix: str) -> str:
 def name_key(name: str) -> str:
     """What two spellings of one name have in common."""
     if name.isascii():
-        return " ".join(name.lower().split())
-    folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
-    return " ".join(folded.split())
+        folded = name.lower()
+    else:
+        folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
+    return short_key(" ".join(folded.split()))
+
+
+def short_key(key: str) -> str:
+    """Keys are indexed, and an index entry has a size limit in some databases."""
+    if len(key) <= _LONGEST_KEY:
+        return key
+    return key[:_LONGEST_KEY] + hashlib.sha256(key.encode()).hexdigest()
 
 
 def require_text(given: object, field: str) -> str:

@@ -45,6 +45,11 @@ class Moment(datetime):
             return text.replace("+00:00", "Z")
         return text[: _WIDTH[self.precision]]
 
+    @property
+    def brief(self) -> str:
+        """As it prints, less any fraction of a second."""
+        return re.sub(r"\.\d+", "", str(self))
+
     def __repr__(self) -> str:
         return f"Moment({str(self)!r})"
 

@@ -1,0 +1,1 @@
+"""Tools for ontology authors: lint, plan and audit."""

@@ -1,0 +1,108 @@
+"""A second opinion on a tenant: the database's own checks, pyshacl, and owlrl."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from doxa.authoring.closure import Closure
+from doxa.model import forms
+from doxa.model.reports import Audit, Problem
+from doxa.model.terms import Literal, Term, Triple, is_blank
+from doxa.model.vocabulary import ENTITY, OWL, RDF, RDFS, SAME_AS, TYPE
+from doxa.reasoning.presenter import Presenter
+from doxa.schema.record_shapes import violations
+from doxa.storage import tables
+from doxa.tenant.author_shapes import REQUIREMENTS, targeted_shapes, violation
+from doxa.tenant.scan import believed_claims, believed_triples
+from doxa.tenant.snapshot import Snapshot
+
+_ENTITY_IRI = re.compile(re.escape(ENTITY) + "[0-9a-f]{16}")
+_OWLRL_ERRORS = "http://www.daml.org/"
+_DANGLING = {
+    "a ruling names a claim that is not on record": (
+        "SELECT claim FROM rulings WHERE claim NOT IN (SELECT id FROM claims)"
+    ),
+    "a claim's relation is missing from the signature": (
+        "SELECT id FROM claims WHERE relation NOT IN (SELECT relation FROM signature)"
+    ),
+    "it is cited, and is not on record": (
+        "SELECT cited FROM citations WHERE substr(cited, 1, 1) = 'e' "
+        "AND cited NOT IN (SELECT id FROM episodes)"
+    ),
+}
+
+
+def audit(snapshot: Snapshot) -> Audit:
+    problems = [*_storage(snapshot), *_records(snapshot)]
+    visible = snapshot.visible()
+    claims = list(believed_claims(snapshot, snapshot.now, visible))
+    closure = Closure(snapshot.setup.schema, (c[2:5] for c in claims if not c.negated))
+    engine = {t for t, negated in believed_triples(snapshot, snapshot.now, visible) if not negated}
+    presenter, closed = Presenter(snapshot.world(visible=visible)), set(closure.graph.triples)
+
+    def named(text: str) -> str:
+        return _ENTITY_IRI.sub(lambda found: presenter.entity(found[0]), text)
+
+    problems += (Problem("owlrl", named(clash)) for clash in dict.fromkeys(closure.clashes))
+    schema_terms = {*snapshot.setup.schema.graph.subjects()}
+    for wording, triples in (
+        (
+            "it is denied, and yet follows",
+            (c[2:5] for c in claims if c.negated and c[2:5] in closed),
+        ),
+        ("doxa believes it, and owlrl does not derive it", engine - closed),
+        (
+            "owlrl derives it, and doxa does not",
+            (t for t in closed - engine if _is_instance_fact(t, schema_terms)),
+        ),
+    ):
+        problems += (Problem(presenter.sentence(triple), wording) for triple in sorted(triples))
+    incomplete: list[Problem] = []
+    for required, problem in _author_shapes(presenter, engine):
+        (incomplete if required else problems).append(problem)
+    return Audit(problems, incomplete)
+
+
+def _is_instance_fact(triple: Triple, schema_terms: set[Term]) -> bool:
+    """Leaves out what owlrl says of axioms, of literals, and of everything alike."""
+    subject, relation, value = triple
+    built_in = (RDF, RDFS, OWL, "http://www.w3.org/2001/XMLSchema#", "_:list", _OWLRL_ERRORS)
+    if isinstance(subject, Literal) or subject in schema_terms or subject.startswith(built_in):
+        return False
+    if relation == TYPE:
+        return not (is_blank(value) or value.startswith(built_in))
+    if relation == SAME_AS:
+        return subject != value and value not in schema_terms
+    return not (is_blank(relation) or relation.startswith(built_in))
+
+
+def _storage(snapshot: Snapshot) -> Iterator[Problem]:
+    db = snapshot.db
+    yield from (Problem("storage", fault) for fault in snapshot.access.site.backend.damage(db))
+    for reason, sql in _DANGLING.items():
+        yield from (Problem(id, reason) for (id,) in db.execute(sql).fetchall())
+
+
+def _records(snapshot: Snapshot) -> Iterator[Problem]:
+    db = snapshot.db
+    for form, pages in (
+        (forms.CLAIM, snapshot.ledger.pages()),
+        (forms.EPISODE, tables.batched(tables.EPISODES.scan(db))),
+        (forms.NAME, tables.batched(tables.NAMES.scan(db, ""))),
+    ):
+        for page in pages:
+            for index, found in violations(form, page).items():
+                yield from (Problem(str(form.node(page[index])), str(each)) for each in found)
+
+
+def _author_shapes(presenter: Presenter, believed: set[Triple]) -> Iterator[tuple[bool, Problem]]:
+    """Each shape finds its own targets in the whole graph. The flag marks a missing property."""
+    if shapes := targeted_shapes(presenter.world.docket.schema):
+        from doxa.schema.shacl import rdflib_graph, validate
+
+        data = rdflib_graph(believed)
+        for finding in (found for each in shapes for found in validate(each.shape, data, None)):
+            if finding.binding:
+                broken = violation(presenter, finding)
+                yield finding.rule in REQUIREMENTS, Problem(broken.focus, str(broken))

@@ -1,0 +1,66 @@
+"""Which reader a file needs."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from doxa.ingest.encoding import open_text
+from doxa.ingest.rdf_files import SYNTAXES
+from doxa.ingest.sniff import json_kind
+from doxa.model.errors import InputError, LoadError
+
+FORMATS = ("csv", "facts", "chat", "mem0", "notes", *SYNTAXES)
+LARGEST_WHOLE_FILE = 1 << 30
+"""RDF/XML and JSON-LD are held in memory. The other formats are streamed, at any size."""
+
+_BY_SUFFIX = {
+    **dict.fromkeys((".csv", ".tsv", ".psv"), "csv"),
+    **dict.fromkeys((".ttl", ".turtle", ".n3"), "turtle"),
+    **dict.fromkeys((".nt", ".ntriples"), "ntriples"),
+    **dict.fromkeys((".nq", ".nquads"), "nquads"),
+    **dict.fromkeys((".jsonld", ".json-ld"), "jsonld"),
+    **dict.fromkeys((".md", ".markdown"), "notes"),
+    ".trig": "trig",
+}
+_JSON = (".json", ".jsonl", ".ndjson")
+_XML_OR_TURTLE = (".owl", ".rdf", ".rdfs", ".xml", ".shacl")
+RDF_SUFFIXES = (*(k for k, name in _BY_SUFFIX.items() if name in SYNTAXES), *_XML_OR_TURTLE)
+
+
+def format_of(path: Path, given: str | None = None) -> str:
+    if given is not None and given not in FORMATS:
+        raise InputError(f"format must be one of {', '.join(FORMATS)}, not {given!r}")
+    try:
+        if path.is_dir():
+            if given not in (None, "notes"):
+                raise LoadError(f"{path} is a folder, not a {given} file")
+            return "notes"
+        if not path.is_file():
+            why = "is not a regular file" if path.exists() else "does not exist"
+            raise LoadError(f"{path} {why}")
+        size = path.stat().st_size
+    except OSError as error:
+        raise LoadError(f"{path} cannot be read: {error.strerror}") from error
+    name = given or _guess(path)
+    if name in ("rdfxml", "jsonld") and size > LARGEST_WHOLE_FILE:
+        raise LoadError(f"{path.name} is over 1 GB. Convert it to Turtle or N-Quads, which stream.")
+    return name
+
+
+def _guess(path: Path) -> str:
+    suffix = path.suffix.lower()
+    if suffix in _BY_SUFFIX:
+        return _BY_SUFFIX[suffix]
+    if suffix in _JSON:
+        return str(json_kind(path))
+    if suffix in _XML_OR_TURTLE:
+        with open_text(path) as stream:
+            start = stream.read(4096)
+        if re.search(r"<Ontology\b[^>]*\bontologyIRI=|\A\s*(?:Prefix|Ontology)\s*[(]", start):
+            raise LoadError(f"{path.name} is in an OWL syntax that is not RDF. Save it as Turtle.")
+        return "rdfxml" if re.match(r"\s*<(?:[?!]|[\w:.-]+\s+[\w:]+\s*=)", start) else "turtle"
+    raise LoadError(
+        f"The format of {path.name} cannot be told from its name. Rename it, or pass format= "
+        f"(on the command line, --format): one of {', '.join(FORMATS)}"
+    )

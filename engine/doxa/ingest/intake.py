@@ -1,0 +1,113 @@
+"""Admits the claims of one file in batches, and keeps the account of what became of each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from doxa.model.errors import InputError
+from doxa.model.reports import LoadReport, Problem
+from doxa.model.rows import ClaimRow, LoadRow
+from doxa.storage.tables import LOADS, batched
+from doxa.tenant.drafts import Drafts
+from doxa.tenant.filing import Filing
+from doxa.tenant.writer import Writer
+
+Item = TypeVar("Item")
+
+_MOST_WARNINGS = 200
+
+
+class Intake:
+    def __init__(self, writer: Writer, path: Path, filing: Filing) -> None:
+        self.writer = writer
+        self.path = path
+        self.filing = filing
+        self.report = LoadReport(0)
+        self._earlier_loads: set[int] = set()
+
+    def place(self, line: int | None) -> str:
+        return self.path.name if line is None else f"{self.path.name}, line {line}"
+
+    def reject(self, reason: str, line: int | None = None) -> None:
+        self.report.rejected.append(Problem(self.place(line), reason, line))
+
+    def warn(self, reason: str) -> None:
+        warning = Problem(self.path.name, reason.removeprefix(f"{self.path.name}: "))
+        if len(self.report.warnings) < _MOST_WARNINGS and warning not in self.report.warnings:
+            self.report.warnings.append(warning)
+
+    def count(self, **more: int) -> None:
+        totals = {name: getattr(self.report, name) + count for name, count in more.items()}
+        self.report = replace(self.report, **totals)
+
+    def source_for(self, claimed: str | None) -> str:
+        """A file may name its rows' sources, but none with more authority than its own."""
+        own, trust = self.filing.source, self.writer.setup.trust
+        if claimed is None or trust.of(claimed) <= trust.of(own):
+            return claimed or own
+        self.warn(f"rows from {claimed!r} were stored as from {own!r}, the file's own source")
+        return own
+
+    def admit(
+        self,
+        file: tuple[Path, str],
+        items: Iterable[Item],
+        draft: Callable[[Drafts, Item], ClaimRow | None],
+        describe: Callable[[Item], tuple[str, int | None]],
+    ) -> None:
+        """`file` is a path and a digest. `describe` gives the start of a refusal, and a line."""
+        name, digest = file[0].resolve().as_uri(), file[1]
+        earlier = LOADS.select(self.writer.db, "WHERE name = ? OR digest = ?", name, digest)
+        self._earlier_loads = {load.revision for load in earlier}
+        stored = self.report.stored
+        for batch in batched(items):
+            drafts, drafted = Drafts(self.writer), []
+            for item in batch:
+                try:
+                    if (claim := draft(drafts, item)) is not None:
+                        drafted.append((claim, partial(describe, item)))
+                except InputError as error:
+                    what, line = describe(item)
+                    self.reject(f"{what}{error}", line)
+            self._store(drafts, drafted)
+        if self.report.stored > stored:
+            LOADS.insert(self.writer.db, [LoadRow(self.writer.head.revision, name, digest)])
+
+    def _store(
+        self, drafts: Drafts, drafted: list[tuple[ClaimRow, partial[tuple[str, int | None]]]]
+    ) -> None:
+        faults, sound = drafts.faults([claim for claim, _ in drafted]), []
+        for index, (claim, describe) in enumerate(drafted):
+            if index in faults:
+                what, line = describe()
+                self.reject(what + "; ".join(map(str, faults[index])), line)
+            elif not (self._earlier_loads and self._is_repeat(claim)):
+                sound.append(claim)
+        drafts.store(sound)
+        self.count(stored=len(sound), repeated=len(drafted) - len(faults) - len(sound))
+
+    def _is_repeat(self, claim: ClaimRow) -> bool:
+        """Whether an earlier load of the file said this, and no later one went back on it."""
+        ledger, loads = self.writer.ledger, self._earlier_loads
+        said = [c for c in ledger.claims(*_slot(claim), claim.value) if c.revision in loads]
+        same = [c.revision for c in said if _content(c) == _content(claim)]
+        if not same or claim.since_precision is not None:
+            return bool(same)
+        rivals = [c for c in said if c.negated != claim.negated]
+        if self.writer.setup.schema.traits(claim.relation).functional and not claim.negated:
+            slot = ledger.claims(*_slot(claim), None)
+            rivals += (c for c in slot if c.revision in loads and c.value != claim.value)
+        return all(rival.revision <= max(same) for rival in rivals)
+
+
+def _slot(claim: ClaimRow) -> tuple[str, str]:
+    return claim.relation, claim.subject
+
+
+def _content(claim: ClaimRow) -> tuple[object, ...]:
+    since = claim.start if claim.since_precision else None
+    return claim.negated, since, claim.until, claim.source, claim.scope, claim.sensitivity

@@ -1,0 +1,117 @@
+"""Puts a JSON-LD file's contexts inline, from files in its own folder, so none is fetched."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from doxa.ingest.encoding import open_text
+from doxa.model.errors import LoadError
+
+_DEEPEST = 100
+_MOST_CONTEXT_FILES = 1000
+
+
+def self_contained(text: str, path: Path) -> tuple[str, dict[str, str]]:
+    """The document with its contexts inline, and the prefixes that they declare."""
+    inliner = _Inliner(path)
+    return json.dumps(inliner.node(_parse(text, path), 0)), inliner.prefixes
+
+
+def local_file(reference: str, beside: Path, suffixes: tuple[str, ...]) -> Path | None:
+    """The file in another's folder, or below it, that stands for an IRI or a relative path."""
+    folder, parts = beside.resolve().parent, urlsplit(reference)
+    last = unquote(parts.path).rstrip("/").rpartition("/")[2].rpartition(":")[2] or parts.netloc
+    candidates = [folder / (last + suffix) for suffix in ("", *suffixes)]
+    if parts.scheme in ("", "file"):
+        candidates.insert(0, folder / unquote(parts.path))
+    for candidate in candidates:
+        try:
+            found = candidate.resolve()
+            fits = found.suffix.lower() in suffixes and found.is_relative_to(folder)
+            if fits and found.is_file() and found != beside.resolve():
+                return found
+        except (OSError, ValueError):
+            return None  # a name that no file could have
+    return None
+
+
+class _Inliner:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._files_read = 0
+        self._contexts: dict[str, Any] = {}
+        self.prefixes: dict[str, str] = {}
+
+    def node(self, node: Any, depth: int) -> Any:
+        if depth > _DEEPEST:
+            raise LoadError(
+                f"{self._path.name} is nested more than {_DEEPEST} deep, or in a circle"
+            )
+        if isinstance(node, list):
+            return [self.node(item, depth + 1) for item in node]
+        if not isinstance(node, dict) or "@value" in node:
+            return _shallow(node, depth, self._path)
+        return {
+            key: (self._context if key == "@context" else self.node)(value, depth + 1)
+            for key, value in node.items()
+        }
+
+    def _context(self, context: Any, depth: int) -> Any:
+        if isinstance(context, str) and depth <= _DEEPEST:
+            return self._context(self._read(context), depth + 1)
+        if isinstance(context, list) and depth <= _DEEPEST:
+            parts = [self._context(part, depth + 1) for part in context]
+            return [each for part in parts for each in (part if isinstance(part, list) else [part])]
+        if isinstance(context, dict):
+            imported = self._read(context["@import"]) if "@import" in context else {}
+            context = {**(imported if isinstance(imported, dict) else {}), **context}
+            context.pop("@import", None)
+            for name, iri in context.items():
+                if isinstance(iri, str) and iri.endswith(("#", "/")) and name.isidentifier():
+                    self.prefixes[name] = iri
+        return self.node(context, depth)
+
+    def _read(self, reference: Any) -> Any:
+        self._files_read += 1
+        if self._files_read > _MOST_CONTEXT_FILES:
+            raise LoadError(f"{self._path.name} names over {_MOST_CONTEXT_FILES:,} contexts")
+        if (reference := str(reference)) not in self._contexts:
+            found = local_file(reference, self._path, (".jsonld", ".json"))
+            if found is None:
+                raise LoadError(
+                    f"{self._path.name} needs the JSON-LD context {reference!r:.200}. Remote "
+                    "contexts are never fetched: save it in the same folder under its last name, "
+                    "as .jsonld, or write it inline."
+                )
+            with open_text(found) as stream:
+                document = _parse(stream.read(), found)
+            if not isinstance(document, dict) or "@context" not in document:
+                raise LoadError(f"{found.name} is named as a JSON-LD context, but has no @context")
+            self._contexts[reference] = document["@context"]
+        return self._contexts[reference]
+
+
+def _shallow(node: Any, depth: int, path: Path) -> Any:
+    """A value as it is, once it is known not to hide deep nesting."""
+    level = [node]
+    while level := [
+        inner
+        for each in level
+        if isinstance(each, dict | list)
+        for inner in (each.values() if isinstance(each, dict) else each)
+    ]:
+        if (depth := depth + 1) > _DEEPEST:
+            raise LoadError(f"{path.name} is nested more than {_DEEPEST} deep")
+    return node
+
+
+def _parse(text: str, path: Path) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise LoadError(f"{path.name} is not valid JSON: {error}") from error
+    except RecursionError as error:
+        raise LoadError(f"{path.name} is nested more than {_DEEPEST} deep") from error

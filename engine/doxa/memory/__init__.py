@@ -1,0 +1,27 @@
+"""The public face of one tenant. Each module here holds one group of its verbs."""
+
+from __future__ import annotations
+
+from doxa.memory.beliefs import Beliefs
+from doxa.memory.episodes import Episodes
+from doxa.memory.files import Files
+from doxa.model.enums import Sensitivity
+
+
+class Memory(Beliefs, Episodes, Files):
+    """One tenant's memory, from `Store.memory`. It is safe to share between threads."""
+
+    @property
+    def tenant(self) -> str:
+        return self._access.tenant
+
+    @property
+    def clearance(self) -> Sensitivity:
+        return self._access.clearance
+
+    @property
+    def read_only(self) -> bool:
+        return self._access.read_only
+
+    def __repr__(self) -> str:
+        return f"<Memory of {self.tenant!r}, cleared for {self.clearance}>"

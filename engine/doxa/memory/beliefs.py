@@ -1,0 +1,178 @@
+"""The verbs for facts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from doxa.memory.base import Handle
+from doxa.model.enums import OnConflict, Sensitivity, choose
+from doxa.model.literals import PythonValue
+from doxa.model.policy import require_seconds, require_share
+from doxa.model.records import Admission, Check, Claim, Episode, Explanation, Fact
+from doxa.model.terms import require_text
+from doxa.model.time import TimeLike, parse_instant
+from doxa.reasoning import listing
+from doxa.reasoning.check import check
+from doxa.reasoning.presenter import Presenter
+from doxa.tenant import drafts, explain, reading, remember, rulings
+from doxa.tenant.filing import filing, id_of, ids, optional_text, require_flag
+from doxa.tenant.resolver import Resolver
+from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.writer import Writer
+
+if TYPE_CHECKING:
+    from rdflib.query import Result
+
+
+class Beliefs(Handle):
+    def remember(
+        self,
+        subject: str,
+        relation: str,
+        value: PythonValue,
+        *,
+        since: TimeLike | None = None,
+        until: TimeLike | None = None,
+        negated: bool = False,
+        source: str = "user",
+        said_at: TimeLike | None = None,
+        evidence: Iterable[Episode | str] = (),
+        correct: bool = False,
+        on_conflict: OnConflict | str = "resolve",
+        key: str | None = None,
+        scope: str | None = None,
+        sensitivity: Sensitivity | str | None = None,
+        salience: float | None = None,
+        pin: bool = False,
+    ) -> Admission:
+        """Stores a claim, and reports what that did to the beliefs.
+
+        `correct=True` says that its rivals were never true. `on_conflict="reject"` raises
+        ContradictionError rather than store a claim that is contradicted. A retry with the same
+        `key` stores nothing and gives the first answer again.
+        """
+        filed = filing(source, scope, sensitivity, salience, pin, key)
+        said = drafts.statement(filed, negated, since, until, said_at)
+        said = said._replace(evidence=ids(evidence, "evidence"))
+        reject = choose(OnConflict, on_conflict, "on_conflict") is OnConflict.REJECT
+        require_flag(correct, "correct")
+        with Writer(self._access, "remember") as writer:
+            return remember.remember(writer, (subject, relation, value), said, correct, reject)
+
+    def check(
+        self,
+        subject: str,
+        relation: str,
+        value: PythonValue,
+        *,
+        at: TimeLike | None = None,
+        known_at: TimeLike | None = None,
+        negated: bool = False,
+        scope: str | None = None,
+    ) -> Check:
+        """Rules a claim consistent, a contradiction or unknown, with proof. It stores nothing."""
+        instant = parse_instant(at, "at")
+        with Snapshot(self._access, parse_instant(known_at, "known_at")) as snapshot:
+            triple = Resolver(snapshot).triple(subject, relation, value)
+            world = reading.world_at(snapshot, instant, optional_text(scope, "scope"))
+            return check(Presenter(world), triple, require_flag(negated, "negated"))
+
+    def facts(
+        self,
+        subject: str | None = None,
+        relation: str | None = None,
+        value: PythonValue | None = None,
+        *,
+        at: TimeLike | None = None,
+        known_at: TimeLike | None = None,
+        negated: bool = False,
+        scope: str | None = None,
+    ) -> list[Fact]:
+        """The believed facts that match, entailed ones last.
+
+        `at` asks what was true then, and `known_at` what the store believed then.
+        """
+        instant = parse_instant(at, "at")
+        with Snapshot(self._access, parse_instant(known_at, "known_at")) as snapshot:
+            world = reading.world_at(snapshot, instant, optional_text(scope, "scope"))
+            pattern = subject, relation, value
+            return reading.facts(snapshot, world, pattern, require_flag(negated, "negated"))
+
+    def history(
+        self,
+        subject: str,
+        relation: str | None = None,
+        *,
+        known_at: TimeLike | None = None,
+        scope: str | None = None,
+    ) -> list[Fact]:
+        """A subject's stated facts of every status, oldest first."""
+        with Snapshot(self._access, parse_instant(known_at, "known_at")) as snapshot:
+            resolver = Resolver(snapshot)
+            world = snapshot.world(visible=snapshot.visible(optional_text(scope, "scope")))
+            predicate = None if relation is None else resolver.relation(relation)
+            return listing.history(Presenter(world), resolver.subject(subject), predicate)
+
+    def pending(self, *, scope: str | None = None) -> list[Fact]:
+        """The held and disputed facts, which `approve` or `retract` can settle."""
+        with Snapshot(self._access) as snapshot:
+            return list(rulings.pending(snapshot, optional_text(scope, "scope")))
+
+    def approve(self, id: Fact | Claim | str) -> Fact:
+        """Makes a fact beat the rivals that are now on record, and gives it as it then stands."""
+        with Writer(self._access, "approve") as writer:
+            return rulings.approve(writer, id)
+
+    def retract(self, id: Fact | Claim | str) -> Fact:
+        """Withdraws a fact, or one `Claim` of it, as never true. What it ended comes back."""
+        with Writer(self._access, "retract") as writer:
+            return rulings.retract(writer, id)
+
+    def alias(
+        self,
+        name: str,
+        other: str,
+        *,
+        source: str = "user",
+        key: str | None = None,
+        scope: str | None = None,
+        sensitivity: Sensitivity | str | None = None,
+        salience: float | None = None,
+        pin: bool = False,
+    ) -> Admission:
+        """Says that two names are one entity. Retract the result's `fact` to part them again."""
+        said = drafts.Statement(filing(source, scope, sensitivity, salience, pin, key))
+        with Writer(self._access, "alias") as writer:
+            return remember.alias(writer, name, other, said)
+
+    def trust(self, source: str, authority: float) -> None:
+        """Sets a source's authority, from 0 to 1, for its past claims as well."""
+        rating = require_text(source, "source"), require_share(authority, "authority")
+        with Writer(self._access, "trust") as writer:
+            rulings.rate(writer, *rating)
+
+    def explain(self, id: object) -> Explanation:
+        """The proof and provenance of a record, given as itself or by its id."""
+        with Snapshot(self._access) as snapshot:
+            return explain.explain(snapshot, id_of(id))
+
+    def query(
+        self,
+        sparql: str,
+        *,
+        at: TimeLike | None = None,
+        known_at: TimeLike | None = None,
+        timeout: float | None = None,
+        scope: str | None = None,
+    ) -> Result:
+        """Runs a SPARQL 1.1 SELECT, ASK, CONSTRUCT or DESCRIBE over the beliefs."""
+        seconds = self._access.site.policy.query_timeout if timeout is None else timeout
+        return self._views.query(
+            self._access,
+            sparql,
+            parse_instant(at, "at"),
+            parse_instant(known_at, "known_at"),
+            optional_text(scope, "scope"),
+            require_seconds(seconds, "timeout"),
+        )

@@ -1,0 +1,132 @@
+"""The verbs for files and ontologies. What they need is imported when they are first called."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from datetime import timedelta
+
+from doxa.memory.base import Handle
+from doxa.model.enums import Sensitivity
+from doxa.model.reports import Audit, ExportReport, Lint, LoadReport, Ontology, Plan, Relation
+from doxa.model.terms import require_text
+from doxa.tenant import definitions, ontologies
+from doxa.tenant.filing import as_path, filing, optional_text
+from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.writer import Writer
+
+PathLike = str | os.PathLike[str]
+
+
+class Files(Handle):
+    def load(
+        self,
+        path: PathLike,
+        *,
+        source: str | None = None,
+        format: str | None = None,
+        day_first: bool | None = None,
+        user: str | None = None,
+        progress: Callable[[int, int], None] | bool | None = None,
+        scope: str | None = None,
+        sensitivity: Sensitivity | str | None = None,
+        salience: float | None = None,
+        pin: bool = False,
+    ) -> LoadReport:
+        """Loads facts, an ontology, shapes, a chat log, notes or an export, in one transaction.
+
+        The source is `user` unless one is given, and no row can claim more authority than it.
+        An export is restored whole if the tenant is empty and no source is given. `progress`
+        is told the bytes read and their total; by default a terminal shows a bar.
+        """
+        from doxa.ingest.load import Options, load
+        from doxa.ingest.progress import reporting
+
+        file = as_path(path)
+        filed = filing(
+            "user" if source is None else source, scope, sensitivity, salience, pin, None
+        )
+        options = Options(filed, source is None, format, day_first, optional_text(user, "user"))
+        with reporting(progress, file.name) as report, Writer(self._access, "load") as writer:
+            return load(writer, file, options._replace(progress=report))
+
+    def plan(self, path: PathLike, *, format: str | None = None) -> Plan:
+        """Which beliefs `load` would add and take away. Nothing is changed."""
+        from doxa.authoring.plan import plan
+        from doxa.ingest.load import Options
+        from doxa.tenant.filing import Filing
+
+        return plan(self._access, as_path(path), Options(Filing(), format=format))
+
+    def export(self, path: PathLike, *, format: str | None = None) -> ExportReport:
+        """Writes all that the caller is cleared for as TriG, N-Quads or JSON-LD."""
+        from doxa.ingest.export import export
+
+        with Snapshot(self._access) as snapshot:
+            return export(snapshot, as_path(path), format)
+
+    def audit(self) -> Audit:
+        """Checks the tenant against owlrl's closure, every shape, and the database's own checks."""
+        from doxa.authoring.audit import audit
+
+        with Snapshot(self._access) as snapshot:
+            return audit(snapshot)
+
+    def define(
+        self,
+        relation: str,
+        *,
+        functional: bool = False,
+        timeless: bool = False,
+        inverse_functional: bool = False,
+        symmetric: bool = False,
+        asymmetric: bool = False,
+        transitive: bool = False,
+        irreflexive: bool = False,
+        merges: bool = False,
+        inverse_of: str | None = None,
+        subproperty_of: str | None = None,
+        refines_along: str | None = None,
+        domain: str | None = None,
+        range: str | type | None = None,
+        label: str | None = None,
+        alt_labels: Iterable[str] = (),
+        definition: str | None = None,
+        example: str | None = None,
+        phrases: Iterable[str] = (),
+        sensitivity: Sensitivity | str | None = None,
+        constraint: bool | None = None,
+        fresh_for: timedelta | None = None,
+        keep_for: timedelta | None = None,
+    ) -> Relation:
+        """Declares a relation without Turtle, in place of any earlier logic for it.
+
+        `range` is a class, an XML Schema datatype, or a Python type such as `int` or `date`.
+        """
+        options = {
+            name: given for name, given in locals().items() if name not in ("self", "relation")
+        }
+        with Writer(self._access, "define") as writer:
+            return definitions.define(writer, relation, options)
+
+    def relations(self) -> list[Relation]:
+        """The relations that are declared or in use, undeclared ones first."""
+        with Snapshot(self._access) as snapshot:
+            return definitions.relations(snapshot)
+
+    def ontologies(self) -> list[Ontology]:
+        """The starter, the loaded files and the definitions in force, oldest first."""
+        with Snapshot(self._access) as snapshot:
+            return ontologies.in_force(snapshot)
+
+    def unload(self, name: Ontology | str) -> None:
+        """Takes an ontology or a definition out of force. Claims stay."""
+        with Writer(self._access, "unload") as writer:
+            ontologies.remove(writer, require_text(getattr(name, "name", name), "name"))
+
+
+def lint(path: PathLike) -> Lint:
+    """Finds the faults of an ontology file, without a store."""
+    from doxa.authoring.lint import lint
+
+    return lint(as_path(path))

@@ -1,0 +1,220 @@
+"""The records that users hold. All are frozen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NoReturn
+
+from doxa.model.enums import Outcome, Reason, Result, RulingKind, Sensitivity, Status, Verdict
+from doxa.model.errors import UsageError
+from doxa.model.literals import PythonValue
+from doxa.model.rdf import RdfTriple, triple_to_rdflib
+from doxa.model.terms import Triple
+from doxa.model.time import Moment
+
+_DEEPEST_INDENT = 20
+
+
+@dataclass(frozen=True)
+class Claim:
+    """What one source said, exactly as it was stored."""
+
+    id: str
+    subject: str
+    relation: str
+    value: PythonValue
+    negated: bool
+    since: Moment | None
+    until: Moment | None
+    source: str
+    authority: float
+    said_at: Moment
+    recorded_at: Moment
+    evidence: tuple[str, ...]
+    scope: str | None
+    sensitivity: Sensitivity
+    salience: float | None
+    pinned: bool
+    extracted: bool
+    quote: str | None
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A statement over a stretch of time, with the claims behind it.
+
+    For an entailed fact, `claims` are those of its premises.
+    """
+
+    id: str
+    subject: str
+    relation: str
+    value: PythonValue
+    negated: bool
+    since: Moment | None
+    until: Moment | None
+    status: Status
+    authority: float
+    entailed: bool
+    superseded_by: str | None
+    text: str
+    claims: tuple[Claim, ...] = field(repr=False)
+    _terms: Triple = field(repr=False)
+
+    @property
+    def evidence(self) -> tuple[str, ...]:
+        """The ids of the episodes that the claims cite."""
+        return tuple(dict.fromkeys(cited for claim in self.claims for cited in claim.evidence))
+
+    @property
+    def triple(self) -> RdfTriple:
+        return triple_to_rdflib(self._terms)
+
+    def __str__(self) -> str:
+        since = f" since {self.since.brief}" if self.since else ""
+        until = f" until {self.until.brief}" if self.until else ""
+        return f"{self.text}{since}{until}"
+
+
+@dataclass(frozen=True)
+class Axiom:
+    """One statement of the ontology, in words and as the triple that heads it."""
+
+    text: str
+    _terms: Triple
+
+    @property
+    def triple(self) -> RdfTriple:
+        return triple_to_rdflib(self._terms)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Proof:
+    """A statement, with the stated fact that says it or the axiom and premises that give it."""
+
+    statement: str
+    fact: Fact | None = None
+    axiom: Axiom | None = None
+    premises: tuple[Proof, ...] = ()
+
+    def walk(self) -> Iterator[tuple[int, Proof]]:
+        """Every step with its depth, parents first. A repeated step is opened once."""
+        stack, opened = [(0, self)], set()
+        while stack:
+            depth, step = stack.pop()
+            yield depth, step
+            if id(step) not in opened:
+                opened.add(id(step))
+                stack.extend((depth + 1, premise) for premise in reversed(step.premises))
+
+    def __str__(self) -> str:
+        return "\n".join(
+            "  " * min(depth, _DEEPEST_INDENT) + "- " * bool(depth) + step._sentence()
+            for depth, step in self.walk()
+        )
+
+    def _sentence(self) -> str:
+        if self.fact is not None:
+            sources = ", ".join(dict.fromkeys(claim.source for claim in self.fact.claims))
+            return f"{self.fact} (said by {sources})."
+        explains = self.axiom is not None and self.axiom.text != self.statement
+        because = f", because {self.axiom}" if explains else ""
+        return f"{self.statement}{because}{':' if self.premises else '.'}"
+
+
+@dataclass(frozen=True)
+class Check:
+    """The verdict on a claim, with its proof. It is not a boolean: there are three verdicts."""
+
+    verdict: Verdict
+    reason: Reason
+    proof: Proof = field(repr=False)
+    facts: tuple[Fact, ...] = ()
+    """The stated facts that the proof rests on, or the ones in dispute."""
+    axioms: tuple[Axiom, ...] = ()
+    challengers: tuple[Fact, ...] = ()
+    """Held facts from credible sources that would unseat `facts` if they were approved."""
+
+    @property
+    def veto(self) -> bool:
+        return self.verdict is Verdict.CONTRADICTION
+
+    @property
+    def explanation(self) -> str:
+        return str(self.proof)
+
+    def __bool__(self) -> NoReturn:
+        raise UsageError(
+            "A Check has three verdicts, so it is neither true nor false. "
+            "Test `check.veto`, or compare `check.verdict`."
+        )
+
+    def __str__(self) -> str:
+        return f"{self.verdict}: {self.explanation}"
+
+
+@dataclass(frozen=True)
+class Admission:
+    """What a write did. `check` is the verdict from before it."""
+
+    outcome: Outcome
+    check: Check
+    claim: Claim
+    fact: Fact
+    superseded: tuple[Fact, ...] = ()
+    """The rivals that it ended or corrected."""
+    unseated: tuple[Fact, ...] = ()
+    """Facts that were believed, and that it has left held or disputed."""
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Episode:
+    """Something that was said or that happened. Episodes are never changed."""
+
+    id: str
+    text: str
+    at: Moment
+    speaker: str | None
+    source: str
+    thread: str | None
+    cues: tuple[str, ...]
+    result: Result | None
+    caused_by: tuple[str, ...]
+    recorded_at: Moment
+    scope: str | None
+    sensitivity: Sensitivity
+    salience: float | None
+    pinned: bool
+
+    def __str__(self) -> str:
+        return f"{self.at.brief} {self.speaker or self.source}: {self.text}"
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A decision about a claim. `made_by` is the claim that made a correction."""
+
+    kind: RulingKind
+    claim: str
+    made_by: str | None
+    recorded_at: Moment
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Why a record stands as it does, and where it came from."""
+
+    record: Fact | Episode
+    proof: Proof
+    claims: tuple[Claim, ...]
+    episodes: tuple[Episode, ...]
+    rulings: tuple[Ruling, ...]
+    text: str
+
+    def __str__(self) -> str:
+        return self.text

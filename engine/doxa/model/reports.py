@@ -1,0 +1,133 @@
+"""What the verbs that work on a whole file or a whole tenant report."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from doxa.model.enums import Sensitivity
+from doxa.model.records import Axiom, Fact
+from doxa.model.time import Moment
+
+
+@dataclass(frozen=True)
+class Violation:
+    """One broken SHACL constraint."""
+
+    focus: str
+    field: str | None
+    rule: str
+    message: str
+
+    def __str__(self) -> str:
+        where = f"{self.field} of {self.focus}" if self.field else self.focus
+        return f"{where} breaks {self.rule}: {self.message}"
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Something wrong, and where. `line` is set for rows of a table."""
+
+    place: str
+    reason: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Conflict(Problem):
+    """Statements that cannot all hold."""
+
+    facts: tuple[Fact, ...] = ()
+    axioms: tuple[Axiom, ...] = ()
+
+
+@dataclass(frozen=True)
+class LoadReport:
+    """What `load` did with a file."""
+
+    stored: int
+    """Claims stored, whether or not they are believed."""
+    axioms: int = 0
+    """Triples kept as ontology and shapes."""
+    repeated: int = 0
+    """Statements skipped because an earlier load of the file stored them."""
+    ontology: str | None = None
+    """The name that the axioms are kept under."""
+    restored: bool = False
+    """Whether the file was an export, and the tenant is now a copy of its origin."""
+    conflicts: list[Conflict] = field(default_factory=list)
+    rejected: list[Problem] = field(default_factory=list)
+    not_enforced: list[Problem] = field(default_factory=list)
+    warnings: list[Problem] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class ExportReport:
+    """What `export` wrote."""
+
+    records: int
+    withheld: int
+    """Records left out because they are above the caller's clearance."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How the beliefs would change if a file were loaded. Nothing has changed yet."""
+
+    gained: list[Fact]
+    lost: list[Fact]
+    report: LoadReport
+
+
+@dataclass(frozen=True)
+class Audit:
+    """A second opinion on a tenant, from owlrl and pyshacl."""
+
+    problems: list[Problem]
+    incomplete: list[Problem]
+    """Entities that lack a property which an author's shape requires. These do not fail it."""
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+
+@dataclass(frozen=True)
+class Lint:
+    """Faults in an ontology file. Warnings do not fail it."""
+
+    errors: list[Problem]
+    warnings: list[Problem]
+
+    @property
+    def ok(self) -> bool:
+        return not self.errors
+
+
+@dataclass(frozen=True)
+class Relation:
+    """A relation that is declared, in use, or both."""
+
+    name: str
+    label: str
+    definition: str | None
+    declared: bool
+    functional: bool
+    timeless: bool
+    sensitivity: Sensitivity
+    claims: int
+    looks_functional: bool
+    """Undeclared, and no subject has been given two values for the same time."""
+    did_you_mean: str | None
+
+
+@dataclass(frozen=True)
+class Ontology:
+    """An ontology in force: the starter, a loaded file or a definition."""
+
+    name: str
+    kind: str
+    triples: int
+    added_at: Moment | None

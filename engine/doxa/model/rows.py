@@ -1,0 +1,144 @@
+"""Records as they are stored. Field names are column names."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from doxa.model.terms import Term
+from doxa.model.time import Instant
+
+
+class ChangeRow(NamedTuple):
+    """One committed write."""
+
+    revision: int
+    recorded_at: Instant
+    tick: Instant
+    """The recorded time made strictly increasing: the default `said_at`."""
+    setup: str
+    """A token that changes with the ontology, the trust or the signature, and at each erasure."""
+    last_seq: int
+    """The last `seq` given out. Records of every type share one sequence, and none is reused."""
+
+
+class ClaimRow(NamedTuple):
+    seq: int
+    """The order of arrival."""
+    id: str
+    subject: Term
+    relation: Term
+    value: Term
+    negated: bool
+    start: Instant
+    """`since`, or `said_at` if there is none."""
+    since_precision: str | None
+    """None when the claim has no `since`."""
+    until: Instant | None
+    until_precision: str | None
+    said_at: Instant
+    source: str
+    evidence: tuple[str, ...]
+    spelling: str | None
+    """The value as written, if it came as bare text: the ontology decides how that reads."""
+    scope: str | None
+    sensitivity: str | None
+    salience: float | None
+    pinned: bool
+    key: str | None
+    line: int | None
+    """Its line in the file that it was loaded from."""
+    extracted: bool
+    quote: str | None
+    """The words of an episode from which it was extracted."""
+    revision: int
+    recorded_at: Instant
+    ruled: bool = False
+    """Whether any ruling names this claim. Not stored."""
+
+
+class RulingRow(NamedTuple):
+    claim: str
+    kind: str
+    made_by: str | None
+    """The claim that made a correction."""
+    horizon: int
+    """The last `seq` given out when the ruling was made."""
+    revision: int
+    recorded_at: Instant
+    start: Instant | None = None
+    until: Instant | None = None
+    """For an erasure, the time in which an erased claim kept this one from being believed."""
+
+
+class NameRow(NamedTuple):
+    key: str
+    iri: Term
+    label: str
+
+
+class EpisodeRow(NamedTuple):
+    seq: int
+    id: str
+    text: str
+    speaker: str | None
+    source: str
+    at: Instant
+    at_precision: str
+    thread: str | None
+    cues: tuple[str, ...]
+    result: str | None
+    caused_by: tuple[str, ...]
+    scope: str | None
+    sensitivity: str | None
+    salience: float | None
+    pinned: bool
+    key: str | None
+    revision: int
+    recorded_at: Instant
+
+
+class TrustRow(NamedTuple):
+    source: str
+    authority: float
+    revision: int
+
+
+class DocumentRow(NamedTuple):
+    """One version of a loaded or defined ontology."""
+
+    name: str
+    kind: str
+    digest: str
+    added: int
+    removed: int | None
+    content: str
+
+
+class LoadRow(NamedTuple):
+    revision: int
+    name: str
+    digest: str
+
+
+class Usage(NamedTuple):
+    """One way in which a relation has been used. All of a tenant's usages are its signature."""
+
+    relation: Term
+    cls: Term
+    """The class, for `rdf:type`; otherwise empty."""
+    manner: str
+
+
+STATED = "stated"
+DENIED = "denied"
+WITH_BLANK = "blank"
+APPROVED = "approved"
+
+
+class Past(NamedTuple):
+    """A summary of one source's claims in the older part of a slot."""
+
+    source: str
+    last_until: Instant | None
+    last_said: Instant
+    any_negated: bool

@@ -1,0 +1,91 @@
+"""What each claim weighs: its source's authority, and the rulings on it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from doxa.model.enums import RulingKind
+from doxa.model.policy import Policy
+from doxa.model.rows import ClaimRow, RulingRow
+from doxa.reasoning.ledger import Ledger
+
+# An extracted claim ranks just under its source's statements, so a guess never retires one.
+_GUESS = 2**-20
+
+
+class Trust:
+    """Authority by source: a tenant's own ratings over the policy's."""
+
+    def __init__(self, policy: Policy, ratings: Mapping[str, float]) -> None:
+        self.floor = policy.trust_floor
+        self.ratings = {**policy.authorities, **ratings}
+        self._default = policy.default_authority
+
+    def of(self, source: str) -> float:
+        return self.ratings.get(source, self._default)
+
+
+class Court:
+    def __init__(self, ledger: Ledger, trust: Trust, revision: int) -> None:
+        self._ledger = ledger
+        self.trust = trust
+        self.revision = revision
+
+    def authority(self, claim: ClaimRow) -> float:
+        return self.trust.of(claim.source) - _GUESS * claim.extracted
+
+    def credible(self, claim: ClaimRow) -> bool:
+        return self.trust.of(claim.source) >= self.trust.floor
+
+    def rulings(self, claim: ClaimRow) -> list[RulingRow]:
+        if not claim.ruled:
+            return []
+        return [each for each in self._ledger.rulings(claim.id) if each.revision <= self.revision]
+
+    def counts(self, claim: ClaimRow) -> bool:
+        """Whether a claim can ever be live: on record, trusted and not retracted."""
+        if claim.revision > self.revision:
+            return False
+        if not claim.ruled:
+            return self.credible(claim)
+        return self._trusted(claim) and not self.retracted(claim)
+
+    def retracted(self, claim: ClaimRow) -> bool:
+        return any(
+            ruling.kind == RulingKind.RETRACTION
+            or (ruling.kind == RulingKind.CORRECTION and self._corrects(ruling, claim))
+            for ruling in self.rulings(claim)
+        )
+
+    def compare(self, one: ClaimRow, other: ClaimRow) -> float:
+        """Above zero if `one` has more authority than `other`, and zero if they have the same."""
+        if one.ruled or other.ruled:
+            if self.approved_over(one, other):
+                return 1
+            if self.approved_over(other, one):
+                return -1
+        return self.authority(one) - self.authority(other)
+
+    def approved_over(self, one: ClaimRow, other: ClaimRow) -> bool:
+        """An approval beats the claims then on record, until they are approved in turn."""
+        approval = self._approval(one)
+        if approval is None or other.seq > approval.horizon:
+            return False
+        answer = self._approval(other)
+        return answer is None or answer.revision < approval.revision
+
+    def _approval(self, claim: ClaimRow) -> RulingRow | None:
+        approvals = [each for each in self.rulings(claim) if each.kind == RulingKind.APPROVAL]
+        return approvals[-1] if approvals else None
+
+    def _trusted(self, claim: ClaimRow) -> bool:
+        return self.credible(claim) or self._approval(claim) is not None
+
+    def _corrects(self, ruling: RulingRow, corrected: ClaimRow) -> bool:
+        """A correction lapses with the claim that made it, unless that was corrected in turn."""
+        maker = self._ledger.claim(ruling.made_by) if ruling.made_by else None
+        if maker is None:
+            return True
+        withdrawn = any(each.kind == RulingKind.RETRACTION for each in self.rulings(maker))
+        outranks = self.authority(maker) >= self.authority(corrected)
+        return not withdrawn and self._trusted(maker) and (outranks or bool(self._approval(maker)))

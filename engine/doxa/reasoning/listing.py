@@ -1,0 +1,120 @@
+"""Lists of facts: those believed, those on record, and one found by its id."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from doxa.model.enums import Status
+from doxa.model.records import Fact
+from doxa.model.rows import ClaimRow
+from doxa.model.terms import Literal, Term, Triple
+from doxa.model.time import DAWN, NEVER
+from doxa.model.vocabulary import ENTITY
+from doxa.reasoning.presenter import Presenter, entailed_id, subject_token, token_in
+from doxa.reasoning.solver import Step
+from doxa.reasoning.standing import Run, Standing
+from doxa.reasoning.world import World
+from doxa.schema.rules import IDENTITY, Kind, Predicate
+
+
+def entailments(
+    world: World, predicate: Predicate, subject: Term | None = None, value: Term | None = None
+) -> Iterator[Step]:
+    """The facts of one predicate that can be written as triples, under every name."""
+    for step in world.solver.solve(predicate, subject, value):
+        trivial = predicate == IDENTITY and step.subject == step.value and step.claim is None
+        if not trivial and not isinstance(step.subject, Literal):
+            yield step
+
+
+def matching(
+    world: World, subject: Term | None, relation: Term | None, value: Term | None
+) -> Iterator[Triple]:
+    """The believed triples that match, under every name."""
+    for predicate in _predicates(world, relation, value, negated=False):
+        yield from (step.triple for step in entailments(world, predicate, subject, value))
+
+
+def _predicates(
+    world: World, relation: Term | None, value: Term | None, negated: bool
+) -> Iterator[Predicate]:
+    for predicate in world.program.named:
+        wanted = predicate.negated == negated and relation in (None, predicate.relation)
+        if wanted and (predicate.cls is None or value in (None, predicate.cls)):
+            yield predicate
+
+
+def believed(
+    world: World, subject: Term | None, relation: Term | None, value: Term | None, negated: bool
+) -> list[Step]:
+    """The facts that match, each once whatever its names. Stated ones come first."""
+    found: dict[tuple[Predicate, Term, Term], Step] = {}
+    for predicate in _predicates(world, relation, value, negated):
+        for step in entailments(world, predicate, subject, value):
+            while step.rule is not None and step.rule.kind is Kind.EQUALITY:
+                step = step.premises[1]
+            key = step.key
+            if predicate != IDENTITY and world.program.has_identity:
+                key = predicate, _one_name(world, step.subject), _one_name(world, step.value)
+            if key not in found or (step.claim and not found[key].claim):
+                found[key] = step
+    return sorted(found.values(), key=lambda step: step.claim.seq if step.claim else NEVER)
+
+
+def _one_name(world: World, term: Term) -> Term:
+    return min([term, *(step.value for step in world.solver.solve(IDENTITY, term, None))])
+
+
+def on_record(presenter: Presenter, claims: Iterable[ClaimRow]) -> Iterator[tuple[Run, Standing]]:
+    """The facts of these claims in every status, once for each stretch of time."""
+    runs = {run[0].seq: run for run in map(presenter.runs.of, presenter.seen(list(claims)))}
+    for run in runs.values():
+        for standing in presenter.runs.standings(run, presenter.world):
+            yield run, standing
+
+
+def history(presenter: Presenter, subject: Term, relation: Term | None) -> list[Fact]:
+    docket = presenter.world.docket
+    claims = [
+        claim
+        for alias in docket.identity.aliases(subject)
+        for each in ([relation] if relation else sorted(docket.program.claimed))
+        for claim in docket.find(each, alias, None)
+    ]
+
+    def order(item: tuple[Run, Standing]) -> tuple[int, int]:
+        run, (_, span, *_) = item
+        return span.end if span.start == DAWN and span.end != NEVER else span.start, run[0].seq
+
+    return [presenter.stated(*item) for item in sorted(on_record(presenter, claims), key=order)]
+
+
+def awaits_review(run: Run, standing: Standing, world: World) -> bool:
+    """Undated claims are about the present, so once a later claim ends them they are moot."""
+    if standing.status not in (Status.HELD, Status.DISPUTED):
+        return False
+    about_the_present = all(c.since_precision is None and c.until is None for c in run)
+    return not (about_the_present and standing.span.end <= world.at)
+
+
+def find_entailed(world: World, id: str) -> tuple[World, Step] | None:
+    """An entailed fact by its id, with a world in which it holds: the present one if it can."""
+    token, docket = token_in(id), world.docket
+    axiomatic = (str(rule.head.subject) for rule in world.program.axiomatic if rule.head)
+    named = [ENTITY + token] if docket.ledger.name(ENTITY + token) else []
+    terms = chain(named, axiomatic, docket.schema.graph.subjects(), docket.ledger.terms())
+    subject = next((term for term in terms if subject_token(term) == token), None)
+    if subject is None:
+        return None
+    then, at = world, DAWN
+    while True:
+        for predicate in world.program.named:
+            for step in entailments(then, predicate, subject):
+                if entailed_id(step) == id:
+                    return then, step
+        if at == NEVER:
+            return None
+        if then is not world:
+            at = docket.next_change(at)
+        then = World(world.timeline, at, world.visible)

@@ -1,0 +1,104 @@
+"""Ontology documents: how they are stored, and how a tenant's several make one graph."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any
+
+from doxa.model.literals import literal
+from doxa.model.rdf import from_oxigraph
+from doxa.model.terms import Literal, Term, Triple, is_blank
+from doxa.model.vocabulary import DOXA, OWL, RDF, RDFS, SKOS, TYPE
+
+STARTER = "starter"
+FILE = "file"
+DEFINITION = "definition"
+
+_DECLARATIONS = {OWL + "ObjectProperty", OWL + "DatatypeProperty", RDF + "Property", OWL + "Class"}
+_WORDING = {RDFS + "label", SKOS + "altLabel", SKOS + "definition", SKOS + "example"}
+# Changing how a relation reasons must not quietly expose it.
+_PROTECTIONS = {DOXA + "sensitivity", DOXA + "constraint"}
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    kind: str
+    triples: Sequence[Triple]
+    prefixes: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def content(self) -> str:
+        """JSON in which a literal is a pair, and any other term is a string."""
+        triples = [
+            [
+                [term.lexical, term.datatype] if isinstance(term, Literal) else term
+                for term in triple
+            ]
+            for triple in self.triples
+        ]
+        stored = {"prefixes": dict(self.prefixes), "triples": triples}
+        return json.dumps(stored, ensure_ascii=False, separators=(",", ":"))
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content.encode()).hexdigest()
+
+    @classmethod
+    def decode(cls, name: str, kind: str, content: str) -> Document:
+        stored = json.loads(content)
+        triples = [
+            (s, p, o if isinstance(o, str) else literal(*o)) for s, p, o in stored["triples"]
+        ]
+        return cls(name, kind, triples, stored["prefixes"])
+
+
+def layer(documents: Iterable[Document]) -> list[tuple[Document, Triple]]:
+    """The triples in force, each with its document. Documents come oldest first.
+
+    Declaring a term again replaces its logic, and any wording that is given again. Files are the
+    exception among themselves: they add to each other, as OWL imports do.
+    """
+    in_force: list[tuple[Document, Triple]] = []
+    for document in documents:
+        declared = {s for s, p, o in document.triples if p == TYPE and o in _DECLARATIONS}
+        said = {(s, p) for s, p, _ in document.triples}
+        in_force = [
+            (older, (s, p, o))
+            for older, (s, p, o) in in_force
+            if older.kind == document.kind == FILE
+            or not ((s, p) in said if p in _WORDING else s in declared)
+            or (p in _PROTECTIONS and (s, p) not in said)
+        ]
+        in_force.extend((document, triple) for triple in document.triples)
+    return in_force
+
+
+@cache
+def shipped(folder: str, name: str) -> tuple[Triple, ...]:
+    """The triples of one of the Turtle files that come with doxa."""
+    import pyoxigraph
+
+    package = Path(__file__).parents[1]
+    # In a wheel the folders are inside the package; in a checkout they are at the top.
+    root = package if (package / folder).is_dir() else package.parents[1]
+    blanks: dict[Term, Term] = {}
+
+    def term(node: Any) -> Term:
+        read = from_oxigraph(node)
+        if not is_blank(read):
+            return read
+        return blanks.setdefault(read, f"_:{Path(name).stem}{len(blanks)}")
+
+    quads = pyoxigraph.parse(path=root / folder / name)
+    return tuple((term(quad.subject), term(quad.predicate), term(quad.object)) for quad in quads)
+
+
+@cache
+def starter() -> Document:
+    return Document("urn:doxa:rel", STARTER, shipped("ontologies", "starter.ttl"))

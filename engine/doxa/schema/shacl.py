@@ -1,0 +1,131 @@
+"""pyshacl, with its shapes parsed once, over data that is looked up as it is asked for.
+
+Importing this module imports rdflib and pyshacl, which takes a few tenths of a second.
+"""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import rdflib
+from pyshacl.errors import ReportableRuntimeError, ValidationFailure
+from pyshacl.pytypes import SHACLExecutor
+from pyshacl.shape import Shape
+from pyshacl.shapes_graph import ShapesGraph
+from rdflib.namespace import SH
+from rdflib.store import Store
+
+from doxa.model.errors import InputError
+from doxa.model.rdf import from_rdflib, triple_to_rdflib
+from doxa.model.terms import Term, Triple, local_name
+from doxa.model.vocabulary import PREFIXES
+
+Lookup = Callable[[Term | None, Term | None, Term | None], Iterable[Triple]]
+
+_EXECUTOR = SHACLExecutor()
+# pyshacl logs what it also raises or reports.
+_LOGGER = logging.Logger("doxa.shacl", logging.CRITICAL)
+
+
+class Finding(NamedTuple):
+    """One SHACL validation result."""
+
+    focus: Term
+    path: Term | None
+    value: Term | None
+    rule: str
+    message: str
+    shape: Term
+    binding: bool
+    """False for a warning or a note."""
+
+
+class _LazyStore(Store):
+    def __init__(self, lookup: Lookup) -> None:
+        super().__init__()
+        self._lookup = lookup
+
+    def triples(self, triple_pattern: Any, context: Any = None) -> Iterator[Any]:
+        subject, relation, value = (
+            None if node is None else from_rdflib(node) for node in triple_pattern
+        )
+        for triple in self._lookup(subject, relation, value):
+            yield triple_to_rdflib(triple), iter(())
+
+
+def lazy_graph(lookup: Lookup) -> rdflib.Graph:
+    return rdflib.Graph(_LazyStore(lookup), "urn:doxa:graph:data", bind_namespaces="none")
+
+
+def rdflib_graph(triples: Iterable[Triple]) -> rdflib.Graph:
+    graph = rdflib.Graph(bind_namespaces="none")
+    for prefix, namespace in PREFIXES.items():
+        graph.bind(prefix, namespace)
+    for triple in triples:
+        graph.add(triple_to_rdflib(triple))
+    return graph
+
+
+def parse_shapes(triples: Iterable[Triple]) -> dict[Term, Shape]:
+    try:
+        shapes = ShapesGraph(rdflib_graph(triples), logger=_LOGGER).shapes
+    except ReportableRuntimeError as error:
+        raise _unusable(error) from error
+    return {str(from_rdflib(shape.node)): shape for shape in shapes}
+
+
+def require_usable(shape: Shape) -> None:
+    """pyshacl reads a shape's constraints only when it validates, so this gives it one node."""
+    for relation in (SH.select, SH.ask):
+        for query in shape.sg.graph.objects(None, relation):
+            _require_local(str(query))
+    validate(shape, lazy_graph(lambda *pattern: ()), [rdflib.URIRef("urn:doxa:entity:trial")])
+
+
+@lru_cache(maxsize=256)
+def _require_local(query: str) -> None:
+    from pyparsing import ParseBaseException
+    from rdflib.plugins.sparql.algebra import traverse
+    from rdflib.plugins.sparql.parser import parseQuery
+
+    def visit(node: object) -> None:
+        if getattr(node, "name", None) in ("ServiceGraphPattern", "DatasetClause"):
+            raise InputError("A SHACL shape cannot be used: its query has SERVICE or FROM")
+
+    try:
+        traverse(parseQuery(query.replace("$PATH", "a")), visit)
+    except (ParseBaseException, RecursionError) as error:
+        raise _unusable(error) from error
+
+
+def validate(shape: Shape, data: rdflib.Graph, focus: Sequence[Any] | None) -> list[Finding]:
+    """What is wrong with these rdflib nodes or, given None, with the shape's own targets."""
+    try:
+        _, results = shape.validate(_EXECUTOR, data, focus)
+    except (ReportableRuntimeError, ValidationFailure, re.error) as error:
+        raise _unusable(error) from error
+    return [_finding(node, triples) for _, node, triples in results]
+
+
+def _finding(node: Any, triples: Iterable[Any]) -> Finding:
+    # An object that pyshacl would copy from another graph comes paired with that graph.
+    about = {p: o[1] if isinstance(o, tuple) else o for s, p, o in triples if s == node}
+    component = local_name(about[SH.sourceConstraintComponent]).removesuffix("ConstraintComponent")
+    path = about.get(SH.resultPath)
+    return Finding(
+        str(from_rdflib(about[SH.focusNode])),
+        str(path) if isinstance(path, rdflib.URIRef) else None,
+        from_rdflib(about.get(SH.value)),
+        f"sh:{component[0].lower()}{component[1:]}".replace("sh:sPARQL", "sh:sparql"),
+        str(about.get(SH.resultMessage, "the shape is not met")),
+        str(from_rdflib(about[SH.sourceShape])),
+        about.get(SH.resultSeverity) not in (SH.Warning, SH.Info),
+    )
+
+
+def _unusable(error: Exception) -> InputError:
+    return InputError(f"A SHACL shape cannot be used: {getattr(error, 'message', error)}")

@@ -1,0 +1,85 @@
+"""The quads that SPARQL sees, as N-Quads lines."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from doxa.model.forms import CLAIM, EPISODE, RULING
+from doxa.model.literals import literal
+from doxa.model.terms import Term, Triple, ntriples
+from doxa.model.time import Instant
+from doxa.model.vocabulary import ENTITY, GRAPH, LABEL, RECORD
+from doxa.reasoning.world import Visible
+from doxa.schema.documents import shipped
+from doxa.schema.graph import Graph
+from doxa.schema.hierarchy import entailed_axioms
+from doxa.schema.ontology import Schema
+from doxa.storage.tables import EPISODES, NAMES, RULINGS
+from doxa.tenant.scan import believed_triples
+from doxa.tenant.snapshot import Snapshot
+
+CLAIMS = GRAPH + "claims"
+EPISODE_GRAPH = GRAPH + "episodes"
+VOCABULARY = GRAPH + "vocabulary"
+
+
+def line(triple: Triple, graph: Term | None = None) -> str:
+    subject, relation, value = triple
+    named = f"<{graph}> " if graph else ""
+    return f"{ntriples(subject)} <{relation}> {ntriples(value)} {named}."
+
+
+def default_graph(snapshot: Snapshot, at: Instant, visible: Visible) -> Iterator[Triple]:
+    yield from axioms(snapshot.setup.schema)
+    entities = set()
+    for triple, negated in believed_triples(snapshot, at, visible):
+        entities.add(triple[0])
+        entities.add(triple[2])
+        if not negated:
+            yield triple
+    for iri, label in snapshot.db.execute("SELECT iri, label FROM names"):
+        if iri in entities:
+            yield iri, LABEL, literal(label)
+
+
+def axioms(schema: Schema) -> list[Triple]:
+    return [*schema.own, *entailed_axioms(Graph(schema.own))]
+
+
+def labels(snapshot: Snapshot, terms: Iterable[Term]) -> Iterator[Triple]:
+    named = {term for term in terms if term.startswith(ENTITY)}
+    for row in NAMES.among(snapshot.db, "iri", named):
+        yield row.iri, LABEL, literal(row.label)
+
+
+def vocabulary(schema: Schema) -> Iterator[str]:
+    own = set(schema.own)
+    starter = (triple for triple in schema.graph.triples if triple not in own)
+    return (line(triple, VOCABULARY) for triple in (*shipped("ontologies", "core.ttl"), *starter))
+
+
+def records(
+    snapshot: Snapshot, scope: str | None, after_seq: int, after_revision: int
+) -> Iterator[str]:
+    """The claims, rulings and episodes that were recorded after a point."""
+    visible, revision = snapshot.visible(scope), snapshot.head.revision
+    for page in snapshot.ledger.pages(after_seq):
+        seen = [claim for claim in page if claim.revision <= revision and visible(claim)]
+        for claim in seen:
+            yield from (line(triple, CLAIMS) for triple in CLAIM.triples(RECORD + claim.id, claim))
+        terms = (term for claim in seen for term in (claim.subject, claim.value))
+        yield from (line(triple, CLAIMS) for triple in labels(snapshot, terms))
+    since = "WHERE revision > ? AND revision <= ?"
+    for ruling in RULINGS.select(snapshot.db, since, after_revision, revision):
+        if (ruled := snapshot.ledger.claim(ruling.claim)) and visible(ruled):
+            node = f"{RECORD}{ruling.claim}-{ruling.revision}-{ruling.start or 0}"
+            yield from (line(triple, CLAIMS) for triple in RULING.triples(node, ruling))
+    for episode in EPISODES.scan(snapshot.db, after_seq):
+        in_scope = scope is None or episode.scope in (None, scope)
+        if (
+            in_scope
+            and episode.revision <= revision
+            and snapshot.access.clears(episode.sensitivity)
+        ):
+            triples = EPISODE.triples(RECORD + episode.id, episode)
+            yield from (line(triple, EPISODE_GRAPH) for triple in triples)

@@ -1,0 +1,53 @@
+"""The seam: all that differs between databases. Above it, the SQL is the same for each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Protocol
+
+
+class Cursor(Protocol):
+    def fetchone(self) -> Any: ...
+
+    def fetchall(self) -> list[Any]: ...
+
+    def __iter__(self) -> Iterator[Any]: ...
+
+
+class Transaction(Protocol):
+    """One snapshot of one tenant. Statements take `?` for each parameter."""
+
+    types: Mapping[str, str]
+    """This database's words for the column types that migrations leave open."""
+
+    def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Cursor: ...
+
+    def executemany(self, sql: str, rows: Iterable[Sequence[Any]], /) -> object: ...
+
+    def end(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        """Commits, or rolls back if there is an error. A driver's error becomes a StorageError."""
+
+
+class Backend(Protocol):
+    def read(self, tenant: str) -> Transaction:
+        """A tenant that does not exist reads as empty, and is not created."""
+
+    def write(self, tenant: str, wait: float) -> Transaction:
+        """Waits up to `wait` seconds to be the tenant's only writer."""
+
+    def tenants(self) -> list[str]: ...
+
+    def owns(self, path: Path) -> bool:
+        """Whether a file is part of the live store, which nothing else may open."""
+
+    def damage(self, db: Transaction) -> list[str]:
+        """What the database's own checks find wrong with a tenant."""
+
+    def close(self) -> None: ...

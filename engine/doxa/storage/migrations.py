@@ -1,0 +1,84 @@
+"""The stored format. Version N is what the first N migrations make; released ones never change."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from doxa.model.errors import FormatError
+from doxa.storage.backend import Transaction
+
+_FORMAT_1 = """
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) {clustered};
+CREATE TABLE changes (
+    revision {serial}, recorded_at BIGINT NOT NULL, tick BIGINT NOT NULL, setup TEXT NOT NULL,
+    last_seq BIGINT NOT NULL
+);
+CREATE TABLE names (key TEXT PRIMARY KEY, iri TEXT NOT NULL, label TEXT NOT NULL) {clustered};
+CREATE UNIQUE INDEX names_by_iri ON names (iri);
+CREATE TABLE claims (
+    seq {serial}, id TEXT NOT NULL, subject TEXT NOT NULL, relation TEXT NOT NULL,
+    value TEXT NOT NULL, lexical TEXT, datatype TEXT, negated SMALLINT NOT NULL,
+    start BIGINT NOT NULL, since_precision TEXT, until BIGINT, until_precision TEXT,
+    said_at BIGINT NOT NULL, source TEXT NOT NULL, evidence TEXT, spelling TEXT, scope TEXT,
+    sensitivity TEXT, salience DOUBLE PRECISION, pinned SMALLINT NOT NULL, key TEXT, line BIGINT,
+    extracted SMALLINT NOT NULL, quote TEXT, revision BIGINT NOT NULL, recorded_at BIGINT NOT NULL
+);
+CREATE UNIQUE INDEX claims_by_id ON claims (id);
+CREATE UNIQUE INDEX claims_by_key ON claims (key) WHERE key IS NOT NULL;
+CREATE INDEX claims_by_slot ON claims (subject, relation, start);
+CREATE INDEX claims_by_value ON claims (relation, value, subject);
+CREATE TABLE citations (cited TEXT, citing BIGINT, PRIMARY KEY (cited, citing)) {clustered};
+CREATE TABLE rulings (
+    claim TEXT NOT NULL, kind TEXT NOT NULL, made_by TEXT, horizon BIGINT NOT NULL,
+    revision BIGINT NOT NULL, recorded_at BIGINT NOT NULL, start BIGINT, until BIGINT
+);
+CREATE INDEX rulings_by_claim ON rulings (claim);
+CREATE INDEX rulings_by_revision ON rulings (revision);
+CREATE TABLE signature (
+    relation TEXT, cls TEXT, manner TEXT, PRIMARY KEY (relation, cls, manner)
+) {clustered};
+CREATE TABLE trust (
+    source TEXT NOT NULL, authority DOUBLE PRECISION NOT NULL, revision BIGINT NOT NULL
+);
+CREATE TABLE documents (
+    name TEXT NOT NULL, kind TEXT NOT NULL, digest TEXT NOT NULL, added BIGINT NOT NULL,
+    removed BIGINT, content TEXT NOT NULL
+);
+CREATE TABLE loads (revision BIGINT NOT NULL, name TEXT NOT NULL, digest TEXT NOT NULL);
+CREATE TABLE episodes (
+    seq {serial}, id TEXT NOT NULL, text TEXT NOT NULL, speaker TEXT, source TEXT NOT NULL,
+    at BIGINT NOT NULL, at_precision TEXT NOT NULL, thread TEXT, cues TEXT, result TEXT,
+    caused_by TEXT, scope TEXT, sensitivity TEXT, salience DOUBLE PRECISION,
+    pinned SMALLINT NOT NULL, key TEXT, revision BIGINT NOT NULL, recorded_at BIGINT NOT NULL
+);
+CREATE UNIQUE INDEX episodes_by_id ON episodes (id);
+CREATE UNIQUE INDEX episodes_by_key ON episodes (key) WHERE key IS NOT NULL;
+CREATE INDEX episodes_by_time ON episodes (at, seq);
+CREATE INDEX episodes_by_thread ON episodes (thread, at, seq);
+CREATE TABLE cues (cue TEXT, seq BIGINT, PRIMARY KEY (cue, seq)) {clustered}
+"""
+
+
+def _create(db: Transaction) -> None:
+    for statement in _FORMAT_1.format_map(db.types).split(";"):
+        db.execute(statement)
+
+
+MIGRATIONS: Sequence[Callable[[Transaction], None]] = [_create]
+
+
+def is_current(version: int, place: str) -> bool:
+    if version > len(MIGRATIONS):
+        raise FormatError(
+            f"{place} is in format {version}, which is newer than this release of doxa knows "
+            f"(format {len(MIGRATIONS)}). Upgrade doxa to open it. Nothing was changed."
+        )
+    return version == len(MIGRATIONS)
+
+
+def migrate(db: Transaction, version: int, place: str) -> int:
+    """Brings a tenant up to date and gives the new version. The caller holds the write lock."""
+    if not is_current(version, place):
+        for migration in MIGRATIONS[version:]:
+            migration(db)
+    return len(MIGRATIONS)

@@ -1,0 +1,162 @@
+"""Relations: declaring one without Turtle, and listing those declared or in use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from itertools import groupby, pairwise
+
+from doxa.model.enums import Sensitivity, choose
+from doxa.model.errors import InputError
+from doxa.model.literals import from_python, literal
+from doxa.model.reports import Relation
+from doxa.model.terms import Term, is_blank, require_text
+from doxa.model.time import NEVER
+from doxa.model.vocabulary import DOXA, OWL, RDF, RDFS, SKOS, TYPE, XSD
+from doxa.schema.documents import DEFINITION, Document
+from doxa.tenant.filing import require_flag, texts
+from doxa.tenant.ontologies import install
+from doxa.tenant.resolver import Resolver
+from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.writer import Writer
+
+_TYPES = {
+    "functional": "FunctionalProperty",
+    "inverse_functional": "InverseFunctionalProperty",
+    "symmetric": "SymmetricProperty",
+    "asymmetric": "AsymmetricProperty",
+    "transitive": "TransitiveProperty",
+    "irreflexive": "IrreflexiveProperty",
+}
+_FLAGS = ("timeless", "merges", "constraint")
+_RELATIONS = {
+    "inverse_of": OWL + "inverseOf",
+    "subproperty_of": RDFS + "subPropertyOf",
+    "refines_along": DOXA + "refinesAlong",
+}
+_TEXTS = {
+    "label": RDFS + "label",
+    "alt_labels": SKOS + "altLabel",
+    "definition": SKOS + "definition",
+    "example": SKOS + "example",
+    "phrases": DOXA + "phrase",
+}
+_PYTHON_TYPES: dict[object, str] = {
+    str: "string",
+    bool: "boolean",
+    int: "integer",
+    float: "double",
+    Decimal: "decimal",
+    date: "date",
+    datetime: "dateTime",
+}
+
+
+def define(writer: Writer, given: object, options: Mapping[str, object]) -> Relation:
+    resolver = Resolver(writer)
+    relation = resolver.relation(given)
+    if relation.startswith((RDF, RDFS, OWL, DOXA)):
+        raise InputError(f"{given!r} is built in, and cannot be defined")
+    said = [*_kind(writer, resolver, relation, options), *_traits(resolver, options)]
+    triples = [(relation, predicate, value) for predicate, value in said]
+    install(writer, Document(relation, DEFINITION, triples))
+    return _describe(writer, relation, _counts(writer))
+
+
+def _kind(
+    writer: Writer, resolver: Resolver, relation: Term, options: Mapping[str, object]
+) -> Iterator[tuple[Term, Term]]:
+    """Unless a range is given, a relation keeps taking the kind of value that it took."""
+    schema, given = writer.setup.schema, options["range"]
+    if given is None:
+        literals = schema.traits(relation).takes_literals
+        kept = schema.graph.values(relation, RDFS + "range") if literals else ()
+        ranges = [each for each in kept if not is_blank(each)]
+    else:
+        python_type = _PYTHON_TYPES.get(given) if isinstance(given, type) else None
+        ranges = [XSD + python_type if python_type else resolver.cls(given)]
+        literals = schema.datatypes.is_datatype(ranges[0])
+    yield TYPE, OWL + ("DatatypeProperty" if literals else "ObjectProperty")
+    yield from ((RDFS + "range", each) for each in ranges)
+
+
+def _traits(resolver: Resolver, options: Mapping[str, object]) -> Iterator[tuple[Term, Term]]:
+    for name, given in options.items():
+        if given is None or name == "range":
+            continue
+        if name in _TYPES:
+            if require_flag(given, name):
+                yield TYPE, OWL + _TYPES[name]
+        elif name in _FLAGS:
+            if require_flag(given, name) or name == "constraint":
+                yield DOXA + name, from_python(given)
+        elif name in _RELATIONS:
+            yield _RELATIONS[name], resolver.relation(given)
+        elif name in _TEXTS:
+            each = texts(given, name) if name.endswith("s") else [require_text(given, name)]
+            yield from ((_TEXTS[name], literal(text)) for text in each)
+        elif name == "domain":
+            yield RDFS + "domain", resolver.cls(given)
+        elif name == "sensitivity":
+            yield DOXA + name, literal(choose(Sensitivity, given, name).value)
+        elif isinstance(given, timedelta) and given > timedelta():
+            yield DOXA + {"fresh_for": "freshFor", "keep_for": "keepFor"}[name], from_python(given)
+        else:
+            raise InputError(f"{name} must be a timedelta above zero, not {given!r}")
+
+
+def relations(snapshot: Snapshot) -> list[Relation]:
+    counts = _counts(snapshot)
+    declared = (each for each in snapshot.setup.schema.properties if not each.startswith(OWL))
+    every = {*declared, *counts}
+    listed = [_describe(snapshot, relation, counts) for relation in every]
+    return sorted(listed, key=lambda relation: (relation.declared, relation.name))
+
+
+def _counts(snapshot: Snapshot) -> dict[Term, int]:
+    """How many claims of each relation the caller may see."""
+    counts: dict[Term, int] = {}
+    found = snapshot.db.execute("SELECT relation, sensitivity, count(*) FROM claims GROUP BY 1, 2")
+    for relation, level, count in found.fetchall():
+        if (level or snapshot.setup.schema.traits(relation).sensitivity) in snapshot.access.levels:
+            counts[relation] = counts.get(relation, 0) + count
+    return counts
+
+
+def _describe(snapshot: Snapshot, relation: Term, counts: Mapping[Term, int]) -> Relation:
+    schema = snapshot.setup.schema
+    traits, graph = schema.traits(relation), schema.graph
+    declared = traits.declared or relation == TYPE
+    return Relation(
+        traits.name,
+        traits.label,
+        graph.text(relation, SKOS + "definition") or graph.text(relation, RDFS + "comment"),
+        declared,
+        traits.functional,
+        traits.timeless,
+        traits.sensitivity,
+        counts.get(relation, 0),
+        not declared and _looks_functional(snapshot, relation),
+        None if declared else schema.similar_relation(relation),
+    )
+
+
+def _looks_functional(snapshot: Snapshot, relation: Term) -> bool:
+    """No subject has two values at once, unless the later was given a start of its own."""
+    visible, court = snapshot.visible(), snapshot.world().docket.court
+    stated = snapshot.ledger.select("WHERE relation = ? ORDER BY subject, start", relation)
+    claims = [each for each in stated if not each.negated and visible(each) and court.counts(each)]
+    for _, group in groupby(claims, lambda claim: claim.subject):
+        slot = list(group)
+        for earlier, later in pairwise(slot):
+            follows = (
+                earlier.until is None and later.since_precision and later.start > earlier.start
+            )
+            if (
+                earlier.value != later.value
+                and (earlier.until or NEVER) > later.start
+                and not follows
+            ):
+                return False
+    return len(claims) > 1

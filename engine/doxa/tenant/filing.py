@@ -1,0 +1,82 @@
+"""The arguments that every write shares, checked for type. Shapes check their values."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from doxa.model.errors import InputError
+from doxa.model.terms import require_text
+
+
+class Filing(NamedTuple):
+    source: str = "user"
+    scope: str | None = None
+    sensitivity: str | None = None
+    salience: float | None = None
+    pinned: bool = False
+    key: str | None = None
+
+
+def filing(
+    source: object, scope: object, sensitivity: object, salience: object, pin: object, key: object
+) -> Filing:
+    if salience is not None and (
+        isinstance(salience, bool) or not isinstance(salience, int | float) or math.isnan(salience)
+    ):
+        raise InputError(f"salience must be a number from 0 to 1, not {salience!r}")
+    return Filing(
+        require_text(source, "source"),
+        optional_text(scope, "scope"),
+        optional_text(sensitivity, "sensitivity"),
+        None if salience is None else float(salience),
+        require_flag(pin, "pin"),
+        optional_text(key, "key"),
+    )
+
+
+def optional_text(given: object, field: str) -> str | None:
+    return None if given is None else require_text(given, field)
+
+
+def require_flag(given: object, field: str) -> bool:
+    if not isinstance(given, bool):
+        raise InputError(f"{field} must be True or False, not {given!r}")
+    return given
+
+
+def require_count(given: object, field: str) -> int:
+    if isinstance(given, bool) or not isinstance(given, int) or given < 0:
+        raise InputError(f"{field} must be a whole number that is not negative, not {given!r}")
+    return min(given, 2**31)
+
+
+def several(given: object, field: str) -> list[object]:
+    """The items of a collection. One text or one record counts as a collection of one."""
+    if isinstance(given, str) or hasattr(given, "id"):
+        return [given]
+    if not isinstance(given, Iterable) or isinstance(given, bytes):
+        raise InputError(f"{field} must be a list, not {type(given).__name__} {given!r:.60}")
+    return list(given)
+
+
+def texts(given: object, field: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(require_text(each, field) for each in several(given, field)))
+
+
+def id_of(given: object, field: str = "id") -> str:
+    """The id of a record, given as the record or as text."""
+    return require_text(getattr(given, "id", given), field).strip()
+
+
+def ids(given: object, field: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(id_of(each, field) for each in several(given, field)))
+
+
+def as_path(given: object, field: str = "path") -> Path:
+    if not isinstance(given, str | os.PathLike) or "\0" in os.fsdecode(given) or given == "":
+        raise InputError(f"{field} must be a path, not {given!r:.80}")
+    return Path(os.fsdecode(given)).expanduser()

@@ -1,0 +1,92 @@
+"""Everything that a tenant believes, read a page at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from doxa.model.rows import ClaimRow
+from doxa.model.terms import Term, Triple
+from doxa.model.time import NEVER, Instant
+from doxa.model.vocabulary import SAME_AS, TYPE
+from doxa.reasoning.listing import entailments
+from doxa.reasoning.program import Program
+from doxa.reasoning.world import Visible, World
+from doxa.schema.rules import IDENTITY
+from doxa.tenant.snapshot import Snapshot
+
+Slots = dict[tuple[Term, Term], list[ClaimRow]]
+
+
+def slot_pages(snapshot: Snapshot) -> Iterator[tuple[list[ClaimRow], list[ClaimRow]]]:
+    """Pages of claims, split into those that nothing can bear on and the others.
+
+    The snapshot gets a new ledger for each page, so that memory stays flat.
+    """
+    program = snapshot.setup.program
+    aliased = {term for c in snapshot.ledger.claims(SAME_AS, None, None) for term in c[2:5:2]}
+    isolated = {relation for relation in program.claimed if _is_isolated(program, relation)}
+    for page in snapshot.ledger.pages_by_subject():
+        slots: Slots = {}
+        for claim in page:
+            slots.setdefault((claim.relation, claim.subject), []).append(claim)
+        lone, others = [], []
+        for (relation, subject), claims in slots.items():
+            alone = len(claims) == 1 and not claims[0].ruled
+            if alone and relation in isolated and subject not in aliased:
+                lone += claims
+            else:
+                others += claims
+        snapshot.forget_lookups()
+        snapshot.ledger.prime(slots)
+        yield lone, others
+
+
+def _is_isolated(program: Program, relation: Term) -> bool:
+    """Whether a claim's only possible rivals are in its own slot."""
+    traits = program.schema.traits(relation)
+    return (
+        len(traits.family.roles) == 1
+        and not (traits.backward_family.single or traits.backward_family.along)
+        and all(predicate.relation != relation for predicate in program.risky)
+    )
+
+
+def believed_claims(snapshot: Snapshot, at: Instant, visible: Visible) -> Iterator[ClaimRow]:
+    traits = snapshot.setup.schema.traits
+    for lone, others in slot_pages(snapshot):
+        world = snapshot.world(at, visible)
+        counts = world.docket.court.counts
+        for claim in lone:
+            live = claim.start <= at < (NEVER if claim.until is None else claim.until)
+            if (live or traits(claim.relation).timeless) and counts(claim) and visible(claim):
+                yield claim
+        yield from (c for c in others if c.revision <= snapshot.head.revision and world.shows(c))
+
+
+def believed_triples(
+    snapshot: Snapshot, at: Instant, visible: Visible
+) -> Iterator[tuple[Triple, bool]]:
+    """Stated and entailed facts under every name, each with whether it is negated. Some repeat."""
+    names = _other_names(snapshot.world(at, visible))
+    for claim in believed_claims(snapshot, at, visible):
+        if not names or claim.relation == SAME_AS:
+            yield claim[2:5], claim.negated
+            continue
+        values = [claim.value] if claim.relation == TYPE else names.get(claim.value)
+        for subject in names.get(claim.subject) or (claim.subject,):
+            for value in values or (claim.value,):
+                yield (subject, claim.relation, value), claim.negated
+    snapshot.forget_lookups()
+    world = snapshot.world(at, visible)
+    for predicate in world.program.named:
+        if predicate in world.program.deriving:
+            for step in entailments(world, predicate):
+                if step.claim is None:
+                    yield step.triple, predicate.negated
+
+
+def _other_names(world: World) -> dict[Term, list[Term]]:
+    names: dict[Term, list[Term]] = {}
+    for step in entailments(world, IDENTITY):
+        names.setdefault(step.subject, [step.subject]).append(step.value)
+    return names

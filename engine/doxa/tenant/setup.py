@@ -1,0 +1,99 @@
+"""A tenant's ontology, trust and signature, compiled once and shared while they stay the same."""
+
+from __future__ import annotations
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from doxa.model.policy import Policy
+from doxa.model.rows import Usage
+from doxa.model.terms import Term
+from doxa.model.vocabulary import REL
+from doxa.reasoning.court import Trust
+from doxa.reasoning.program import Program
+from doxa.schema.documents import Document, starter
+from doxa.schema.naming import spelling_key
+from doxa.schema.ontology import Schema
+from doxa.storage.backend import Transaction
+from doxa.storage.tables import DOCUMENTS, SIGNATURE, TRUST, setting
+
+Value = TypeVar("Value")
+
+
+class Recent(Generic[Value]):
+    """Keeps the values that were last asked for."""
+
+    def __init__(self, size: int) -> None:
+        self._size = size
+        self._values: OrderedDict[Hashable, Value] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        with self._lock:
+            if key in self._values:
+                self._values.move_to_end(key)
+                return self._values[key]
+        value = make()
+        with self._lock:
+            value = self._values.setdefault(key, value)
+            if len(self._values) > self._size:
+                self._values.popitem(last=False)
+        return value
+
+
+@dataclass(frozen=True)
+class Setup:
+    program: Program
+    trust: Trust
+    epoch: str | None
+    """Changes when anything is erased. Within one epoch, records are only ever added."""
+    bare_names: dict[str, Term] = field(default_factory=dict)
+    """The relations that callers have named so far."""
+
+    @property
+    def schema(self) -> Schema:
+        return self.program.schema
+
+    @cached_property
+    def relation_spellings(self) -> dict[str, Term]:
+        used = _spellings(usage.relation for usage in self.program.signature)
+        return used | self.schema.relation_spellings
+
+    @cached_property
+    def class_spellings(self) -> dict[str, Term]:
+        return (
+            _spellings(usage.cls for usage in self.program.signature) | self.schema.class_spellings
+        )
+
+
+def _spellings(terms: Iterable[Term]) -> dict[str, Term]:
+    return {spelling_key(term[len(REL) :]): term for term in sorted(terms) if term.startswith(REL)}
+
+
+_schemas: Recent[Schema] = Recent(32)
+_programs: Recent[Program] = Recent(512)
+
+
+def read_setup(db: Transaction, policy: Policy, revision: int) -> Setup:
+    in_force = "WHERE added <= ? AND (removed IS NULL OR removed > ?) ORDER BY added, name"
+    keys = db.execute(f"SELECT name, kind, digest FROM documents {in_force}", (revision, revision))
+
+    def read_schema() -> Schema:
+        rows = DOCUMENTS.select(db, in_force, revision, revision)
+        documents = [Document.decode(row.name, row.kind, row.content) for row in rows]
+        unwritten = not db.execute("SELECT 1 FROM documents LIMIT 1").fetchall()
+        return Schema([starter()] if unwritten else documents)
+
+    key = tuple(map(tuple, keys.fetchall()))
+    schema = _schemas.get(key, read_schema) if key else _schemas.get(revision < 0, read_schema)
+    ratings = TRUST.select(db, "WHERE revision <= ? ORDER BY revision", revision)
+    trust = Trust(policy, {row.source: row.authority for row in ratings})
+    return Setup(program_for(schema, frozenset(SIGNATURE.select(db))), trust, setting(db, "epoch"))
+
+
+def program_for(schema: Schema, signature: frozenset[Usage]) -> Program:
+    return _programs.get((schema, signature), lambda: Program(schema, signature))

@@ -1,0 +1,146 @@
+"""One write: a transaction that ends in a new revision, or in nothing at all."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from types import TracebackType
+
+from doxa.model.enums import RulingKind
+from doxa.model.errors import ReadOnlyError
+from doxa.model.rows import (
+    APPROVED,
+    DENIED,
+    STATED,
+    WITH_BLANK,
+    ChangeRow,
+    ClaimRow,
+    DocumentRow,
+    RulingRow,
+    Usage,
+)
+from doxa.model.terms import is_blank, new_id
+from doxa.model.time import DAWN
+from doxa.model.vocabulary import TYPE
+from doxa.schema.documents import Document, starter
+from doxa.storage.backend import Transaction
+from doxa.storage.claims import Claims, insert_claims
+from doxa.storage.tables import CHANGES, DOCUMENTS, RULINGS, SIGNATURE, put_setting
+from doxa.tenant.setup import program_for, read_setup
+from doxa.tenant.snapshot import UNWRITTEN, Access, Snapshot
+
+
+class Writer(Snapshot):
+    """`head` is the change being made, and `previous` the one before it."""
+
+    def __init__(self, access: Access, verb: str, wait: float | None = None) -> None:
+        if access.read_only:
+            raise ReadOnlyError(f"This memory was opened with read_only=True, so it cannot {verb}.")
+        super().__init__(access)
+        self.verb = verb
+        self.changed = False
+        self._abandoned = False
+        self._wait = access.site.policy.write_timeout if wait is None else wait
+
+    def _begin(self) -> Transaction:
+        return self.access.site.backend.write(self.access.tenant, self._wait)
+
+    def _open(self) -> None:
+        super()._open()
+        if self.head is UNWRITTEN:
+            self._found_tenant()
+        last, clock = self.head, self.access.site.now()
+        self.previous = last
+        self.head = last._replace(
+            revision=last.revision + 1,
+            recorded_at=max(clock, last.recorded_at),
+            tick=max(clock, last.tick + 1),
+        )
+        self.now = self.head.tick
+
+    def _found_tenant(self) -> None:
+        """The tenant gets its own copy of the starter, so that no upgrade changes its beliefs."""
+        self.head = ChangeRow(0, DAWN, DAWN, new_id(""), 0)
+        put_setting(self.db, "tenant", self.access.tenant)
+        put_setting(self.db, "epoch", epoch := new_id(""))
+        CHANGES.insert(self.db, [self.head])
+        self.insert_document(starter())
+        self.setup = replace(self.setup, epoch=epoch, bare_names={})
+
+    def __exit__(
+        self,
+        kind: type[BaseException] | None,
+        error: BaseException | None,
+        traceback: TracebackType | None,
+    ) -> None:
+        if error is None and self._abandoned:
+            error = UserWarning("abandoned")
+        try:
+            if error is None:
+                self._finish()
+        except BaseException as failure:
+            self.db.end(type(failure), failure, None)
+            raise
+        self.db.end(kind, error, traceback)
+
+    def _finish(self) -> None:
+        if self.changed:
+            CHANGES.insert(self.db, [self.head])
+
+    def abandon(self) -> None:
+        """Makes this write a trial: it will be rolled back."""
+        self._abandoned = True
+
+    def next_seq(self) -> int:
+        self.changed = True
+        self.head = self.head._replace(last_seq=self.head.last_seq + 1)
+        return self.head.last_seq
+
+    def add_claims(self, claims: Sequence[ClaimRow]) -> None:
+        insert_claims(self.db, claims)
+        self.note_usage(usage for claim in claims for usage in usages_of(claim))
+        self.forget_lookups()
+
+    def rule(
+        self, kind: RulingKind, claims: Sequence[ClaimRow], made_by: str | None = None
+    ) -> None:
+        revision, recorded_at, _, _, horizon = self.head
+        RULINGS.insert(
+            self.db,
+            [
+                RulingRow(each.id, kind.value, made_by, horizon, revision, recorded_at)
+                for each in claims
+            ],
+        )
+        if kind is RulingKind.APPROVAL:
+            self.note_usage(usages_of(claim)[0]._replace(manner=APPROVED) for claim in claims)
+        self.changed = True
+        self.forget_lookups()
+
+    def note_usage(self, usages: Iterable[Usage]) -> None:
+        program = self.setup.program
+        if fresh := set(usages) - program.signature:
+            SIGNATURE.insert(self.db, sorted(fresh))
+            grown = program_for(program.schema, program.signature | fresh)
+            self.setup = replace(self.setup, program=grown, bare_names={})
+            self.head = self.head._replace(setup=new_id(""))
+
+    def insert_document(self, document: Document) -> None:
+        name, kind, digest = document.name, document.kind, document.digest
+        row = DocumentRow(name, kind, digest, self.head.revision, None, document.content)
+        DOCUMENTS.insert(self.db, [row])
+
+    def reload_setup(self) -> None:
+        """To be called after changing the documents, the trust or the signature."""
+        self.changed = True
+        self.head = self.head._replace(setup=new_id(""))
+        self.setup = read_setup(self.db, self.access.site.policy, self.head.revision)
+        self.ledger = Claims(self.db)
+
+
+def usages_of(claim: ClaimRow) -> list[Usage]:
+    cls = str(claim.value) if claim.relation == TYPE else ""
+    usages = [Usage(claim.relation, cls, DENIED if claim.negated else STATED)]
+    if is_blank(claim.subject) or is_blank(claim.value):
+        usages.append(Usage(claim.relation, cls, WITH_BLANK))
+    return usages
