@@ -1,0 +1,1 @@
+"""From the text of an episode to proposed claims, and the test of their evidence."""

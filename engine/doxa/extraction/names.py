@@ -1,0 +1,85 @@
+"""Proper names, with or without their capitals."""
+
+from __future__ import annotations
+
+from doxa.extraction import english
+from doxa.extraction.dictionary import is_gerund, is_listed_name, is_past, singular, tag
+from doxa.extraction.gazetteer import is_given_name, is_place
+from doxa.extraction.sentence import Sentence
+
+_JOINTS = english.words("of & de da do del van von der la le di du am upon")
+_PLACE_OPENERS = english.words("new san santa los las el fort port lake mount st st. saint")
+_PLACE_CLOSERS = english.words("city beach island springs falls valley county heights park")
+_BODIES = english.words(
+    "university college institute school academy hospital clinic bank labs systems group inc ltd"
+)
+_SUFFIXES = ("ly", "tion", "ness", "ity", "ment", "ism", "ous", "ful", "less", "able", "ish")
+_LONGEST_NAME = 8
+
+
+def name_end(sentence: Sentence, start: int, *, expected: bool = False) -> int:
+    """The place after the name that starts here, or `start` if none does.
+
+    Where a name is `expected`, as after "called", any noun will do for one.
+    """
+    if not sentence.is_content(start):
+        return start
+    if sentence.has_capital(start):
+        return _capitalised(sentence, start, expected)
+    for end in range(min(start + 4, len(sentence)), start, -1):
+        if is_place(sentence.words[start:end]):
+            return end
+    if sentence.word(start).isdigit():
+        return start
+    end = start + (sentence.word(start) in _PLACE_OPENERS | english.TITLES)
+    if sentence.word(end) in _BODIES and sentence.word(end + 1) == "of":
+        after = name_end(sentence, end + 2)
+        return after if after > end + 2 else start
+    first = end
+    while end < first + 3 and sentence.is_content(end) and _is_rare(sentence.word(end)):
+        end += 1
+    if end > first:
+        return end + (sentence.word(end) in _PLACE_CLOSERS | _BODIES)
+    word = sentence.word(first)
+    plain = tag(word) in ("NN", "NNS") or (tag(word) in ("JJ", "VB") and is_listed_name(word))
+    fits = sentence.is_content(first) and plain and singular(word) not in english.VAGUE
+    return first + 1 if (expected or first > start) and fits else start
+
+
+def is_doubtful(sentence: Sentence, start: int, end: int) -> bool:
+    """Whether a name may be only an ordinary word that opens the sentence."""
+    alone = end == start + 1 and not sentence.is_capitalised(start)
+    word = sentence.word(start)
+    return alone and bool(tag(word)) and not (is_place([word]) or is_given_name(word))
+
+
+def _is_rare(word: str) -> bool:
+    if is_given_name(word) and word not in ("mark", "frank", "rob", "sue", "pat", "max"):
+        return True
+    if tag(word) or not word[0].isalpha() or "-" in word:
+        return False
+    inflected = is_gerund(word) or is_past(word) or word.endswith(_SUFFIXES) or tag(singular(word))
+    return is_listed_name(word) or not inflected
+
+
+def _capitalised(sentence: Sentence, start: int, expected: bool) -> int:
+    end = start + 1
+    if not sentence.is_capitalised(start) and not expected:
+        word = sentence.word(start)
+        ordinary = tag(word) not in ("", "NN") and word not in english.TITLES
+        if ordinary and not (is_listed_name(word) and tag(word) in ("JJ", "VB", "NNS")):
+            return start
+    while end < start + _LONGEST_NAME:
+        joint = end + (sentence.word(end) in _JOINTS)
+        joint += joint > end and sentence.word(joint) == "the"
+        if sentence.word(end) == "'s" and sentence.word(end + 2) != "'s":
+            joint += sentence.word(end + 1) in _BODIES or sentence.word(start) in english.TITLES
+        if sentence.has_capital(joint) and sentence.is_content(joint):
+            end = joint + 1
+        elif sentence.word(end)[:1].isdigit() and sentence.is_content(end):
+            if not sentence.is_boundary(end + 1):
+                break
+            end += 1
+        else:
+            break
+    return end

@@ -1,0 +1,168 @@
+"""The built-in extractor: an ontology's phrases, matched with a little English grammar."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from weakref import WeakKeyDictionary
+
+from doxa.extraction import stance
+from doxa.extraction.english import words
+from doxa.extraction.patterns import Node, compile_phrases
+from doxa.extraction.reading import Finding, Reader
+from doxa.extraction.requests import requests_to_forget
+from doxa.extraction.sentence import Sentence
+from doxa.extraction.subjects import Cast
+from doxa.extraction.tokens import sentences
+from doxa.model.extraction import Lexicon, Proposal
+from doxa.model.records import Episode
+from doxa.model.terms import name_key
+from doxa.model.time import TimeLike
+
+_USER_ROLES = words("user human me owner customer client self you")
+_MACHINE_ROLES = words(
+    "assistant system tool function developer ai bot chatbot model agent gpt chatgpt llm ipython"
+)
+_TURNS_FOR_PRONOUNS = 4
+_TURNS_FOR_GAMES = 12
+# Anything longer is a log or a table, not prose.
+_LONGEST_SENTENCE = 200
+
+
+class PhraseExtractor:
+    """An `Extractor` that needs no model. It would rather miss a fact than invent one."""
+
+    def __init__(self) -> None:
+        self._compiled: WeakKeyDictionary[Lexicon, Node] = WeakKeyDictionary()
+
+    def prepare(self, lexicon: Lexicon) -> Node:
+        """Compiles a lexicon once. Raises `InputError` if one of its phrases is malformed."""
+        if (root := self._compiled.get(lexicon)) is None:
+            root = self._compiled[lexicon] = compile_phrases(lexicon)
+        return root
+
+    def __call__(
+        self, episode: Episode, thread: Sequence[Episode], lexicon: Lexicon
+    ) -> list[Proposal]:
+        speaker = _speaker(episode, lexicon)
+        if speaker is None or _in_game(episode, thread):
+            return []
+
+        def earlier() -> Iterator[tuple[str | None, list[Sentence]]]:
+            for each in reversed(thread[-_TURNS_FOR_PRONOUNS:]):
+                if (who := _speaker(each, lexicon)) is not None:
+                    yield who, list(stance.sincere(_sentences(each)))
+
+        turn = _sentences(episode)
+        reader = Reader(self.prepare(lexicon), Cast(speaker, turn, earlier))
+        # What someone asks to have forgotten is not to be learnt from their asking.
+        unwanted = requests_to_forget(episode.text)
+        findings = [
+            finding
+            for sentence in stance.sincere(turn)
+            if not any(sentence.span(0, len(sentence)) in request for request in unwanted)
+            for finding in _best(list(reader.read(sentence)))
+        ]
+        proposals: dict[object, Proposal] = {}
+        for finding in _settled(findings):
+            new = _proposal(finding, episode)
+            same = (name_key(new.subject), new.relation, name_key(str(new.value)), new.negated)
+            proposals.setdefault((*same, new.until is None), new)
+        return list(proposals.values())
+
+
+def _speaker(episode: Episode, lexicon: Lexicon) -> str | None:
+    """Who "I" is, or None if the turn is a machine's."""
+    role = name_key(episode.speaker or "")
+    if role in _MACHINE_ROLES or role.startswith(("tool:", "tool_", "function_")):
+        return None
+    if not role and episode.source == "assistant":
+        return None
+    return episode.speaker if role and role not in _USER_ROLES else lexicon.owner
+
+
+def _in_game(episode: Episode, thread: Sequence[Episode]) -> bool:
+    if stance.ends_game(episode.text):
+        return False
+    for each in reversed(thread[-_TURNS_FOR_GAMES:]):
+        if stance.opens_game(each.text):
+            return True
+        if stance.ends_game(each.text):
+            break
+    return False
+
+
+def _sentences(episode: Episode) -> list[Sentence]:
+    return [
+        Sentence(episode.text, tokens, episode.at.date())
+        for tokens in sentences(episode.text)
+        if len(tokens) <= _LONGEST_SENTENCE
+    ]
+
+
+def _best(findings: list[Finding]) -> list[Finding]:
+    """Where phrases compete for the same words, those that spell out most."""
+
+    def beats(one: Finding, other: Finding) -> bool:
+        if one.subject.name != other.subject.name or one.start != other.start:
+            return False
+        same = one.phrase.relation is other.phrase.relation
+        if other.phrase.relation.plain and not same:
+            # An author who gave only a label has no way to outbid the starter's phrases.
+            return False
+        if one.value.start < other.value.end and other.value.start < one.value.end:
+            ranks = [(each.phrase.weight, each.value.end) for each in (one, other)]
+            return ranks[0] > ranks[1]
+        # "A dog, Biscuit" is one pet.
+        apposed = one.sentence.words[other.value.end : one.value.start] in ([","], ["—"], [":"])
+        return same and apposed and one.phrase.weight > other.phrase.weight
+
+    return [each for each in findings if not any(beats(other, each) for other in findings)]
+
+
+def _settled(findings: list[Finding]) -> Iterator[Finding]:
+    """The findings that stand once the whole turn has been read."""
+    topics = {
+        (each.subject.name, each.phrase.relation.topic)
+        for each in findings
+        if not each.phrase.follows_up
+    }
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for each in findings:
+        if (each.subject.name, each.phrase.relation.topic) in topics:
+            groups.setdefault((each.subject.name, each.phrase.relation.wording.name), []).append(
+                each
+            )
+    for group in groups.values():
+        current = [each for each in group if not (each.holding.over or each.holding.negated)]
+        undated = [each for each in current if each.holding.since is None]
+        successor = next((each.holding.since for each in current if each.holding.since), None)
+        moves = [each for each in undated if each.phrase.effect == "starts"]
+        winner = (moves[-1:] or undated[:1]) if group[0].phrase.relation.wording.functional else []
+        rivals = {id(each) for each in undated if winner and each is not winner[0]}
+        for each in group:
+            held = each.holding
+            if held.over and held.upcoming and held.until is None:
+                # "I'm leaving A. Starting at B in May": A lasts until May.
+                yield replace(each, holding=replace(held, until=successor))
+            elif id(each) not in rivals:
+                yield each
+
+
+def _proposal(finding: Finding, episode: Episode) -> Proposal:
+    held, sentence = finding.holding, finding.sentence
+    until: TimeLike | None = held.until
+    # "I left this year" must not end the job on 1 January, before it may have begun.
+    this_period = held.until and not held.upcoming and episode.at.isoformat().startswith(held.until)
+    if held.over and (until is None or this_period):
+        until = episode.at
+    since = held.since if not (held.since and held.until and held.since >= held.until) else None
+    return Proposal(
+        subject=finding.subject.name,
+        relation=finding.phrase.relation.wording.name,
+        value=finding.value.value,
+        quote=sentence.span(0, len(sentence)),
+        negated=held.negated,
+        since=since,
+        until=until,
+    )

@@ -1,0 +1,233 @@
+"""Where clauses start, and which of them their speaker stands behind."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from doxa.extraction import english
+from doxa.extraction.dictionary import tag
+from doxa.extraction.sentence import Sentence
+
+_BREAKS = english.words(", ; : — ( ) •")
+_JOINERS = english.words("and but so plus yet then because cause cuz bc although though while")
+_OPENERS = english.words("i we he she my our who which")
+_TELLING = english.words("remember note know mention mentioned told mind forget realized news")
+_FINDING = english.words(
+    "out learned learnt discovered realised realized confirmed showed announce share aware news"
+)
+_SAYING = english.REPORTING | english.words("say saying telling tell insists insisting wrote")
+# What these say of the speaker, the speaker passes on as true.
+_AUTHORITIES = english.words(
+    "doctor doc gp specialist allergist dietitian consultant test tests results bloodwork"
+)
+
+# From one of these words to the end of the sentence, nothing is asserted.
+_UNREAL = re.compile(
+    r"\b(?:if|unless|whether|suppose that|supposing|assum(?:e|ing)|wish|wished|hope|hoping"
+    r"|hopefully|maybe|perhaps|probably|possibly|might|someday|some day|one day|ideally|in case"
+    r"|dream(?:t|ed|ing)?|daydream|pretended|in theory|on paper|as though|neither|doubt|bet|wonder"
+    r"|wondering|not sure|unsure|not true|not like|not that|false that|lied?|lying|joked?|joking"
+    r"|(?:not|never) (?:say|said|saying|think|believe|mean|claim|know|tell|told)"
+    r"|think|thinks|thought|guess|guessing|suspect|reckon|believes?|assumes|assumed|claims?"
+    r"|claimed|seems?|feels? like|sounds? like|looks? like|acts? like|tell (?:them|him|her|people)"
+    r"|would (?:love|like|rather)|considering|planning|plan (?:to|is|was)|supposed to|as soon as"
+    r"|(?<!i )suppose|rumou?r has it|it says|form says|once (?:i|we)|until (?:i|we)|by the time)\b"
+)
+# These make a story of the rest of the turn.
+_FICTION = re.compile(
+    r"\b(?:pretend|pretending|(?<!not )(?<!is )(?<!like )(?<!love )imagine"
+    r"|role-? ?play(?:ing)?|hypothetical(?:ly)?"
+    r"|let (?:'s|us) (?:say|play|suppose|assume)|^say (?:that )?(?:i|we)|^suppose|what if"
+    r"|act as|in character|once upon a time|fictional|for the sake of argument|thought experiment"
+    r"|in (?:my|the|this|our|that|a|an) (?:\S+ ){0,2}(?:story|novel|screenplay|script|game|campaign"
+    r"|dreams?|fantasy|fanfic|scenario|universe|world where|skit|sims|simulation"
+    r"|(?:next|past) life)"
+    r"|for (?:my|the|this|our|a) (?:\S+ ){0,2}(?:story|novel|screenplay|(?:d&d|dnd|rpg) \w+)"
+    r"|in another life"
+    r"|(?:my|the|our) (?:\w+ ){0,3}(?:character|protagonist|narrator|villain|avatar)"
+    r"|(?:write|draft|compose|tell)(?: me| us)? (?:a|an|the|some) (?:\w+ ){0,2}"
+    r"(?:story|poem|song|scene|dialogue|monologue|tale|sentence|lyrics)"
+    r"|^(?:please |can you |could you )?(?:translate|proofread|rewrite|rephrase|paraphrase)"
+    r"|(?:correct|fix|check|edit|parse) (?:the grammar|this|the following|my grammar)"
+    r"|how (?:do|would) (?:you|i) say|(?:example|sample|test) (?:sentence|input|data|text)"
+    r"|(?:e-?mail|message|text|letter|review|post|comment|bio|profile|ad|quote|line|lyrics)"
+    r" (?:(?:i|we|they|he|she|from|that) (?:\w+ ){1,3}|says |reads |below )(?=:)"
+    r"|(?:dreamt|dreamed|had a dream))(?:\b|(?=:))"
+)
+_GAME = re.compile(r"\b(?:let['’]?s|let us) (?:pretend|role-?\s?play)|\bstay in character", re.I)
+_GAME_OVER = re.compile(
+    r"\b(?:out of character|in real life|irl|back to reality|for real|seriously"
+    r"|(?:stop|end|enough|done)\b.{0,20}\b(?:pretend|role-?\s?play|game))",
+    re.IGNORECASE,
+)
+_TAKEN_BACK = re.compile(
+    r"\b(?:just kidding|only kidding|only joking|just joking|jk|yeah ,? ?right|said no one"
+    r"|(?:which|that) (?:is|was|'s) (?:a lie|not true|untrue|false)|as if !"
+    r"|scratch that|i wish(?= [.!]|$)|in my dreams)\b|^kidding|/ s$|— not [.!]?$"
+)
+_UNDONE_AFTER = re.compile(
+    r"\b(?:if(?! (?:you|that|it|anything|anyone|needed|there)\b| the \w+ (?:drops|fails))|unless"
+    r"|assuming|provided|maybe|perhaps|probably|hopefully|someday|one day|eventually|possibly"
+    r"|i (?:think|hope|bet)(?= [.,!]|$)|at heart|in spirit|in my head|on paper|in theory"
+    r"|or (?:not|so|something))\b"
+)
+
+
+class Clause(NamedTuple):
+    start: int
+    """Its first word after any that only lead in."""
+    opening: int
+    """Where it begins, with those words and any time phrase that was put first."""
+    joint: str
+    """The word or mark that joins it to what went before."""
+    asserted: bool
+    reported: bool
+    """Whether it gives what someone else said."""
+    request: bool
+    """Whether it follows "can you", and so is no question though it looks like one."""
+
+
+def opens_game(text: str) -> bool:
+    return _GAME.search(text) is not None
+
+
+def ends_game(text: str) -> bool:
+    return _GAME_OVER.search(text) is not None
+
+
+def sincere(turn: list[Sentence]) -> Iterator[Sentence]:
+    """The sentences of a turn that are neither fiction nor taken back as a joke."""
+    said = [" ".join(sentence.words) for sentence in turn]
+    pretending = False
+    for index, sentence in enumerate(turn):
+        if pretending and ends_game(said[index]):
+            pretending = False
+        pretending |= _FICTION.search(said[index]) is not None
+        retraction = _TAKEN_BACK.match(said[index + 1]) if index + 1 < len(turn) else None
+        if not (pretending or retraction or _TAKEN_BACK.search(said[index], 1)):
+            yield sentence
+
+
+def is_undone(sentence: Sentence, end: int) -> bool:
+    """Whether the words after a statement make it conditional or a guess."""
+    stop = next(
+        (
+            index
+            for index in range(end, len(sentence))
+            if sentence.word(index) in ("so", "but", "because", ";", "and")
+        ),
+        len(sentence),
+    )
+    found = _UNDONE_AFTER.search(" ".join(sentence.words[end:stop]))
+    if found is None or not _BREAKS.intersection(found.string[: found.start()].split()):
+        return found is not None
+    # After a comma, "maybe we could ..." starts something new, but a bare "maybe" looks back.
+    return found[0] in ("if", "unless", "assuming") or len(found.string[found.end() :].split()) < 2
+
+
+def clauses(sentence: Sentence) -> list[Clause]:
+    starts = list(_starts(sentence))
+    found: list[Clause] = []
+    unreal = asking = reported = False
+    for number, (start, opening, joint) in enumerate(starts):
+        last = number + 1 == len(starts)
+        previous = starts[number - 1][0] if number else 0
+        lead = " ".join(sentence.words[previous : start + 1])
+        if joint in ("but", ";", "—") or (joint == "so" and not found[-1:]):
+            unreal = reported = False
+            lead = " ".join(sentence.words[opening : start + 1])
+        unreal |= _UNREAL.search(lead) is not None
+        reported |= joint in ("", ",", ":") and _is_reported(sentence.words[previous:start])
+        request = sentence.words[start : start + 2] in (["can", "you"], ["could", "you"])
+        if request and not unreal:
+            after = sentence.after_adverbs(start + 2)
+            found.append(Clause(after, opening, joint, False, False, True))
+        if not joint and number and sentence.word(start - 1) not in _TELLING | {"that"}:
+            asking &= "?" in sentence.words
+        asking |= _asks(sentence, start) and bool(joint or not number)
+        asking |= last and "?" in sentence.words[start:] and not _asks_later(sentence, start)
+        found.append(Clause(start, opening, joint, not (unreal or asking), reported, False))
+    return found
+
+
+def _is_reported(before: list[str]) -> bool:
+    """Whether these words give what follows as someone's say-so."""
+    if before[-1:] in ([","], [":"]) and _SAYING.isdisjoint(before[-3:-1]):
+        return False
+    if before[:2] in (["that", "said"], ["having", "said"]):
+        return False
+    if _SAYING.isdisjoint(before[-4:]) or not _AUTHORITIES.isdisjoint(before):
+        return False
+    told_another = not {"told", "tell"}.isdisjoint(before) and "you" not in before
+    return told_another or "i" not in before
+
+
+def _asks(sentence: Sentence, index: int) -> bool:
+    word, following = sentence.word(index), sentence.word(index + 1)
+    if word in english.QUESTION_WORDS:
+        inverted = following in english.AUXILIARIES or following in ("'s", "about")
+        return ("?" in sentence.words and (inverted or not index)) or (inverted and not index)
+    if word not in english.AUXILIARIES or sentence.is_capitalised(index):
+        return False
+    if following in ("i", "you", "u", "we", "he", "she", "they", "it", "there"):
+        return True
+    return not index and "?" in sentence.words
+
+
+def _asks_later(sentence: Sentence, start: int) -> bool:
+    """Whether the question mark belongs to a run-on: "i love dogs how about you ?"."""
+    rest = sentence.words[start + 2 :]
+    return "you" in rest or "yourself" in rest or "u" in rest
+
+
+def _starts(sentence: Sentence) -> Iterator[tuple[int, int, str]]:
+    index, opening, joint, open_now = 0, 0, "", True
+    while index < len(sentence):
+        word = sentence.word(index)
+        after = sentence.after_adverb(index)
+        if word in _BREAKS or word in _JOINERS or not (word[0].isalnum() or word in "'s&«»+$%?"):
+            opening = opening if open_now else index
+            joint = joint if open_now and joint in _JOINERS else word
+            open_now = True
+        elif open_now and (after > index or word in english.INTERJECTIONS):
+            if word not in english.INTERJECTIONS and sentence.word(after) == "no":
+                yield index, opening, joint
+            index = max(after, index + 1)
+            continue
+        elif open_now:
+            yield index, opening, joint
+            open_now = False
+        elif _opens_unmarked(sentence, index):
+            yield index, index, ""
+        index = max(after, index + 1) if not open_now else index + 1
+
+
+def _opens_unmarked(sentence: Sentence, index: int) -> bool:
+    """Whether a clause starts here with no comma or conjunction, as it often does in chat."""
+    word, before = sentence.word(index), sentence.word(index - 1)
+    telling = sentence.words[max(0, index - 3) : index]
+    while telling and telling[-1] in ("that", "me", "us", "you"):
+        telling.pop()
+    if telling and (telling[-1] in english.REPORTING or telling[-1] in _TELLING):
+        return word not in ("that", "me", "us", "you")
+    if before == "that" and not _FINDING.isdisjoint(sentence.words[max(0, index - 6) : index]):
+        return word in _OPENERS
+    if before == "out" and word in _OPENERS:
+        return True
+    if word in english.LINKING_PARTICIPLES:
+        return sentence.is_content(index - 1)
+    if word in ("who", "which") or before in ("since", "as") or (before == "that" and index < 3):
+        return word in _OPENERS
+    if word in ("my", "our"):
+        return tag(before) in ("JJ", "UH", "RB") or before in ("no", "too")
+    if word in ("i", "we", "he", "she"):
+        # "The things I love ..." goes on about the things.
+        if sentence.word(index - 2) == "the" and tag(before).startswith("NN"):
+            return sentence.word(index - 3) in english.PREPOSITIONS - {"with", "of", "about"}
+        return not (
+            before in english.QUESTION_WORDS | english.AUXILIARIES | english.PREPOSITIONS
+            or before in ("that", "or", "nor", "whenever", "time", "say", "once")
+        )
+    return False
