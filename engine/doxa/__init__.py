@@ -55,6 +55,7 @@ from doxa.model.reports import (
 )
 from doxa.model.terms import IRI
 from doxa.model.time import Moment, Precision
+from doxa.plain import as_json
 from doxa.store import Store, open
 
 __version__ = "0.1.0"
@@ -105,6 +106,7 @@ __all__ = [
     "UsageError",
     "Verdict",
     "Violation",
+    "as_json",
     "lint",
     "open",
 ]

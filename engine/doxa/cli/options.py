@@ -1,0 +1,63 @@
+"""Arguments and options that several verbs share, under the API's names."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import doxa
+
+
+def text(help: str, metavar: str = "TEXT") -> Any:
+    return Option(help=help, metavar=metavar, show_default=False)
+
+
+def flag(name: str, help: str) -> Any:
+    return Option(name, help=help)
+
+
+def argument(help: str) -> Any:
+    return Argument(help=help, show_default=False)
+
+
+def _common(*names: str, **settings: Any) -> Any:
+    return Option(*names, show_default=False, rich_help_panel="Common options", **settings)
+
+
+Store = Annotated[
+    str | None, _common(metavar="FOLDER", help="The store. Default: DOXA_STORE, then ./memory.")
+]
+Tenant = Annotated[
+    str | None, _common(metavar="NAME", help="The tenant. Default: DOXA_TENANT, then 'default'.")
+]
+Clearance = Annotated[
+    doxa.Sensitivity | None,
+    _common(
+        metavar="LEVEL",
+        help="The highest level shown: public, personal, sensitive (default), secret.",
+    ),
+]
+Json = Annotated[bool, _common("--json", help="Answer in JSON, errors included.")]
+
+Subject = Annotated[str, argument("A name, or an IRI in angle brackets.")]
+Relation = Annotated[str, argument("A relation such as livesIn, a CURIE or an IRI.")]
+Value = Annotated[str, argument("Text, unless the relation's range or --type says otherwise.")]
+Id = Annotated[str, argument("An id, as other commands print it.")]
+
+At = Annotated[str | None, text("Ask what was true then, such as 2021 or 2021-03-14.", "TIME")]
+KnownAt = Annotated[str | None, text("Ask what the store believed then.", "TIME")]
+Negated = Annotated[bool, flag("--negated", "The statement is that this is not so.")]
+ReadScope = Annotated[
+    str | None, text("Only this project's records, and the unscoped ones.", "NAME")
+]
+
+Source = Annotated[str, Option(help="Who says so. It decides the authority.", metavar="NAME")]
+Key = Annotated[str | None, text("A retry with the same key stores nothing.")]
+Scope = Annotated[str | None, text("The project that this belongs to.", "NAME")]
+Sensitivity = Annotated[
+    doxa.Sensitivity | None, text("public, personal, sensitive or secret.", "LEVEL")
+]
+Salience = Annotated[float | None, text("How much it matters, from 0 to 1.", "NUMBER")]
+Pin = Annotated[bool, flag("--pin", "Keep it from fading.")]
+Format = Annotated[str | None, text("The file's format, where its name does not tell.", "NAME")]
