@@ -3,45 +3,82 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import partial
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from doxa.memory import Memory
+from doxa.memory.base import Default, Services
 from doxa.model.enums import Sensitivity, choose
 from doxa.model.errors import InputError
+from doxa.model.extraction import Extractor
 from doxa.model.policy import Policy
 from doxa.model.terms import require_text
-from doxa.sparql.pool import Views
 from doxa.storage.sqlite import Folder
-from doxa.tenant.filing import as_path, require_flag
-from doxa.tenant.snapshot import Access, Clock, Site
+from doxa.tenant import layers
+from doxa.tenant.filing import as_path, optional_text, require_flag, texts
+from doxa.tenant.snapshot import UNWRITTEN, Access, Clock, Site, Snapshot
+
+if TYPE_CHECKING:
+    from doxa.providers.embedders import Embedder
 
 _LONGEST_TENANT = 10_000
+_BUILT_IN = Default()
 
 
 class Store:
     """Many tenants in one place, from `doxa.open`. It is a context manager."""
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, services: Services) -> None:
         self._site = site
-        self._views = Views()
+        self._services = services
 
     def memory(
-        self, tenant: str, *, clearance: Sensitivity | str = "sensitive", read_only: bool = False
+        self,
+        tenant: str,
+        *,
+        clearance: Sensitivity | str = "sensitive",
+        shared: Iterable[str] = (),
+        read_only: bool = False,
+        owner: str | None = None,
     ) -> Memory:
-        """One tenant, which is created by its first write. No other is reachable from it."""
-        level = choose(Sensitivity, clearance, "clearance")
-        access = Access(
-            self._site, _tenant_name(tenant), level, require_flag(read_only, "read_only")
-        )
-        return Memory(access, self._views)
+        """One tenant, which is created by its first write. No other is reachable from it.
+
+        `shared` names layers to read as well. `owner` is the entity that "I" and "my" mean, by
+        default the one named like the tenant.
+        """
+        level, name = choose(Sensitivity, clearance, "clearance"), _tenant_name(tenant)
+        who = optional_text(owner, "owner") or name
+        access = Access(self._site, name, level, require_flag(read_only, "read_only"), who)
+        names = [_tenant_name(each) for each in texts(shared, "shared") if each != name]
+        mounted = [Access(self._site, layer, level, True, who) for layer in names]
+        for layer in mounted:
+            layers.require_shared(layer)
+        return Memory(access, self._services, mounted)
+
+    def share(self, tenant: str) -> Memory:
+        """Designates a tenant as a layer that others may mount, and gives its memory to fill."""
+        layers.designate(self._whole(tenant), shared=True)
+        return self.memory(tenant)
+
+    def unshare(self, tenant: str) -> None:
+        layers.require_shared(access := self._whole(tenant))
+        layers.designate(access, shared=False)
+
+    def _whole(self, tenant: str) -> Access:
+        return Access(self._site, _tenant_name(tenant), Sensitivity.SECRET, read_only=False)
 
     def tenants(self) -> list[str]:
         return self._site.backend.tenants()
 
+    def __contains__(self, tenant: object) -> bool:
+        """Whether anything has been written to a tenant."""
+        with Snapshot(self._whole(require_text(tenant, "tenant"))) as snapshot:
+            return snapshot.head is not UNWRITTEN
+
     def close(self) -> None:
-        self._views.close()
+        self._services.views.close()
         self._site.backend.close()
 
     def __enter__(self) -> Self:
@@ -54,19 +91,28 @@ class Store:
 def open(
     location: str | os.PathLike[str],
     *,
+    embedder: Embedder | Default | None = _BUILT_IN,
+    extractor: Extractor | Default | None = _BUILT_IN,
     policy: Policy | None = None,
     clock: Clock | None = None,
 ) -> Store:
     """Opens the store in a folder, which is created if it is missing.
 
+    `embedder=None` and `extractor=None` turn those off.
     `clock` gives the present as an aware datetime.
     """
     if not isinstance(policy, Policy | None):
         raise InputError(f"policy must be a doxa.Policy, not {policy!r:.60}")
     if clock is not None and not callable(clock):
         raise InputError(f"clock must be a function that gives an aware datetime, not {clock!r}")
+    parts = ("id", "embed_query", "embed_documents")
+    if not isinstance(embedder, Default | None) and not all(hasattr(embedder, p) for p in parts):
+        raise InputError(f"embedder must have {', '.join(parts)}, and {embedder!r:.60} does not")
+    if not isinstance(extractor, Default | None) and not callable(extractor):
+        raise InputError(f"extractor must be a function, not {extractor!r:.60}")
     backend = Folder(as_path(location, "location"))
-    return Store(Site(backend, policy or Policy(), clock or partial(datetime.now, UTC)))
+    site = Site(backend, policy or Policy(), clock or partial(datetime.now, UTC))
+    return Store(site, Services(embedder, extractor))
 
 
 def _tenant_name(given: object) -> str:

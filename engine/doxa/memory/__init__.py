@@ -5,10 +5,11 @@ from __future__ import annotations
 from doxa.memory.beliefs import Beliefs
 from doxa.memory.episodes import Episodes
 from doxa.memory.files import Files
+from doxa.memory.recalling import Recalling
 from doxa.model.enums import Sensitivity
 
 
-class Memory(Beliefs, Episodes, Files):
+class Memory(Beliefs, Episodes, Files, Recalling):
     """One tenant's memory, from `Store.memory`. It is safe to share between threads."""
 
     @property

@@ -2,11 +2,75 @@
 
 from __future__ import annotations
 
+import threading
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from doxa.model.extraction import Extractor
 from doxa.sparql.pool import Views
+from doxa.tenant.layers import require_shared
 from doxa.tenant.snapshot import Access
+
+if TYPE_CHECKING:
+    from doxa.providers.embedders import Embedder
+    from doxa.recall.recaller import Recaller
+
+
+class Default:
+    """Stands for the part that doxa comes with, where None turns the part off."""
+
+    def __repr__(self) -> str:
+        return "<built in>"
+
+
+class Services:
+    """What a store's tenants share above storage. Each part is made when it is first needed."""
+
+    def __init__(
+        self, embedder: Embedder | Default | None, extractor: Extractor | Default | None
+    ) -> None:
+        self.views = Views()
+        self._embedder, self._extractor = embedder, extractor
+        self._recaller: Recaller | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def recaller(self) -> Recaller:
+        with self._lock:
+            if self._recaller is None:
+                from doxa.providers.embedders import LocalEmbedder
+                from doxa.recall.recaller import Recaller
+
+                embedder = self._embedder
+                self._recaller = Recaller(
+                    LocalEmbedder() if isinstance(embedder, Default) else embedder
+                )
+            return self._recaller
+
+    @property
+    def extractor(self) -> Extractor | None:
+        with self._lock:
+            if isinstance(self._extractor, Default):
+                from doxa.extraction.phrases import PhraseExtractor
+
+                self._extractor = PhraseExtractor()
+            return self._extractor
+
+    def drop(self, tenant: str) -> None:
+        """Lets go of what is held in memory for a tenant."""
+        self.views.drop(tenant)
+        if self._recaller is not None:
+            self._recaller.drop(tenant)
 
 
 class Handle:
-    def __init__(self, access: Access, views: Views) -> None:
+    def __init__(self, access: Access, services: Services, shared: Sequence[Access] = ()) -> None:
         self._access = access
-        self._views = views
+        self._services = services
+        self._shared = shared
+
+    def _layers(self) -> Sequence[Access]:
+        """Checked at each read, since a layer may stop being shared while it is mounted."""
+        for layer in self._shared:
+            require_shared(layer)
+        return self._shared

@@ -9,7 +9,7 @@ from doxa.memory.base import Handle
 from doxa.model.enums import OnConflict, Sensitivity, choose
 from doxa.model.literals import PythonValue
 from doxa.model.policy import require_seconds, require_share
-from doxa.model.records import Admission, Check, Claim, Episode, Explanation, Fact
+from doxa.model.records import Admission, Check, Claim, Episode, Explanation, Fact, Procedure
 from doxa.model.terms import require_text
 from doxa.model.time import TimeLike, parse_instant
 from doxa.reasoning import listing
@@ -119,12 +119,12 @@ class Beliefs(Handle):
         with Snapshot(self._access) as snapshot:
             return list(rulings.pending(snapshot, optional_text(scope, "scope")))
 
-    def approve(self, id: Fact | Claim | str) -> Fact:
+    def approve(self, id: Fact | Claim | Procedure | str) -> Fact | Procedure:
         """Makes a fact beat the rivals that are now on record, and gives it as it then stands."""
         with Writer(self._access, "approve") as writer:
             return rulings.approve(writer, id)
 
-    def retract(self, id: Fact | Claim | str) -> Fact:
+    def retract(self, id: Fact | Claim | Procedure | str) -> Fact | Procedure:
         """Withdraws a fact, or one `Claim` of it, as never true. What it ended comes back."""
         with Writer(self._access, "retract") as writer:
             return rulings.retract(writer, id)
@@ -168,7 +168,7 @@ class Beliefs(Handle):
     ) -> Result:
         """Runs a SPARQL 1.1 SELECT, ASK, CONSTRUCT or DESCRIBE over the beliefs."""
         seconds = self._access.site.policy.query_timeout if timeout is None else timeout
-        return self._views.query(
+        return self._services.views.query(
             self._access,
             sparql,
             parse_instant(at, "at"),

@@ -90,6 +90,68 @@ class Result(StrEnum):
     FAILURE = auto()
 
 
+class MemoryType(StrEnum):
+    """The four kinds of memory. A digest is an episode that sums up others."""
+
+    FACT = auto()
+    EPISODE = auto()
+    PROCEDURE = auto()
+    WORKING = auto()
+
+
+class ProcedureKind(StrEnum):
+    """What sort of know-how a procedure is."""
+
+    PROCEDURE = auto()
+    PREFERENCE = auto()
+    LESSON = auto()
+    OBSTACLE = auto()
+    RULE = auto()
+
+
+class Action(StrEnum):
+    """What an agent may do with a recalled item. The most protective comes first."""
+
+    BLOCK = auto()
+    VERIFY_FIRST = auto()
+    WARN = auto()
+    ANSWER = auto()
+    CONTEXT = auto()
+    ARCHIVE = auto()
+
+
+class Withholding(StrEnum):
+    """Why recall kept a record back."""
+
+    SUPERSEDED = auto()
+    ENDED = auto()
+    RETRACTED = auto()
+    HELD = auto()
+    OUT_OF_SCOPE = auto()
+    OVER_CLEARANCE = auto()
+    UNTRUSTED = auto()
+    FROZEN = auto()
+    STALE = auto()
+    GATE_ERROR = auto()
+
+
+class Temperature(StrEnum):
+    """How readily a record comes to mind."""
+
+    HOT = auto()
+    WARM = auto()
+    COOL = auto()
+    FROZEN = auto()
+
+
+class Intent(StrEnum):
+    """What sort of answer a question wants."""
+
+    WHAT_IS = auto()
+    WHAT_HAPPENED = auto()
+    HOW_TO = auto()
+
+
 def choose(choices: type[_Choice], given: object, field: str) -> _Choice:
     try:
         return choices(given)  # type: ignore[arg-type]

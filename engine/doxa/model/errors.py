@@ -68,6 +68,10 @@ class StorageError(DoxaError):
     """The store cannot be read or written."""
 
 
+class BusyError(StorageError):
+    """Another writer held the tenant for longer than the policy's `write_timeout`."""
+
+
 class FormatError(StorageError):
     """The store is in a format that this release does not know."""
 
@@ -78,3 +82,7 @@ class ProviderError(DoxaError):
 
 class ExtractionError(ProviderError):
     """A language model answered, but not as asked. This is not the same as finding no facts."""
+
+
+class DoxaWarning(UserWarning):
+    """doxa went on with less than it would like, such as no embedder."""

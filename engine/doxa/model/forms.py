@@ -10,12 +10,19 @@ from doxa.model.literals import from_python, literal, time_literal, to_python
 from doxa.model.rows import (
     ChangeRow,
     ClaimRow,
+    CueRow,
+    DigestRow,
     DocumentRow,
     EpisodeRow,
+    HeatRow,
+    LinkRow,
     LoadRow,
     NameRow,
+    ProcedureRow,
     RulingRow,
+    ScopeRow,
     TrustRow,
+    WorkingRow,
 )
 from doxa.model.terms import Literal, Term, Triple, name_key
 from doxa.model.time import DAWN, NEVER, moment, parse_time
@@ -73,6 +80,11 @@ ID = _single(lambda id: RECORD + id, _read_id)
 FLAG = Codec(lambda flag: (from_python(True),) * flag, lambda terms: from_python(True) in terms)
 IDS = Codec(lambda ids: [RECORD + id for id in ids], lambda terms: tuple(map(_read_id, terms)))
 TEXTS = Codec(lambda texts: list(map(literal, texts)), lambda terms: tuple(map(_text, terms)))
+# RDF values have no order, so each step carries its number.
+STEPS = Codec(
+    lambda steps: [literal(f"{number:04}. {step}") for number, step in enumerate(steps, start=1)],
+    lambda terms: tuple(step.partition(". ")[2] for step in sorted(map(_text, terms))),
+)
 
 
 class Field(NamedTuple):
@@ -131,7 +143,7 @@ class Form(NamedTuple):
 
 
 def column(row: Any, name: str) -> Any:
-    if name == "since":
+    if name == "since" and isinstance(row, ClaimRow):
         return row.start if row.since_precision else None
     return getattr(row, name)
 
@@ -185,6 +197,65 @@ EPISODE = Form(
         *_FILED,
     ),
 )
+PROCEDURE = Form(
+    DOXA + "Procedure",
+    ProcedureRow,
+    (
+        Field("text", PROV + "value", TEXT),
+        _own("kind", TEXT),
+        _own("steps", STEPS, "step"),
+        _own("cues", TEXTS, "cue"),
+        _own("action", TEXT),
+        Field("replaces", PROV + "wasRevisionOf", ID),
+        Field("evidence", PROV + "wasDerivedFrom", IDS),
+        _own("derived", FLAG, "extracted"),
+        *_FILED,
+    ),
+)
+DIGEST = Form(
+    DOXA + "Digest",
+    DigestRow,
+    (
+        Field("text", PROV + "value", TEXT),
+        Field("label", LABEL, TEXT),
+        _own("kind", TEXT),
+        _own("since", INSTANT),
+        _own("until", INSTANT),
+        Field("evidence", PROV + "wasDerivedFrom", IDS),
+        *(field for field in _FILED if field.column in DigestRow._fields),
+    ),
+)
+WORKING = Form(
+    DOXA + "Working",
+    WorkingRow,
+    (
+        _own("task", TEXT),
+        _own("name", TEXT),
+        Field("value", PROV + "value", TEXT),
+        _own("expires_at", INSTANT),
+        *(field for field in _FILED if field.column in WorkingRow._fields),
+    ),
+)
+HEAT = Form(
+    DOXA + "Heat",
+    HeatRow,
+    (
+        *(_kept(name) for name in ("seq", "uses", "helped", "hindered")),
+        *(_kept(name, INSTANT) for name in ("last_used", "demoted_at", "quarantined_at")),
+        _kept("surprising", FLAG),
+    ),
+)
+CUE = Form(DOXA + "Cue", CueRow, (_kept("cue", TEXT), _kept("seq"), _kept("learned", FLAG)))
+LINK = Form(
+    DOXA + "Link",
+    LinkRow,
+    (
+        *(_own(name, TEXT) for name in ("note", "target", "kind")),
+        _own("weight", SHARE),
+        _kept("seq"),
+    ),
+)
+CLOSED_SCOPE = Form(DOXA + "ClosedScope", ScopeRow, (_own("scope", TEXT),))
 RULING = Form(
     DOXA + "Ruling",
     RulingRow,

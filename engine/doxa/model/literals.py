@@ -66,7 +66,13 @@ _DATATYPE_OF_PRECISION = dict(zip(Precision, DATES, strict=False))
 _INTEGER = re.compile(r"[+-]?[0-9]+")
 _DECIMAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
 _DOUBLE = re.compile(rf"{_DECIMAL.pattern}(?:[eE][+-]?[0-9]+)?|[+-]?INF|NaN")
+_HEX = re.compile(r"(?:[0-9A-Fa-f]{2})*+")
+_BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?")
 _SECONDS = re.compile(r"(-?)PT([0-9]+(?:\.[0-9]+)?)S")
+_DURATION = re.compile(
+    r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+\.?\d*)S)?)?"
+)
+_UNITS = (365 * 86400, 30 * 86400, 7 * 86400, 86400, 3600, 60, 1)
 _TRUTHS = {"true": "true", "1": "true", "false": "false", "0": "false"}
 
 
@@ -97,6 +103,11 @@ def _key(lexical: str, datatype: str) -> str | None:
     if datatype in _DATE_FORMS:
         found = _DATE_FORMS[datatype].fullmatch(text)
         return _date_key(found[1]) if found else None
+    if datatype == XSD + "hexBinary":
+        return f"{OTHER}{datatype} {text.upper()}" if _HEX.fullmatch(text) else None
+    if datatype == XSD + "base64Binary":
+        text = "".join(text.split())
+        return f"{OTHER}{datatype} {text}" if _BASE64.fullmatch(text) else None
     return f"{OTHER}{datatype} {lexical}"
 
 
@@ -201,6 +212,17 @@ def number_of(term: Term) -> Decimal | None:
     except InvalidOperation:
         number = Decimal(term.lexical)  # the key was too long to keep whole
     return None if number.is_nan() else number
+
+
+def duration_of(term: Term | None) -> timedelta | None:
+    """An xsd:duration, with a year as 365 days and a month as 30."""
+    found = _DURATION.fullmatch(term.lexical) if isinstance(term, Literal) else None
+    if found is None or not any(found.groups()):
+        return None
+    seconds = sum(
+        float(part or 0) * unit for part, unit in zip(found.groups(), _UNITS, strict=True)
+    )
+    return timedelta(seconds=min(seconds, 3e10))
 
 
 def read_as(text: str, datatypes: Iterable[str]) -> Literal:

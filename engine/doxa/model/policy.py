@@ -2,12 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from datetime import timedelta
 
+from doxa.model.enums import MemoryType, Sensitivity, choose
 from doxa.model.errors import InputError
 
 _AUTHORITIES = {"user": 1.0, "system": 0.9, "agent": 0.6, "web": 0.2}
+
+
+@dataclass(frozen=True)
+class Retention:
+    """Records that meet every condition given are erased `keep_for` after they were recorded."""
+
+    keep_for: timedelta
+    type: MemoryType | str | None = None
+    relation: str | None = None
+    sensitivity: Sensitivity | str | None = None
+
+    def __post_init__(self) -> None:
+        require_span(self.keep_for, "keep_for")
+        for name, choices in (("type", MemoryType), ("sensitivity", Sensitivity)):
+            if getattr(self, name) is not None:
+                choose(choices, getattr(self, name), name)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +43,23 @@ class Policy:
     write_timeout: float = 600.0
     """Seconds that a write waits for another writer, such as a long `load`."""
 
+    episode_half_life: timedelta = timedelta(days=30)
+    """How long an ordinary episode takes to lose half of its strength."""
+    procedure_half_life: timedelta = timedelta(days=90)
+    """The same for a procedure, counted from its last use."""
+    exploration: float = 0.0
+    """From 0 to 1: how much noise recall adds in favour of records that are seldom used."""
+    seed: int = 0
+    """Makes that noise repeatable."""
+    retention: Sequence[Retention] = ()
+    """Limits on how long records are kept. `sleep` enforces them."""
+    demote_after: timedelta = timedelta(days=180)
+    """How long an agent's faded, unused record waits before `sleep` demotes it."""
+    quarantine_after: timedelta = timedelta(days=90)
+    """How long it then stays demoted before it is quarantined."""
+    quarantine_for: timedelta = timedelta(days=30)
+    """How long it can then be restored, before `sleep` erases it."""
+
     def __post_init__(self) -> None:
         object.__setattr__(self, "authorities", {**_AUTHORITIES, **self.authorities})
         require_share(self.trust_floor, "trust_floor")
@@ -33,6 +68,19 @@ class Policy:
             require_share(authority, f"the authority of {source!r}")
         require_seconds(self.query_timeout, "query_timeout")
         require_seconds(self.write_timeout, "write_timeout")
+        require_share(self.exploration, "exploration")
+        for each in fields(self):
+            if isinstance(each.default, timedelta):
+                require_span(getattr(self, each.name), each.name)
+        object.__setattr__(self, "retention", tuple(self.retention))
+        if not all(isinstance(limit, Retention) for limit in self.retention):
+            raise InputError("retention must be a list of doxa.Retention")
+
+
+def require_span(given: object, field: str) -> timedelta:
+    if not isinstance(given, timedelta) or not timedelta() < given < timedelta(days=365_000):
+        raise InputError(f"{field} must be a timedelta above zero and under 1,000 years: {given!r}")
+    return given
 
 
 def require_share(given: object, field: str) -> float:

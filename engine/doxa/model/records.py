@@ -6,11 +6,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NoReturn
 
-from doxa.model.enums import Outcome, Reason, Result, RulingKind, Sensitivity, Status, Verdict
+from doxa.model.enums import (
+    Action,
+    Outcome,
+    ProcedureKind,
+    Reason,
+    Result,
+    RulingKind,
+    Sensitivity,
+    Status,
+    Verdict,
+)
 from doxa.model.errors import UsageError
 from doxa.model.literals import PythonValue
 from doxa.model.rdf import RdfTriple, triple_to_rdflib
-from doxa.model.terms import Triple
+from doxa.model.terms import Triple, one_line
 from doxa.model.time import Moment
 
 _DEEPEST_INDENT = 20
@@ -61,6 +71,8 @@ class Fact:
     text: str
     claims: tuple[Claim, ...] = field(repr=False)
     _terms: Triple = field(repr=False)
+    layer: str | None = None
+    """The shared layer that it comes from, if it is not the tenant's own."""
 
     @property
     def evidence(self) -> tuple[str, ...]:
@@ -113,7 +125,7 @@ class Proof:
 
     def __str__(self) -> str:
         return "\n".join(
-            "  " * min(depth, _DEEPEST_INDENT) + "- " * bool(depth) + step._sentence()
+            "  " * min(depth, _DEEPEST_INDENT) + "- " * bool(depth) + one_line(step._sentence())
             for depth, step in self.walk()
         )
 
@@ -196,6 +208,67 @@ class Episode:
 
 
 @dataclass(frozen=True)
+class Procedure:
+    """Know-how: steps to follow, a preference, a lesson, an obstacle or a rule."""
+
+    id: str
+    text: str
+    kind: ProcedureKind
+    steps: tuple[str, ...]
+    cues: tuple[str, ...]
+    action: Action | None
+    status: Status
+    replaces: str | None
+    superseded_by: str | None
+    evidence: tuple[str, ...]
+    source: str
+    helped: int
+    hindered: int
+    recorded_at: Moment
+    scope: str | None
+    sensitivity: Sensitivity
+    salience: float | None
+    pinned: bool
+
+    def __str__(self) -> str:
+        steps = (f"{number}. {step}" for number, step in enumerate(self.steps, start=1))
+        return "\n".join((self.text, *steps))
+
+
+@dataclass(frozen=True)
+class Digest:
+    """A summary that `sleep` made of a thread, of a month, or of the months as a narrative."""
+
+    id: str
+    text: str
+    kind: str
+    label: str
+    since: Moment
+    until: Moment
+    evidence: tuple[str, ...]
+    scope: str | None
+    sensitivity: Sensitivity
+
+    @property
+    def at(self) -> Moment:
+        return self.until
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Working:
+    """One entry of a task's working state."""
+
+    id: str
+    task: str
+    name: str
+    value: object
+    expires_at: Moment
+
+
+@dataclass(frozen=True)
 class Ruling:
     """A decision about a claim. `made_by` is the claim that made a correction."""
 
@@ -209,7 +282,7 @@ class Ruling:
 class Explanation:
     """Why a record stands as it does, and where it came from."""
 
-    record: Fact | Episode
+    record: Fact | Episode | Procedure | Digest
     proof: Proof
     claims: tuple[Claim, ...]
     episodes: tuple[Episode, ...]

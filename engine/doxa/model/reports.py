@@ -95,6 +95,25 @@ class Audit:
 
 
 @dataclass(frozen=True)
+class Diagnosis:
+    """The state of a tenant's vectors. `reindex` mends what is missing or orphaned."""
+
+    model: str | None
+    """The id of the store's embedder."""
+    vectors: dict[str, int]
+    """How many are stored, by model."""
+    missing: int
+    orphans: list[Problem]
+    duplicates: list[Problem]
+    outliers: list[Problem]
+
+    @property
+    def ok(self) -> bool:
+        """Duplicates are only the same words said twice, and the next recall embeds the missing."""
+        return not (self.orphans or self.outliers)
+
+
+@dataclass(frozen=True)
 class Lint:
     """Faults in an ontology file. Warnings do not fail it."""
 

@@ -97,6 +97,101 @@ class EpisodeRow(NamedTuple):
     recorded_at: Instant
 
 
+class ProcedureRow(NamedTuple):
+    seq: int
+    id: str
+    text: str
+    kind: str
+    steps: tuple[str, ...]
+    cues: tuple[str, ...]
+    action: str | None
+    replaces: str | None
+    evidence: tuple[str, ...]
+    derived: bool
+    """Whether `sleep` made it."""
+    source: str
+    scope: str | None
+    sensitivity: str | None
+    salience: float | None
+    pinned: bool
+    key: str | None
+    revision: int
+    recorded_at: Instant
+
+
+class DigestRow(NamedTuple):
+    seq: int
+    id: str
+    text: str
+    kind: str
+    label: str
+    """The thread or the month that it covers."""
+    since: Instant
+    until: Instant
+    evidence: tuple[str, ...]
+    """The episodes whose words it rests on."""
+    scope: str | None
+    sensitivity: str | None
+    revision: int
+    recorded_at: Instant
+
+
+class HeatRow(NamedTuple):
+    """What has happened to a record since it was written. Most records have no such row."""
+
+    seq: int
+    surprising: bool = False
+    uses: int = 0
+    last_used: Instant | None = None
+    helped: int = 0
+    hindered: int = 0
+    demoted_at: Instant | None = None
+    quarantined_at: Instant | None = None
+
+
+class CueRow(NamedTuple):
+    cue: str
+    seq: int
+    learned: bool = False
+    """Whether it was picked up at a reactivation, rather than given."""
+
+
+class LinkRow(NamedTuple):
+    """A note's link to another, by their names."""
+
+    note: str
+    target: str
+    kind: str
+    weight: float
+    seq: int
+    """The first record that was made from the note."""
+
+
+class ScopeRow(NamedTuple):
+    """A closed scope."""
+
+    scope: str
+
+
+class WorkingRow(NamedTuple):
+    task: str
+    name: str
+    id: str
+    value: str
+    """As JSON."""
+    scope: str | None
+    sensitivity: str | None
+    expires_at: Instant
+
+
+class TraceRow(NamedTuple):
+    number: int
+    id: str
+    at: Instant
+    body: str
+    """As JSON: ids and numbers, and nothing of the query."""
+
+
 class TrustRow(NamedTuple):
     source: str
     authority: float

@@ -17,6 +17,7 @@ Term = str
 Triple = tuple[Term, Term, Term]
 
 _ABSOLUTE_IRI = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20<>\"{}|\\^`\x7f-\x9f]*")
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _LONGEST_KEY = 256
 _ESCAPES = {code: f"\\u{code:04X}" for code in (*range(0x20), 0x7F)} | {
     ord("\\"): "\\\\",
@@ -92,6 +93,13 @@ def short_key(key: str) -> str:
     if len(key) <= _LONGEST_KEY:
         return key
     return key[:_LONGEST_KEY] + hashlib.sha256(key.encode()).hexdigest()
+
+
+def one_line(text: str) -> str:
+    """Stored text must not pass for a line of a report, or command a terminal."""
+    if text.isprintable():
+        return text
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
 
 
 def require_text(given: object, field: str) -> str:

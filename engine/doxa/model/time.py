@@ -15,6 +15,7 @@ Instant = int
 # Beyond any datetime, yet within a 64-bit column.
 DAWN: Instant = -(2**62)
 NEVER: Instant = 2**62
+DAY = 86_400_000_000
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -72,6 +73,10 @@ def instant_of(when: datetime) -> Instant:
     if when.tzinfo is None:
         when = when.replace(tzinfo=UTC)
     return (when - _EPOCH) // _MICROSECOND
+
+
+def microseconds(span: timedelta) -> int:
+    return span // _MICROSECOND
 
 
 def parse_time(given: object, field: str) -> tuple[Instant, Precision]:

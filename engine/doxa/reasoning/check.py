@@ -68,9 +68,9 @@ def _entailed(presenter: Presenter, triple: Triple) -> _Finding | None:
     predicate = predicate_of(relation, value)
     if relation == SAME_AS and subject == value:
         return _Finding(True, Reason.ENTAILED, Proof("Everything is the same as itself"))
-    if predicate in world.program.deriving or world.program.infers_identity:
-        if step := world.solver.prove(predicate, subject, value):
-            return _Finding(True, Reason.ENTAILED, presenter.proof(step))
+    derivable = predicate in world.program.deriving or world.program.infers_identity
+    if derivable and (step := world.solver.prove(predicate, subject, value)):
+        return _Finding(True, Reason.ENTAILED, presenter.proof(step))
     if value.startswith(DATE) and len(coarser_dates(value)) < 3:
         for step in world.solver.solve(predicate, subject, None):
             if value in coarser_dates(step.value):

@@ -47,6 +47,10 @@ class Step:
     def key(self) -> tuple[Predicate, Term, Term]:
         return self.predicate, self.subject, self.value
 
+    def matches(self, predicate: Predicate, subject: Term | None, value: Term | None) -> bool:
+        ends_match = subject in (None, self.subject) and value in (None, self.value)
+        return ends_match and self.predicate == predicate
+
 
 class Clash(NamedTuple):
     """Facts that an axiom says cannot hold together."""
@@ -157,9 +161,8 @@ class Solver:
             for claim in self._base(predicate, subject, value):
                 yield Step(predicate, claim.subject, claim.value, claim)
         step = self._supposed
-        if step and step.predicate == predicate:
-            if subject in (None, step.subject) and value in (None, step.value):
-                yield step
+        if step and step.matches(predicate, subject, value):
+            yield step
 
     def _advance(self, task: _Task) -> None:
         open_atoms = [index for index, premise in enumerate(task.premises) if premise is None]

@@ -163,8 +163,7 @@ class World:
             predicate: Predicate, subject: Term | None, value: Term | None
         ) -> Iterator[ClaimRow]:
             for claim, step in zip(claims, steps, strict=True):
-                matches = subject in (None, step.subject) and value in (None, step.value)
-                if matches and step.predicate == predicate:
+                if step.matches(predicate, subject, value):
                     yield claim
 
         solver = Solver(self.program, base)

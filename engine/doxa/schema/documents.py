@@ -10,6 +10,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from doxa.model.extraction import PHRASE_ANNOTATIONS
 from doxa.model.literals import literal
 from doxa.model.rdf import from_oxigraph
 from doxa.model.terms import Literal, Term, Triple, is_blank
@@ -21,8 +22,9 @@ DEFINITION = "definition"
 
 _DECLARATIONS = {OWL + "ObjectProperty", OWL + "DatatypeProperty", RDF + "Property", OWL + "Class"}
 _WORDING = {RDFS + "label", SKOS + "altLabel", SKOS + "definition", SKOS + "example"}
+_WORDING |= {DOXA + name for name in PHRASE_ANNOTATIONS}
 # Changing how a relation reasons must not quietly expose it.
-_PROTECTIONS = {DOXA + "sensitivity", DOXA + "constraint"}
+_PROTECTIONS = {DOXA + "sensitivity", DOXA + "constraint", DOXA + "keepFor"}
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,14 @@ class Transaction(Protocol):
 
     def executemany(self, sql: str, rows: Iterable[Sequence[Any]], /) -> object: ...
 
+    def add_words(self, records: Iterable[tuple[int, Sequence[str]]], /) -> None:
+        """Puts records, each a `seq` and its terms, in the database's own full-text index."""
+
+    def drop_words(self, seqs: Iterable[int], /) -> None: ...
+
+    def postings(self, term: str, /) -> str:
+        """The `seq` of a record for each time that it has the term, joined by commas."""
+
     def end(
         self,
         kind: type[BaseException] | None,
@@ -39,8 +47,11 @@ class Backend(Protocol):
     def read(self, tenant: str) -> Transaction:
         """A tenant that does not exist reads as empty, and is not created."""
 
-    def write(self, tenant: str, wait: float) -> Transaction:
-        """Waits up to `wait` seconds to be the tenant's only writer."""
+    def write(self, tenant: str, wait: float, durable: bool = True) -> Transaction:
+        """Waits up to `wait` seconds to be the tenant's only writer, or raises BusyError.
+
+        A power cut may undo a write that is not `durable`, though never half of it.
+        """
 
     def tenants(self) -> list[str]: ...
 

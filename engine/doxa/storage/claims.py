@@ -136,6 +136,7 @@ def insert_claims(db: Transaction, claims: Sequence[ClaimRow]) -> None:
 
 def delete_claims(db: Transaction, claims: Sequence[ClaimRow]) -> None:
     db.executemany("DELETE FROM claims WHERE seq = ?", [(claim.seq,) for claim in claims])
+    db.drop_words(claim.seq for claim in claims)
     citations = [(cited, claim.seq) for claim in claims for cited in claim.evidence]
     db.executemany("DELETE FROM citations WHERE cited = ? AND citing = ?", citations)
 

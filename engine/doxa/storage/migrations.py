@@ -55,7 +55,44 @@ CREATE UNIQUE INDEX episodes_by_id ON episodes (id);
 CREATE UNIQUE INDEX episodes_by_key ON episodes (key) WHERE key IS NOT NULL;
 CREATE INDEX episodes_by_time ON episodes (at, seq);
 CREATE INDEX episodes_by_thread ON episodes (thread, at, seq);
-CREATE TABLE cues (cue TEXT, seq BIGINT, PRIMARY KEY (cue, seq)) {clustered}
+CREATE TABLE procedures (
+    seq {serial}, id TEXT NOT NULL, text TEXT NOT NULL, kind TEXT NOT NULL, steps TEXT, cues TEXT,
+    action TEXT, replaces TEXT, evidence TEXT, derived SMALLINT NOT NULL, source TEXT NOT NULL,
+    scope TEXT, sensitivity TEXT, salience DOUBLE PRECISION, pinned SMALLINT NOT NULL, key TEXT,
+    revision BIGINT NOT NULL, recorded_at BIGINT NOT NULL
+);
+CREATE UNIQUE INDEX procedures_by_id ON procedures (id);
+CREATE UNIQUE INDEX procedures_by_key ON procedures (key) WHERE key IS NOT NULL;
+CREATE INDEX procedures_by_predecessor ON procedures (replaces) WHERE replaces IS NOT NULL;
+CREATE TABLE digests (
+    seq {serial}, id TEXT NOT NULL, text TEXT NOT NULL, kind TEXT NOT NULL, label TEXT NOT NULL,
+    since BIGINT NOT NULL, until BIGINT NOT NULL, evidence TEXT, scope TEXT, sensitivity TEXT,
+    revision BIGINT NOT NULL, recorded_at BIGINT NOT NULL
+);
+CREATE UNIQUE INDEX digests_by_id ON digests (id);
+CREATE INDEX digests_by_label ON digests (kind, label);
+CREATE TABLE cues (
+    cue TEXT, seq BIGINT, learned SMALLINT NOT NULL, PRIMARY KEY (cue, seq)
+) {clustered};
+CREATE INDEX cues_by_record ON cues (seq);
+CREATE TABLE links (
+    note TEXT NOT NULL, target TEXT NOT NULL, kind TEXT NOT NULL,
+    weight DOUBLE PRECISION NOT NULL, seq BIGINT NOT NULL
+);
+CREATE TABLE heat (
+    seq {serial}, surprising SMALLINT NOT NULL, uses BIGINT NOT NULL, last_used BIGINT,
+    helped BIGINT NOT NULL, hindered BIGINT NOT NULL, demoted_at BIGINT, quarantined_at BIGINT
+);
+CREATE TABLE closed_scopes (scope TEXT PRIMARY KEY) {clustered};
+CREATE TABLE working (
+    task TEXT, name TEXT, id TEXT NOT NULL, value TEXT NOT NULL, scope TEXT, sensitivity TEXT,
+    expires_at BIGINT NOT NULL, PRIMARY KEY (task, name)
+);
+CREATE TABLE traces (number {serial}, id TEXT NOT NULL, at BIGINT NOT NULL, body TEXT NOT NULL);
+CREATE TABLE vectors (
+    model TEXT NOT NULL, seq BIGINT NOT NULL, vector {blob} NOT NULL, PRIMARY KEY (model, seq)
+);
+{words}
 """
 
 

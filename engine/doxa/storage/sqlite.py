@@ -8,12 +8,12 @@ import sqlite3
 import threading
 import time
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
 
-from doxa.model.errors import FormatError, StorageError, UsageError
+from doxa.model.errors import BusyError, FormatError, StorageError, UsageError
 from doxa.storage.backend import Transaction
 from doxa.storage.migrations import is_current, migrate
 
@@ -25,7 +25,15 @@ _MOST_IDLE = 32
 _OPENING_WAIT = 60.0
 # SQLite's own waiting cannot be interrupted, so it is done in slices.
 _SLICE = 0.25
-_TYPES = {"serial": "INTEGER PRIMARY KEY", "clustered": "WITHOUT ROWID", "blob": "BLOB"}
+_TYPES = {
+    "serial": "INTEGER PRIMARY KEY",
+    "clustered": "WITHOUT ROWID",
+    "blob": "BLOB",
+    "words": (
+        "CREATE VIRTUAL TABLE words USING fts5(terms, tokenize=ascii, columnsize=0);"
+        "CREATE VIRTUAL TABLE postings USING fts5vocab(words, instance)"
+    ),
+}
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "another writer has held it for too long",
     sqlite3.SQLITE_FULL: "the disk is full",
@@ -47,6 +55,18 @@ class Connection(sqlite3.Connection):
     place: str
     folder: Folder
     turn: threading.Lock | None = None
+    durable = True
+
+    def add_words(self, records: Iterable[tuple[int, Sequence[str]]], /) -> None:
+        rows = ((seq, " ".join(terms)) for seq, terms in records)
+        self.executemany("INSERT INTO words (rowid, terms) VALUES (?, ?)", rows)
+
+    def drop_words(self, seqs: Iterable[int], /) -> None:
+        self.executemany("DELETE FROM words WHERE rowid = ?", [(seq,) for seq in seqs])
+
+    def postings(self, term: str, /) -> str:
+        found = self.execute("SELECT group_concat(doc) FROM postings WHERE term = ?", (term,))
+        return str(found.fetchone()[0] or "")
 
     def end(
         self,
@@ -106,13 +126,13 @@ class Folder:
             db.end(None, error, None)
         return db
 
-    def write(self, tenant: str, wait: float) -> Connection:
+    def write(self, tenant: str, wait: float, durable: bool = True) -> Connection:
         place, deadline = self.place(tenant), time.monotonic() + wait
         with self._lock:
             turn = self._turns.setdefault(place, threading.Lock())
         # Threads queue here, since SQLite would make them poll.
         if not turn.acquire(timeout=wait):
-            raise StorageError(f"Cannot use {place}: {_CAUSES[sqlite3.SQLITE_BUSY]}")
+            raise BusyError(f"Cannot use {place}: {_CAUSES[sqlite3.SQLITE_BUSY]}")
         try:
             db = self._take(place) or self._connect(place)
         except BaseException:
@@ -120,6 +140,9 @@ class Folder:
             raise
         db.turn = turn
         try:
+            if db.durable != durable:
+                db.execute(f"PRAGMA synchronous={'FULL' if durable else 'NORMAL'}")
+                db.durable = durable
             patiently(db, "BEGIN IMMEDIATE", deadline)
             # A newer release may have migrated the file since it was opened.
             is_current(_version(db), place)
@@ -257,8 +280,9 @@ def patiently(db: Connection, sql: str, deadline: float) -> None:
 
 
 def _explained(error: sqlite3.Error, place: str) -> StorageError:
-    cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, error)
-    return StorageError(f"Cannot use {place}: {cause}")
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    kind = BusyError if code == sqlite3.SQLITE_BUSY else StorageError
+    return kind(f"Cannot use {place}: {_CAUSES.get(code, error)}")
 
 
 def _before_fork() -> None:

@@ -8,13 +8,21 @@ from typing import Any, Generic, NamedTuple, TypeVar, get_type_hints
 
 from doxa.model.rows import (
     ChangeRow,
+    CueRow,
+    DigestRow,
     DocumentRow,
     EpisodeRow,
+    HeatRow,
+    LinkRow,
     LoadRow,
     NameRow,
+    ProcedureRow,
     RulingRow,
+    ScopeRow,
+    TraceRow,
     TrustRow,
     Usage,
+    WorkingRow,
 )
 from doxa.storage.backend import Transaction
 
@@ -38,6 +46,15 @@ class Table(Generic[Row]):
 
     def insert(self, db: Transaction, rows: Iterable[Row]) -> None:
         db.executemany(self._insert, map(self._encode, rows))
+
+    def insert_new(self, db: Transaction, rows: Iterable[Row]) -> None:
+        """Skips the rows whose primary key is taken."""
+        db.executemany(f"{self._insert} ON CONFLICT DO NOTHING", map(self._encode, rows))
+
+    def put(self, db: Transaction, rows: Sequence[Row]) -> None:
+        """Stores rows in place of those with the same first column."""
+        self.delete(db, self.row._fields[0], (row[0] for row in rows))
+        self.insert(db, rows)
 
     def select(self, db: Transaction, clauses: str = "", *parameters: object) -> list[Row]:
         return list(map(self._decode, db.execute(self._select + clauses, parameters).fetchall()))
@@ -115,3 +132,11 @@ TRUST = Table("trust", TrustRow)
 DOCUMENTS = Table("documents", DocumentRow)
 LOADS = Table("loads", LoadRow)
 EPISODES = Table("episodes", EpisodeRow)
+PROCEDURES = Table("procedures", ProcedureRow)
+DIGESTS = Table("digests", DigestRow)
+CUES = Table("cues", CueRow)
+LINKS = Table("links", LinkRow)
+HEAT = Table("heat", HeatRow)
+CLOSED_SCOPES = Table("closed_scopes", ScopeRow)
+WORKING = Table("working", WorkingRow)
+TRACES = Table("traces", TraceRow)

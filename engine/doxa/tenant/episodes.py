@@ -15,6 +15,7 @@ from doxa.schema.record_shapes import require_shape
 from doxa.storage.claims import cite
 from doxa.storage.tables import EPISODES, marks
 from doxa.tenant.filing import Filing, ids, optional_text, texts
+from doxa.tenant.indexing import index_texts
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -70,12 +71,7 @@ def store_episodes(writer: Writer, rows: Iterable[EpisodeRow]) -> list[EpisodeRo
 def insert_episodes(writer: Writer, rows: Sequence[EpisodeRow]) -> None:
     EPISODES.insert(writer.db, rows)
     cite(writer.db, [(cause, row.seq) for row in rows for cause in row.caused_by])
-    add_cues(writer, [(cue, row.seq) for row in rows for cue in row.cues])
-
-
-def add_cues(writer: Snapshot, cues: Iterable[tuple[str, int]]) -> None:
-    if keyed := [(name_key(cue), seq) for cue, seq in cues]:
-        writer.db.executemany("INSERT INTO cues VALUES (?, ?) ON CONFLICT DO NOTHING", keyed)
+    index_texts(writer.db, rows)
 
 
 def require_episodes(snapshot: Snapshot, wanted: Sequence[str], field: str) -> None:
@@ -109,7 +105,10 @@ def listing(
         ("result = ?", result and result.value),
         ("thread = ?", thread),
         ("(scope IS NULL OR scope = ?)", scope),
-        *(("seq IN (SELECT seq FROM cues WHERE cue = ?)", name_key(cue)) for cue in cues),
+        *(
+            ("seq IN (SELECT seq FROM cues WHERE cue = ? AND learned = 0)", name_key(cue))
+            for cue in cues
+        ),
     ]
     given = [(test, value) for test, value in tests if value is not None]
     cleared = f"coalesce(sensitivity, 'personal') IN ({marks(levels)})"

@@ -7,14 +7,16 @@ from itertools import product
 
 from doxa.model.enums import RulingKind, Status
 from doxa.model.errors import NotFoundError
-from doxa.model.records import Episode, Explanation, Fact, Proof, Ruling
-from doxa.model.rows import ClaimRow, EpisodeRow
+from doxa.model.records import Digest, Procedure, Episode, Explanation, Fact, Proof, Ruling
+from doxa.model.rows import DigestRow, ProcedureRow, ClaimRow, EpisodeRow
+from doxa.model.terms import one_line
 from doxa.model.time import moment
 from doxa.reasoning.check import why_opposed
 from doxa.reasoning.listing import find_entailed
 from doxa.reasoning.presenter import ENTAILED, Presenter
 from doxa.reasoning.standing import Run, Standing
-from doxa.tenant import episodes
+from doxa.tenant import digests, episodes, procedures
+from doxa.tenant.lookup import text_row
 from doxa.tenant.snapshot import Snapshot
 
 _RIVALRY = {
@@ -32,8 +34,10 @@ def explain(snapshot: Snapshot, id: str) -> Explanation:
             standing = presenter.runs.standing(run, presenter.world)
             fact = presenter.stated(run, standing)
             return _of_fact(snapshot, fact, _why_it_stands(presenter, fact, run, standing))
-    for row in episodes.by_id(snapshot, [id]):
+    if isinstance(row := text_row(snapshot, id), EpisodeRow):
         return _of_episode(snapshot, presenter, row)
+    if row is not None:
+        return _of_derived(snapshot, row)
     if id.startswith(ENTAILED) and (found := find_entailed(presenter.world, id)):
         then = Presenter(found[0])
         return _of_fact(snapshot, then.of_step(found[1]), then.proof(found[1]))
@@ -65,11 +69,7 @@ def _why_it_stands(presenter: Presenter, fact: Fact, run: Run, standing: Standin
 
 
 def _of_fact(snapshot: Snapshot, fact: Fact, proof: Proof) -> Explanation:
-    rulings = tuple(
-        Ruling(RulingKind(row.kind), row.claim, row.made_by, moment(row.recorded_at))
-        for claim in fact.claims
-        for row in snapshot.ledger.rulings(claim.id)
-    )
+    rulings = _rulings(snapshot, (claim.id for claim in fact.claims))
     cited = with_causes(snapshot, fact.evidence)
     claims = (
         f"{claim.id}: said by {claim.source} (authority {claim.authority:.3g}) at {claim.said_at}"
@@ -94,6 +94,28 @@ def _of_episode(snapshot: Snapshot, presenter: Presenter, row: EpisodeRow) -> Ex
     return Explanation(episode, proof, claims, chain, (), text)
 
 
+def _of_derived(snapshot: Snapshot, row: ProcedureRow | DigestRow) -> Explanation:
+    record: Procedure | Digest
+    if isinstance(row, DigestRow):
+        record, proof = digests.present(row), Proof(f"A digest made by sleep: {row.text!r}")
+    else:
+        record = procedures.present(snapshot, row)
+        origin = "drawn by sleep from episodes by" if row.derived else "learned from"
+        later = f", replaced by {record.superseded_by}" if record.superseded_by else ""
+        proof = Proof(f"A {record.status} {row.kind} {origin} {row.source}{later}: {row.text!r}")
+    cited = with_causes(snapshot, row.evidence)
+    text = report(proof, Episodes=map(str, cited))
+    return Explanation(record, proof, (), cited, _rulings(snapshot, [row.id]), text)
+
+
+def _rulings(snapshot: Snapshot, ids: Iterable[str]) -> tuple[Ruling, ...]:
+    return tuple(
+        Ruling(RulingKind(row.kind), row.claim, row.made_by, moment(row.recorded_at))
+        for id in ids
+        for row in snapshot.ledger.rulings(id)
+    )
+
+
 def with_causes(snapshot: Snapshot, wanted: Iterable[str]) -> tuple[Episode, ...]:
     """These episodes and all that led to them. A cause is on record before its effect."""
     found: dict[str, EpisodeRow] = {}
@@ -106,6 +128,6 @@ def with_causes(snapshot: Snapshot, wanted: Iterable[str]) -> tuple[Episode, ...
 def report(proof: Proof, **sections: Iterable[str]) -> str:
     lines = [str(proof)]
     for title, items in sections.items():
-        if listed := [f"  - {item}" for item in items]:
+        if listed := [f"  - {one_line(item)}" for item in items]:
             lines += [f"{title}:", *listed]
     return "\n".join(lines)

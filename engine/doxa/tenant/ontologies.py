@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from pathlib import PurePath
+from urllib.parse import unquote
+
 from doxa.model.errors import InputError, NotFoundError
 from doxa.model.reports import Ontology
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import IRI, Term
 from doxa.model.time import DAWN, moment
 from doxa.model.vocabulary import REL, TYPE
-from doxa.schema.documents import Document
+from doxa.schema.documents import DEFINITION, Document
+from doxa.schema.naming import spelling_key
 from doxa.schema.ontology import Schema
 from doxa.storage.claims import delete_claims, insert_claims
 from doxa.storage.tables import CHANGES, DOCUMENTS, NAMES, SIGNATURE, batched
@@ -28,13 +32,24 @@ def install(writer: Writer, document: Document) -> None:
 
 
 def remove(writer: Writer, name: str) -> None:
-    names = [document.name for document in writer.setup.schema.documents]
-    if name not in names:
-        raise NotFoundError(
-            f"No ontology is named {name!r}. In force: {', '.join(names) or 'none'}"
-        )
-    _retire(writer, name)
+    """Takes a document's name, the name of a defined relation, or a file's name or path."""
+    documents = writer.setup.schema.documents
+    found = [each.name for each in documents if each.name == name]
+    found = found or [each.name for each in documents if _goes_by(writer, each, name)]
+    if len(found) > 1:
+        raise InputError(f"{name!r} could be any of {', '.join(found)}. Give the whole name.")
+    if not found:
+        names = ", ".join(each.name for each in documents)
+        raise NotFoundError(f"No ontology is named {name!r}. In force: {names or 'none'}")
+    _retire(writer, found[0])
     _follow(writer)
+
+
+def _goes_by(writer: Writer, document: Document, name: str) -> bool:
+    if document.kind == DEFINITION:
+        return spelling_key(writer.setup.schema.naming.short(document.name)) == spelling_key(name)
+    tail = PurePath(name).as_posix().lstrip("/")
+    return document.name.startswith("file:") and unquote(document.name).endswith(f"/{tail}")
 
 
 def in_force(snapshot: Snapshot) -> list[Ontology]:
@@ -95,7 +110,7 @@ def _read_again(writer: Writer, claims: list[ClaimRow]) -> None:
         rewritten.append(claim._replace(relation=relation, value=value))
     NAMES.insert(writer.db, resolver.fresh.values())
     delete_claims(writer.db, claims)
-    insert_claims(writer.db, rewritten)
+    writer.add_claims(rewritten)
     renamed = {old.relation: new.relation for old, new in zip(claims, rewritten, strict=True)}
     carried = [
         usage._replace(relation=renamed[usage.relation])

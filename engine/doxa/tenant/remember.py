@@ -17,6 +17,7 @@ from doxa.storage.tables import CHANGES
 from doxa.tenant.author_shapes import enforce_on_claim
 from doxa.tenant.drafts import Drafts, Statement
 from doxa.tenant.episodes import require_episodes
+from doxa.tenant.heat import mark_surprising
 from doxa.tenant.writer import Writer
 
 
@@ -46,6 +47,8 @@ def remember(
     admission = _assessed(writer, claim, writer.now)
     if reject and admission.check.veto:
         raise ContradictionError(admission.check)
+    if admission.check.veto:
+        mark_surprising(writer, claim)
     return replace(admission, warnings=(*admission.warnings, *warnings)) if warnings else admission
 
 

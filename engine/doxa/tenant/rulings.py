@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from doxa.model.enums import RulingKind, Status
 from doxa.model.errors import InputError, NotFoundError
 from doxa.model.forms import RATING
-from doxa.model.records import Claim, Fact
+from doxa.model.records import Claim, Fact, Procedure
 from doxa.model.rows import ClaimRow, TrustRow
 from doxa.reasoning.listing import awaits_review, find_entailed, on_record
 from doxa.reasoning.presenter import ENTAILED, Presenter
 from doxa.schema.record_shapes import require_shape
 from doxa.storage.tables import TRUST
 from doxa.tenant.filing import id_of
+from doxa.tenant.procedures import find_procedure, rule_on
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -34,7 +35,9 @@ def pending(snapshot: Snapshot, scope: str | None) -> Iterator[Fact]:
                 yield presenter.stated(run, standing)
 
 
-def retract(writer: Writer, target: object) -> Fact:
+def retract(writer: Writer, target: object) -> Fact | Procedure:
+    if procedure := find_procedure(writer, id_of(target)):
+        return rule_on(writer, procedure, RulingKind.RETRACTION)
     claims = _chosen(writer, target, "retracted")
     court = writer.world().docket.court
     # A corrected claim is retracted only while its correction stands.
@@ -44,7 +47,9 @@ def retract(writer: Writer, target: object) -> Fact:
     return _as_it_stands(writer, claims[0])
 
 
-def approve(writer: Writer, target: object) -> Fact:
+def approve(writer: Writer, target: object) -> Fact | Procedure:
+    if procedure := find_procedure(writer, id_of(target)):
+        return rule_on(writer, procedure, RulingKind.APPROVAL)
     claims = _chosen(writer, target, "approved")
     if _as_it_stands(writer, claims[0]).status is Status.RETRACTED:
         raise InputError(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from doxa.model.rows import ClaimRow
-from doxa.model.terms import Term, Triple
+from doxa.model.terms import Literal, Term, Triple
 from doxa.model.time import NEVER, Instant
 from doxa.model.vocabulary import SAME_AS, TYPE
 from doxa.reasoning.listing import entailments
@@ -88,5 +88,6 @@ def believed_triples(
 def _other_names(world: World) -> dict[Term, list[Term]]:
     names: dict[Term, list[Term]] = {}
     for step in entailments(world, IDENTITY):
-        names.setdefault(step.subject, [step.subject]).append(step.value)
+        if not isinstance(step.value, Literal):
+            names.setdefault(step.subject, [step.subject]).append(step.value)
     return names

@@ -19,7 +19,7 @@ from doxa.schema.documents import Document, starter
 from doxa.schema.naming import spelling_key
 from doxa.schema.ontology import Schema
 from doxa.storage.backend import Transaction
-from doxa.storage.tables import DOCUMENTS, SIGNATURE, TRUST, setting
+from doxa.storage.tables import CLOSED_SCOPES, DOCUMENTS, SIGNATURE, TRUST, setting
 
 Value = TypeVar("Value")
 
@@ -51,6 +51,7 @@ class Setup:
     trust: Trust
     epoch: str | None
     """Changes when anything is erased. Within one epoch, records are only ever added."""
+    closed_scopes: frozenset[str] = frozenset()
     bare_names: dict[str, Term] = field(default_factory=dict)
     """The relations that callers have named so far."""
 
@@ -92,7 +93,9 @@ def read_setup(db: Transaction, policy: Policy, revision: int) -> Setup:
     schema = _schemas.get(key, read_schema) if key else _schemas.get(revision < 0, read_schema)
     ratings = TRUST.select(db, "WHERE revision <= ? ORDER BY revision", revision)
     trust = Trust(policy, {row.source: row.authority for row in ratings})
-    return Setup(program_for(schema, frozenset(SIGNATURE.select(db))), trust, setting(db, "epoch"))
+    program = program_for(schema, frozenset(SIGNATURE.select(db)))
+    closed = frozenset(row.scope for row in CLOSED_SCOPES.select(db))
+    return Setup(program, trust, setting(db, "epoch"), closed)
 
 
 def program_for(schema: Schema, signature: frozenset[Usage]) -> Program:

@@ -44,7 +44,16 @@ class Site:
 
 
 class Access:
-    def __init__(self, site: Site, tenant: str, clearance: Sensitivity, read_only: bool) -> None:
+    def __init__(
+        self,
+        site: Site,
+        tenant: str,
+        clearance: Sensitivity,
+        read_only: bool,
+        owner: str | None = None,
+    ) -> None:
+        self.owner = owner or tenant
+        """The name of the entity that "I" and "my" mean."""
         self.site = site
         self.tenant = tenant
         self.clearance = clearance

@@ -16,6 +16,7 @@ from doxa.model.rows import (
     ChangeRow,
     ClaimRow,
     DocumentRow,
+    ProcedureRow,
     RulingRow,
     Usage,
 )
@@ -26,6 +27,7 @@ from doxa.schema.documents import Document, starter
 from doxa.storage.backend import Transaction
 from doxa.storage.claims import Claims, insert_claims
 from doxa.storage.tables import CHANGES, DOCUMENTS, RULINGS, SIGNATURE, put_setting
+from doxa.tenant.indexing import index_claims
 from doxa.tenant.setup import program_for, read_setup
 from doxa.tenant.snapshot import UNWRITTEN, Access, Snapshot
 
@@ -34,16 +36,18 @@ class Writer(Snapshot):
     """`head` is the change being made, and `previous` the one before it."""
 
     def __init__(self, access: Access, verb: str, wait: float | None = None) -> None:
+        """A write with its own `wait` is incidental, such as a trace, and need not be durable."""
         if access.read_only:
             raise ReadOnlyError(f"This memory was opened with read_only=True, so it cannot {verb}.")
         super().__init__(access)
         self.verb = verb
         self.changed = False
         self._abandoned = False
-        self._wait = access.site.policy.write_timeout if wait is None else wait
+        self._wait = wait
 
     def _begin(self) -> Transaction:
-        return self.access.site.backend.write(self.access.tenant, self._wait)
+        site, wait = self.access.site, self._wait
+        return site.backend.write(self.access.tenant, wait or site.policy.write_timeout, not wait)
 
     def _open(self) -> None:
         super()._open()
@@ -98,21 +102,23 @@ class Writer(Snapshot):
 
     def add_claims(self, claims: Sequence[ClaimRow]) -> None:
         insert_claims(self.db, claims)
+        index_claims(self, claims)
         self.note_usage(usage for claim in claims for usage in usages_of(claim))
         self.forget_lookups()
 
     def rule(
-        self, kind: RulingKind, claims: Sequence[ClaimRow], made_by: str | None = None
+        self,
+        kind: RulingKind,
+        records: Sequence[ClaimRow | ProcedureRow],
+        made_by: str | None = None,
     ) -> None:
         revision, recorded_at, _, _, horizon = self.head
-        RULINGS.insert(
-            self.db,
-            [
-                RulingRow(each.id, kind.value, made_by, horizon, revision, recorded_at)
-                for each in claims
-            ],
-        )
+        rows = [
+            RulingRow(r.id, kind.value, made_by, horizon, revision, recorded_at) for r in records
+        ]
+        RULINGS.insert(self.db, rows)
         if kind is RulingKind.APPROVAL:
+            claims = (each for each in records if isinstance(each, ClaimRow))
             self.note_usage(usages_of(claim)[0]._replace(manner=APPROVED) for claim in claims)
         self.changed = True
         self.forget_lookups()
@@ -129,6 +135,11 @@ class Writer(Snapshot):
         name, kind, digest = document.name, document.kind, document.digest
         row = DocumentRow(name, kind, digest, self.head.revision, None, document.content)
         DOCUMENTS.insert(self.db, [row])
+
+    def renew_epoch(self) -> None:
+        """Makes every process drop its views of this tenant."""
+        put_setting(self.db, "epoch", new_id(""))
+        self.reload_setup()
 
     def reload_setup(self) -> None:
         """To be called after changing the documents, the trust or the signature."""

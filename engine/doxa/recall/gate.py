@@ -1,0 +1,184 @@
+"""Decides what each relevant record may do. On any doubt, it withholds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from doxa.model.enums import Action, ProcedureKind, Status, Withholding
+from doxa.model.literals import duration_of
+from doxa.model.recalled import Record
+from doxa.model.records import Fact
+from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, HeatRow, ProcedureRow
+from doxa.model.time import DAWN, NEVER, instant_of, microseconds
+from doxa.model.vocabulary import DOXA
+from doxa.reasoning.presenter import Presenter
+from doxa.reasoning.solver import Step, support
+from doxa.recall.periods import Period
+from doxa.recall.stated import Statements
+from doxa.storage.tables import EPISODES
+from doxa.tenant import digests, episodes, procedures
+from doxa.tenant.heat import heat_of
+from doxa.tenant.indexing import TextRow
+from doxa.tenant.snapshot import Snapshot
+
+_BACKGROUND = (ProcedureKind.LESSON, ProcedureKind.OBSTACLE)
+_PAST = (Withholding.SUPERSEDED, Withholding.ENDED)
+ANY_TIME = Period(DAWN, NEVER, "")
+
+
+class Pass(NamedTuple):
+    record: Record
+    action: Action
+    caution: str | None = None
+    frozen: bool = False
+
+
+Decision = Pass | Withholding
+
+
+class Gate:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        presenter: Presenter,
+        scope: str | None = None,
+        frozen: bool = False,
+        past: Period | None = None,
+    ) -> None:
+        """`past` is the time that a question about the past is about."""
+        self._snapshot, self._presenter = snapshot, presenter
+        self._scope, self._frozen, self._past = scope, frozen, past
+        self._world = presenter.world
+
+    @cached_property
+    def statements(self) -> Statements:
+        return Statements(self._snapshot, self._world.at)
+
+    def fact(self, given: ClaimRow | Step, heat: HeatRow) -> Decision:
+        claims = support([given]) if isinstance(given, Step) else [given]
+        levels = self._snapshot.setup.schema.traits
+        frozen = False
+        for claim in claims:
+            level = claim.sensitivity or levels(claim.relation).sensitivity
+            frozen |= self._is_frozen(claim.scope, heat)
+            if barred := self._barred(level, claim.scope, frozen):
+                return barred
+        if isinstance(given, Step):
+            fact = self._presenter.of_step(given)
+        else:
+            fact = self._presenter.fact(given)
+        decision = self._by_status(fact, claims)
+        return decision._replace(frozen=frozen) if isinstance(decision, Pass) else decision
+
+    def _by_status(self, fact: Fact, claims: Sequence[ClaimRow]) -> Decision:
+        if fact.status is Status.DISPUTED:
+            return Pass(fact, Action.VERIFY_FIRST, "it is in dispute")
+        if fact.status is Status.SCHEDULED:
+            return Pass(fact, Action.CONTEXT)
+        if fact.status is not Status.CURRENT:
+            reason = Withholding(fact.status.value)
+            return Pass(fact, Action.CONTEXT) if reason in _PAST and self._was(fact) else reason
+        now = self._snapshot.now
+        if (fact.until and instant_of(fact.until) <= now) or (
+            fact.since and instant_of(fact.since) > now
+        ):
+            return Pass(fact, Action.CONTEXT)
+        if self._is_overdue(claims):
+            return Pass(
+                fact, Action.VERIFY_FIRST, "it is older than its relation's freshness limit"
+            )
+        if any(map(self._is_challenged, claims)):
+            return Pass(fact, Action.WARN, "a later, credible claim says otherwise")
+        return Pass(fact, Action.ANSWER)
+
+    def _was(self, fact: Fact) -> bool:
+        """Whether a fact that is over held at a time that the question is about."""
+        since = instant_of(fact.since) if fact.since else DAWN
+        until = instant_of(fact.until) if fact.until else NEVER
+        return self._past is not None and since < self._past.end and until > self._past.start
+
+    def _is_overdue(self, claims: Sequence[ClaimRow]) -> bool:
+        graph = self._snapshot.setup.schema.graph
+        for claim in claims:
+            if limit := duration_of(graph.value(claim.relation, DOXA + "freshFor")):
+                run = self._presenter.runs.of(claim)
+                if max(each.said_at for each in run) + microseconds(limit) < self._world.at:
+                    return True
+        return False
+
+    def _is_challenged(self, claim: ClaimRow) -> bool:
+        timeline, court = self._world.timeline, self._world.docket.court
+        return any(
+            contest.opposed(entry.side, other.side)
+            and court.credible(other.claim)
+            and other.claim.said_at > max(each.said_at for each in self._presenter.runs.of(claim))
+            and not court.approved_over(claim, other.claim)
+            and self._presenter.seen([other.claim])
+            for contest, entry in self._world.docket.seats(claim)
+            for other in timeline.live(contest, self._world.at)
+        )
+
+    def text(self, row: TextRow, heat: HeatRow) -> Decision:
+        frozen = self._is_frozen(row.scope, heat)
+        if barred := self._barred(row.sensitivity or "personal", row.scope, frozen):
+            return barred
+        if isinstance(row, ProcedureRow):
+            decision = self._procedure(row)
+        elif isinstance(row, DigestRow):
+            decision = (
+                Withholding.STALE
+                if self.is_stale(row)
+                else Pass(digests.present(row), Action.CONTEXT)
+            )
+        else:
+            decision = self._episode(row)
+        return decision._replace(frozen=frozen) if isinstance(decision, Pass) else decision
+
+    def _episode(self, row: EpisodeRow) -> Decision:
+        if not self._is_trusted(row):
+            return Withholding.UNTRUSTED
+        reason = self.statements.objection(row)
+        if reason is not None and not (reason in _PAST and self._past is not None):
+            return reason
+        return Pass(episodes.present(row), Action.CONTEXT, "it is out of date" if reason else None)
+
+    def _procedure(self, row: ProcedureRow) -> Decision:
+        procedure = procedures.present(self._snapshot, row)
+        if procedure.status is Status.SUPERSEDED and self._past is not None and not row.action:
+            return Pass(procedure, Action.CONTEXT, "a newer version has replaced it")
+        if procedure.status is not Status.CURRENT:
+            return Withholding(procedure.status.value)
+        if row.derived and not all(
+            map(self._is_trusted, EPISODES.among(self._snapshot.db, "id", row.evidence))
+        ):
+            return Withholding.STALE
+        if procedure.action is not None:
+            return Pass(procedure, procedure.action)
+        return Pass(procedure, Action.CONTEXT if procedure.kind in _BACKGROUND else Action.ANSWER)
+
+    def is_stale(self, digest: DigestRow) -> bool:
+        """A digest is only as good as each episode whose words it rests on."""
+        sources = EPISODES.among(self._snapshot.db, "id", digest.evidence)
+        heat = heat_of(self._snapshot.db, (row.seq for row in sources))
+        return len(sources) < len(digest.evidence) or not all(
+            self.may_be_summed_up(row) and heat[row.seq].quarantined_at is None for row in sources
+        )
+
+    def may_be_summed_up(self, row: EpisodeRow) -> bool:
+        return self._is_trusted(row) and self.statements.objection(row) is None
+
+    def _is_trusted(self, row: EpisodeRow) -> bool:
+        trust = self._snapshot.setup.trust
+        return trust.of(row.source) >= trust.floor
+
+    def _is_frozen(self, scope: str | None, heat: HeatRow) -> bool:
+        return scope in self._snapshot.setup.closed_scopes or heat.quarantined_at is not None
+
+    def _barred(self, level: str, scope: str | None, frozen: bool) -> Withholding | None:
+        if level not in self._snapshot.access.levels:
+            return Withholding.OVER_CLEARANCE
+        if self._scope is not None and scope not in (None, self._scope):
+            return Withholding.OUT_OF_SCOPE
+        return Withholding.FROZEN if frozen and not self._frozen else None

@@ -1,0 +1,55 @@
+"""The score of a candidate: a weighted sum of its features, and nothing else.
+
+Any change to a weight, or to how a feature is worked out, needs a new VERSION.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+VERSION = 1
+
+WEIGHTS = {
+    # How well the record itself matches
+    "text": 0.40,
+    "similarity": 0.90,
+    "cue": 1.20,
+    # Facts: the walk from the entities that the query names
+    "graph": 0.60,
+    "relation": 0.90,
+    "path": 0.60,
+    # Episodes: the conversation around them
+    "previous_turn": 0.25,
+    "next_turn": 0.15,
+    "answers": 0.20,
+    "nearby_text": 0.30,
+    "thread": 0.30,
+    "speaker": 0.30,
+    "date": 0.50,
+    "dated_words": 0.10,
+    "length": 0.30,
+    "question": -0.05,
+    "opening": 0.05,
+    # Experience
+    "causal": 0.35,
+    "failure": 0.25,
+    "intent": 0.25,
+    # Provenance. Usage and strength together stay under the gap between a user and an agent.
+    "authority": 0.40,
+    "corroboration": 0.08,
+    "current": 0.30,
+    "strength": 0.07,
+    "usage": 0.04,
+    "exploration": 0.50,
+}
+
+Value = TypeVar("Value", float, NDArray[np.float64])
+
+
+def score(features: Mapping[str, Value]) -> Value:
+    """Takes the features of one candidate, or arrays with those of many."""
+    return sum(WEIGHTS[name] * value for name, value in features.items())  # type: ignore[return-value]
