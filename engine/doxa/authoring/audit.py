@@ -7,13 +7,14 @@ from collections.abc import Iterator
 
 from doxa.authoring.closure import Closure
 from doxa.model import forms
+from doxa.model.literals import literal
 from doxa.model.reports import Audit, Problem
 from doxa.model.terms import Literal, Term, Triple, is_blank
-from doxa.model.vocabulary import ENTITY, OWL, RDF, RDFS, SAME_AS, TYPE
+from doxa.model.vocabulary import ENTITY, LABEL, OWL, RDF, RDFS, SAME_AS, TYPE
 from doxa.reasoning.presenter import Presenter
 from doxa.schema.record_shapes import violations
 from doxa.storage import tables
-from doxa.tenant.author_shapes import REQUIREMENTS, targeted_shapes, violation
+from doxa.tenant.author_shapes import targeted_shapes, violation
 from doxa.tenant.scan import believed_claims, believed_triples
 from doxa.tenant.snapshot import Snapshot
 
@@ -21,7 +22,8 @@ _ENTITY_IRI = re.compile(re.escape(ENTITY) + "[0-9a-f]{16}")
 _OWLRL_ERRORS = "http://www.daml.org/"
 _DANGLING = {
     "a ruling names a claim that is not on record": (
-        "SELECT claim FROM rulings WHERE claim NOT IN (SELECT id FROM claims)"
+        "SELECT claim FROM rulings WHERE claim NOT IN (SELECT id FROM claims) "
+        "AND claim NOT IN (SELECT id FROM procedures)"
     ),
     "a claim's relation is missing from the signature": (
         "SELECT id FROM claims WHERE relation NOT IN (SELECT relation FROM signature)"
@@ -101,8 +103,10 @@ def _author_shapes(presenter: Presenter, believed: set[Triple]) -> Iterator[tupl
     if shapes := targeted_shapes(presenter.world.docket.schema):
         from doxa.schema.shacl import rdflib_graph, validate
 
-        data = rdflib_graph(believed)
+        entities = {term for triple in believed for term in triple if term.startswith(ENTITY)}
+        labels = ((each, LABEL, literal(presenter.entity(each))) for each in entities)
+        data = rdflib_graph([*believed, *labels])
         for finding in (found for each in shapes for found in validate(each.shape, data, None)):
             if finding.binding:
                 broken = violation(presenter, finding)
-                yield finding.rule in REQUIREMENTS, Problem(broken.focus, str(broken))
+                yield finding.missing, Problem(broken.focus, str(broken))

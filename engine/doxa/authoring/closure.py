@@ -42,7 +42,10 @@ class Closure:
     def __init__(self, schema: Schema, facts: Iterable[Triple]) -> None:
         self._schema = schema
         self._axioms = schema.graph
-        triples = [*self._logic(), *facts]
+        triples = list(facts)
+        if THING in self._axioms.terms:
+            triples += _things(triples)
+        triples += self._logic()
         while True:
             self.graph, self.clashes = _close(triples, schema)
             joined = set(self._count())
@@ -145,6 +148,12 @@ class Closure:
             for subject, value in self.graph.pairs(prop)
             if not datatypes.contains(datatype, value) and not self._axioms.about(subject)
         ]
+
+
+def _things(facts: list[Triple]) -> set[Triple]:
+    """owlrl takes a name to be an owl:Thing only if it is a member of a declared class."""
+    ends = (end for s, p, o in facts for end in ((s,) if p == TYPE else (s, o)))
+    return {(end, TYPE, THING) for end in ends if not isinstance(end, Literal)}
 
 
 def _listing(subject: Term, relation: Term, items: list[Term]) -> Iterator[Triple]:

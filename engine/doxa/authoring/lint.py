@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from difflib import get_close_matches
 from pathlib import Path
 
 from doxa.ingest.formats import format_of
 from doxa.ingest.rdf_files import SYNTAXES, RdfFile
-from doxa.ingest.rdf_parts import Parts, with_imports
+from doxa.ingest.rdf_parts import Known, Parts, with_imports
 from doxa.model.errors import InputError, LoadError
 from doxa.model.literals import ILL_FORMED
 from doxa.model.reports import Lint, Problem
-from doxa.model.terms import Literal, Term, Triple, is_blank
-from doxa.model.vocabulary import DOXA, OWL, RDF, RDFS, SH, SKOS, XSD
+from doxa.model.terms import Literal, Triple, is_blank
 from doxa.reasoning.coherence import inconsistencies, unsatisfiable
 from doxa.schema.documents import shipped, starter
 from doxa.schema.graph import Graph
 from doxa.schema.ontology import Schema
 from doxa.schema.profile import not_enforced
+from doxa.schema.spelling import misspelt
 from doxa.tenant.author_shapes import targeted_shapes
 
 
@@ -31,12 +30,16 @@ def lint(path: Path) -> Lint:
         if (warning := Problem(path.name, reason)) not in found.warnings:
             found.warnings.append(warning)
 
-    base = Schema([starter()])
-    files = with_imports(Parts(RdfFile(path, syntax, warn), base), base, warn)
-    documents = [parts.document() for parts in files]
+    known = Known(Schema([starter()]))
+    if (main := Parts(RdfFile(path, syntax, warn), known)).is_export:
+        raise LoadError(f"{path.name} is an export, not an ontology")
+    documents = [parts.document() for parts in with_imports(main, known, [starter().name], warn)]
     schema, own = Schema([starter(), *reversed(documents)]), Graph(documents[0].triples)
-    everything = [quad[:3] for quad in files[0].file.quads()]
-    found.errors.extend(_misspelt(everything, schema))
+    if not own.triples:
+        warn("it holds no axioms or shapes")
+    everything = [quad[:3] for quad in main.file.quads()]
+    found.errors.extend(misspelt(everything, schema.naming))
+    found.errors.extend(_ill_formed(everything, schema))
     for axioms in inconsistencies(schema):
         reason = f"the axioms contradict each other: {'; '.join(map(str, axioms))}"
         found.errors.append(Problem(path.name, reason))
@@ -53,44 +56,11 @@ def lint(path: Path) -> Lint:
     return found
 
 
-def _misspelt(triples: list[Triple], schema: Schema) -> Iterator[Problem]:
-    vocabularies = _vocabularies()
-    terms = dict.fromkeys(term for triple in triples for term in triple)
-    for term in terms:
-        if isinstance(term, Literal) and term.startswith(ILL_FORMED):
-            datatype = schema.naming.short(term.datatype)
-            yield Problem(repr(term.lexical), f"it is not a valid {datatype}")
-    for iri in dict.fromkeys(t.datatype if isinstance(t, Literal) else t for t in terms):
-        for namespace, known in vocabularies.items():
-            if iri.startswith(namespace) and (name := iri[len(namespace) :]) not in known:
-                if name and not (namespace == RDF and name[1:].isdigit()):
-                    close = get_close_matches(name, known, 1, 0.6)
-                    hint = (
-                        f"; did you mean {schema.naming.short(namespace + close[0])}?"
-                        if close
-                        else ""
-                    )
-                    yield Problem(schema.naming.short(iri), f"there is no such term{hint}")
-
-
-def _vocabularies() -> dict[Term, list[str]]:
-    from rdflib import namespace
-
-    core = {subject for subject, _, _ in shipped("ontologies", "core.ttl")}
-    defined = (
-        namespace.OWL,
-        namespace.RDF,
-        namespace.RDFS,
-        namespace.SH,
-        namespace.SKOS,
-        namespace.XSD,
-    )
-    terms = [*core, *(str(term) for each in defined for term in dir(each))]
-    terms += (OWL + name for name in ("real", "rational"))
-    return {
-        prefix: [term[len(prefix) :] for term in terms if term.startswith(prefix)]
-        for prefix in (DOXA, OWL, RDF, RDFS, SH, SKOS, XSD)
-    }
+def _ill_formed(triples: list[Triple], schema: Schema) -> Iterator[Problem]:
+    for value in dict.fromkeys(value for _, _, value in triples):
+        if isinstance(value, Literal) and value.startswith(ILL_FORMED):
+            datatype = schema.naming.short(value.datatype)
+            yield Problem(f"{value.lexical!r:.80}", f"it is not a valid {datatype}")
 
 
 def _against_shapes(graph: Graph, schema: Schema) -> Iterator[tuple[bool, Problem]]:

@@ -74,7 +74,7 @@ def merge(intake: Intake, file: RdfFile) -> None:
         filing = intake.filing._replace(
             source=intake.source_for(row.source),
             scope=intake.filing.scope or row.scope,
-            sensitivity=row.sensitivity or intake.filing.sensitivity,
+            sensitivity=intake.sensitivity_for(row.sensitivity),
             salience=row.salience,
             pinned=row.pinned,
         )
@@ -132,6 +132,8 @@ def _read(file: RdfFile) -> dict[forms.Form, list[Any]]:
             graphs[graph].append((subject, relation, value))
     rows: dict[forms.Form, list[Any]] = {form: [] for form in _FORMS.values()}
     try:
+        if not about[RECORDS][FORMAT]:
+            raise InputError("its end is missing")
         is_current(forms.COUNT.read(about[RECORDS][FORMAT]) or 0, file.path.name)
         for node, said in about.items():
             for form in filter(None, map(_FORMS.get, said[TYPE])):

@@ -57,7 +57,6 @@ class _Contents:
     def quads(self) -> Iterator[Quad]:
         snapshot = self._snapshot
         yield RECORDS, TYPE, EXPORT, RECORDS
-        yield RECORDS, FORMAT, from_python(len(MIGRATIONS)), RECORDS
         for form, rows in self._rows():
             for number, row in enumerate(rows):
                 node = form.node(row) or f"{RECORD}{form.cls[len(DOXA) :].lower()}-{number}"
@@ -66,6 +65,8 @@ class _Contents:
                     document = Document.decode(row.name, row.kind, row.content)
                     yield node, PREFIX_MAP, literal(json.dumps(document.prefixes)), RECORDS
                     yield from ((*triple, node) for triple in document.triples)
+        # After the records, so that a file which was cut short lacks it.
+        yield RECORDS, FORMAT, from_python(len(MIGRATIONS)), RECORDS
         for triple in default_graph(snapshot, snapshot.now, snapshot.visible()):
             yield *triple, None
 

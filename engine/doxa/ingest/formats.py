@@ -24,7 +24,9 @@ _BY_SUFFIX = {
     ".trig": "trig",
 }
 _JSON = (".json", ".jsonl", ".ndjson")
-_XML_OR_TURTLE = (".owl", ".rdf", ".rdfs", ".xml", ".shacl")
+_XML_OR_TURTLE = (".owl", ".rdf", ".rdfs", ".xml", ".shacl", ".owx", ".ofn", ".omn")
+# OWL/XML, and the functional and Manchester syntaxes.
+_OWL_SYNTAX = r"\A\s*(?:<[?!][^<]*+)*+<Ontology\b|\A\s*(?:Prefix|Ontology)\s*[(:]"
 RDF_SUFFIXES = (*(k for k, name in _BY_SUFFIX.items() if name in SYNTAXES), *_XML_OR_TURTLE)
 
 
@@ -57,7 +59,7 @@ def _guess(path: Path) -> str:
     if suffix in _XML_OR_TURTLE:
         with open_text(path) as stream:
             start = stream.read(4096)
-        if re.search(r"<Ontology\b[^>]*\bontologyIRI=|\A\s*(?:Prefix|Ontology)\s*[(]", start):
+        if re.search(_OWL_SYNTAX, start):
             raise LoadError(f"{path.name} is in an OWL syntax that is not RDF. Save it as Turtle.")
         return "rdfxml" if re.match(r"\s*<(?:[?!]|[\w:.-]+\s+[\w:]+\s*=)", start) else "turtle"
     raise LoadError(

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from doxa.model.enums import Sensitivity
 from doxa.model.errors import InputError
 from doxa.model.reports import LoadReport, Problem
 from doxa.model.rows import ClaimRow, LoadRow
@@ -37,8 +38,16 @@ class Intake:
 
     def warn(self, reason: str) -> None:
         warning = Problem(self.path.name, reason.removeprefix(f"{self.path.name}: "))
-        if len(self.report.warnings) < _MOST_WARNINGS and warning not in self.report.warnings:
+        if len(self.report.warnings) == _MOST_WARNINGS:
+            warning = Problem(
+                self.path.name, f"warnings after the first {_MOST_WARNINGS} are left out"
+            )
+        if not self.has_enough_warnings and warning not in self.report.warnings:
             self.report.warnings.append(warning)
+
+    @property
+    def has_enough_warnings(self) -> bool:
+        return len(self.report.warnings) > _MOST_WARNINGS
 
     def count(self, **more: int) -> None:
         totals = {name: getattr(self.report, name) + count for name, count in more.items()}
@@ -51,6 +60,13 @@ class Intake:
             return claimed or own
         self.warn(f"rows from {claimed!r} were stored as from {own!r}, the file's own source")
         return own
+
+    def sensitivity_for(self, claimed: str | None) -> str | None:
+        """A row may be kept more closely than the caller asked, but not less."""
+        own, levels = self.filing.sensitivity, list(Sensitivity)
+        if own and claimed and own in levels and claimed in levels:
+            return max(Sensitivity(own), Sensitivity(claimed), key=levels.index).value
+        return claimed or own
 
     def admit(
         self,

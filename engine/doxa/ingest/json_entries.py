@@ -14,7 +14,7 @@ from typing import NamedTuple, TextIO
 
 from doxa.ingest.columns import bare
 from doxa.ingest.dates import iso_time
-from doxa.ingest.json_records import _ARRAY_START, _array_items, _BrokenJsonError, _Scanner
+from doxa.ingest.json_records import ARRAY_START, BrokenJsonError, Scanner, array_items
 from doxa.ingest.rows import BadRow
 from doxa.model.errors import InputError, LoadError
 from doxa.model.terms import require_text
@@ -38,19 +38,19 @@ class Value(NamedTuple):
 
 
 def json_values(stream: TextIO) -> Iterator[Value | BadRow]:
-    scanner = _Scanner(stream)
+    scanner = Scanner(stream)
     if not scanner.reach_value():
         raise LoadError("the file is empty")
     arrays = 0
     while scanner.reach_value():
         line = scanner.line
-        if scanner.skip(_ARRAY_START):
+        if scanner.skip(ARRAY_START):
             arrays += 1
-            yield from (_value(*item, arrays) for item in _array_items(scanner))
+            yield from (_value(*item, arrays) for item in array_items(scanner))
             continue
         try:
             yield _value(line, scanner.decode(), None)
-        except _BrokenJsonError as error:
+        except BrokenJsonError as error:
             yield BadRow(line, f"broken JSON: {error}")
             scanner.skip_broken_value()
 

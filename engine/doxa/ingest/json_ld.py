@@ -11,7 +11,9 @@ from doxa.ingest.encoding import open_text
 from doxa.model.errors import LoadError
 
 _DEEPEST = 100
-_MOST_CONTEXT_FILES = 1000
+# Contexts that name each other multiply. Each use counts as at least `_SMALLEST` characters.
+_MOST_INLINED = 100_000_000
+_SMALLEST = 1000
 
 
 def self_contained(text: str, path: Path) -> tuple[str, dict[str, str]]:
@@ -22,7 +24,10 @@ def self_contained(text: str, path: Path) -> tuple[str, dict[str, str]]:
 
 def local_file(reference: str, beside: Path, suffixes: tuple[str, ...]) -> Path | None:
     """The file in another's folder, or below it, that stands for an IRI or a relative path."""
-    folder, parts = beside.resolve().parent, urlsplit(reference)
+    try:
+        folder, parts = beside.resolve().parent, urlsplit(reference)
+    except ValueError:
+        return None
     last = unquote(parts.path).rstrip("/").rpartition("/")[2].rpartition(":")[2] or parts.netloc
     candidates = [folder / (last + suffix) for suffix in ("", *suffixes)]
     if parts.scheme in ("", "file"):
@@ -33,7 +38,7 @@ def local_file(reference: str, beside: Path, suffixes: tuple[str, ...]) -> Path 
             fits = found.suffix.lower() in suffixes and found.is_relative_to(folder)
             if fits and found.is_file() and found != beside.resolve():
                 return found
-        except (OSError, ValueError):
+        except (OSError, RuntimeError, ValueError):
             return None  # a name that no file could have
     return None
 
@@ -41,8 +46,8 @@ def local_file(reference: str, beside: Path, suffixes: tuple[str, ...]) -> Path 
 class _Inliner:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._files_read = 0
-        self._contexts: dict[str, Any] = {}
+        self._inlined = 0
+        self._contexts: dict[str, tuple[Any, int]] = {}
         self.prefixes: dict[str, str] = {}
 
     def node(self, node: Any, depth: int) -> Any:
@@ -70,14 +75,11 @@ class _Inliner:
             context = {**(imported if isinstance(imported, dict) else {}), **context}
             context.pop("@import", None)
             for name, iri in context.items():
-                if isinstance(iri, str) and iri.endswith(("#", "/")) and name.isidentifier():
+                if isinstance(iri, str) and iri.endswith(("#", "/")):
                     self.prefixes[name] = iri
         return self.node(context, depth)
 
     def _read(self, reference: Any) -> Any:
-        self._files_read += 1
-        if self._files_read > _MOST_CONTEXT_FILES:
-            raise LoadError(f"{self._path.name} names over {_MOST_CONTEXT_FILES:,} contexts")
         if (reference := str(reference)) not in self._contexts:
             found = local_file(reference, self._path, (".jsonld", ".json"))
             if found is None:
@@ -87,11 +89,17 @@ class _Inliner:
                     "as .jsonld, or write it inline."
                 )
             with open_text(found) as stream:
-                document = _parse(stream.read(), found)
+                document = _parse(text := stream.read(), found)
             if not isinstance(document, dict) or "@context" not in document:
                 raise LoadError(f"{found.name} is named as a JSON-LD context, but has no @context")
-            self._contexts[reference] = document["@context"]
-        return self._contexts[reference]
+            self._contexts[reference] = document["@context"], max(len(text), _SMALLEST)
+        context, size = self._contexts[reference]
+        self._inlined += size
+        if self._inlined > _MOST_INLINED:
+            raise LoadError(
+                f"{self._path.name} names its contexts too many times: name each once, at the top"
+            )
+        return context
 
 
 def _shallow(node: Any, depth: int, path: Path) -> Any:

@@ -18,7 +18,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=tuple)
 
 # Between records: white space, commas, a joined file's byte order mark, comments, code fences.
 _FILLER = re.compile(r"[\s,\ufeff]+|(?://|```).*")
-_ARRAY_START = re.compile(r"\[(?=\s*[{\]])")
+ARRAY_START = re.compile(r"\[(?=\s*[{\]])")
 _ARRAY_END = re.compile(r"\]")
 _LONE_BRACE = re.compile(r"\{[ \t]*(?=\n)")
 _REST_OF_LINE = re.compile(r".+")
@@ -28,7 +28,7 @@ _LINE_OF_SAME_OBJECT = re.compile(r"\n(?!\{)")
 def json_records(stream: TextIO, warn: Callable[[str], None]) -> Iterator[Record | BadRow]:
     first_fault = None
     any_usable = False
-    for item in _values(_Scanner(stream)):
+    for item in _values(Scanner(stream)):
         record = item if isinstance(item, BadRow) else _record(item[0], item[1], warn)
         if isinstance(record, BadRow):
             first_fault = first_fault or record
@@ -55,22 +55,22 @@ def _record(line: int, value: object, warn: Callable[[str], None]) -> Record | B
     return Record(line, {field: value[at][1] for field, at in columns.positions.items()})
 
 
-def _values(scanner: _Scanner) -> Iterator[tuple[int, object] | BadRow]:
+def _values(scanner: Scanner) -> Iterator[tuple[int, object] | BadRow]:
     if not scanner.reach_value():
         raise LoadError("the file is empty")
     while scanner.reach_value():
-        if scanner.skip(_ARRAY_START):
-            yield from _array_items(scanner)
+        if scanner.skip(ARRAY_START):
+            yield from array_items(scanner)
             continue
         line = scanner.line
         try:
             yield line, scanner.decode()
-        except _BrokenJsonError as error:
+        except BrokenJsonError as error:
             yield BadRow(line, f"broken JSON: {error}")
             scanner.skip_broken_value()
 
 
-def _array_items(scanner: _Scanner) -> Iterator[tuple[int, object]]:
+def array_items(scanner: Scanner) -> Iterator[tuple[int, object]]:
     first_line = scanner.line
     while scanner.reach_value():
         if scanner.skip(_ARRAY_END):
@@ -78,17 +78,17 @@ def _array_items(scanner: _Scanner) -> Iterator[tuple[int, object]]:
         line = scanner.line
         try:
             yield line, scanner.decode()
-        except _BrokenJsonError as error:
+        except BrokenJsonError as error:
             # Line ends mean nothing in an array, so there is no safe place to go on from.
             raise LoadError(f"line {line}: broken JSON in an array: {error}") from error
     raise LoadError(f"line {first_line}: the array is never closed. Was the file cut short?")
 
 
-class _BrokenJsonError(Exception):
+class BrokenJsonError(Exception):
     """The text at the scanner's position is not a JSON value."""
 
 
-class _Scanner:
+class Scanner:
     """A window that slides over a stream, and knows its line."""
 
     def __init__(self, stream: TextIO) -> None:
@@ -118,9 +118,9 @@ class _Scanner:
             except json.JSONDecodeError as error:
                 # No token spans lines, so only a fault on the window's last line can be its edge.
                 if self._text.find("\n", error.pos) >= 0 or not self._read_more():
-                    raise _BrokenJsonError(error.msg.removesuffix(" at")) from error
+                    raise BrokenJsonError(error.msg.removesuffix(" at")) from error
             except (ValueError, RecursionError) as error:
-                raise _BrokenJsonError("a number too long, or nesting too deep") from error
+                raise BrokenJsonError("a number too long, or nesting too deep") from error
             else:
                 self._advance(end)
                 return value

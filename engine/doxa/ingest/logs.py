@@ -10,7 +10,7 @@ from doxa.ingest.columns import Record
 from doxa.ingest.drafts import BadRow, EpisodeDraft, Warn, once
 from doxa.ingest.encoding import open_text
 from doxa.ingest.json_entries import Fields, Value, as_json, json_values
-from doxa.ingest.tabular import _survey
+from doxa.ingest.tabular import settle_day_first
 from doxa.model.errors import InputError, LoadError
 
 _ENTRIES_PER_REPORT = 1000
@@ -50,7 +50,7 @@ def read_log(
         try:
             users: set[str] = set()
             times = _times(split(json_values(stream), warn_once), user, users)
-            day_first = _survey(times, day_first)
+            day_first = settle_day_first(times, day_first)
             _require_one_user(users, user)
         except LoadError as error:
             raise LoadError(f"{path.name}: {error}") from error

@@ -5,15 +5,19 @@ from __future__ import annotations
 import hashlib
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
 from doxa.ingest.encoding import open_text
 from doxa.ingest.json_ld import self_contained
-from doxa.model.errors import LoadError
+from doxa.ingest.rdf_xml import NO_LANGUAGE, plain_xml
+from doxa.model.errors import InputError, LoadError
 from doxa.model.literals import literal
+from doxa.model.rdf import checked_iri
 from doxa.model.terms import Term
+from doxa.model.vocabulary import RDF
 
 Quad = tuple[Term, Term, Term, Term | None]
 
@@ -28,9 +32,8 @@ SYNTAXES = {
 UNSUPPORTED = "urn:doxa:unsupported"
 """Stands for an RDF 1.2 triple term or text direction, which a claim cannot hold."""
 
-_ENTITY = re.compile(r"<!ENTITY\s+(%\s*)?([^\s\"']+)\s*(?:\"([^\"]*)\"|'([^']*)'|(\S+))")
-_REFERENCE = re.compile(r"&([^\s;&#]+);")
-_LONGEST_ENTITY = 2000
+_PREFIX = re.compile(r"(?:[^\W\d_](?:[\w.-]*[\w-])?)?")
+_PLAIN_LITERAL = re.compile(r"(.*)@([A-Za-z]{2,3}(?:-[A-Za-z0-9]{2,8})?)?", re.DOTALL)
 _QUADS_PER_REPORT = 5000
 
 
@@ -44,7 +47,7 @@ class RdfFile:
         self.digest = digest_of(path)
         self.keep_labels = False
         self._warn = warn
-        self._text: str | None = None
+        self._rewritten: bytes | None = None
 
     def quads(self, progress: Callable[[int], None] | None = None) -> Iterator[Quad]:
         import pyoxigraph as ox
@@ -57,59 +60,66 @@ class RdfFile:
                 return str(node.value)
             if kind is ox.Literal and node.direction is None:
                 tag = node.language
-                return literal(node.value, f"@{tag}" if tag else node.datatype.value)
+                return _literal(node.value, f"@{tag}" if tag else node.datatype.value)
             if kind is not ox.BlankNode:
                 return UNSUPPORTED
             if self.keep_labels:
                 return f"_:{node.value}"
             return blanks.setdefault(node.value, f"_:b{self.digest[:12]}n{len(blanks)}")
 
-        with open_text(self.path, warn=self._warn) as stream:
-            syntax = getattr(ox.RdfFormat, SYNTAXES[self.syntax])
-            parser = ox.parse(self._source(stream), syntax, base_iri=self.path.resolve().as_uri())
-            try:
+        syntax = getattr(ox.RdfFormat, SYNTAXES[self.syntax])
+        try:
+            with self._open() as stream:
+                parser = ox.parse(stream, syntax, base_iri=self.path.resolve().as_uri())
                 for count, (subject, relation, value, graph) in enumerate(parser, start=1):
                     name = None if type(graph) is ox.DefaultGraph else term(graph)
                     yield term(subject), relation.value, term(value), name
                     if progress and count % _QUADS_PER_REPORT == 0:
-                        progress(stream.buffer.tell())
-            except SyntaxError as error:
-                raise LoadError(
-                    f"{self.path.name} is not valid {syntax.name}: {error.msg}"
-                ) from error
-            except (MemoryError, OSError, ValueError) as error:
-                raise LoadError(f"{self.path.name} cannot be read: {error}") from error
-            self.prefixes |= parser.prefixes
+                        progress(self._bytes_read(stream))
+                if progress:
+                    progress(self._bytes_read(stream))
+        except SyntaxError as error:
+            raise LoadError(f"{self.path.name} is not valid {syntax.name}: {error.msg}") from error
+        except (MemoryError, OSError) as error:
+            raise LoadError(f"{self.path.name} cannot be read: {error}") from error
+        self.prefixes |= _usable(parser.prefixes)
 
-    def _source(self, stream: IO[str]) -> IO[str] | IO[bytes]:
+    def _open(self) -> IO[str] | IO[bytes]:
         if self.syntax not in ("jsonld", "rdfxml"):
-            return stream
-        if self._text is None:
-            text = stream.read()
-            if self.syntax == "jsonld":
-                self._text, self.prefixes = self_contained(text, self.path)
-            else:
-                self._text = _harmless_xml(text, self.path)
-        return io.BytesIO(self._text.encode())
+            return open_text(self.path, warn=self._warn)
+        if self._rewritten is None and self.syntax == "rdfxml":
+            self._rewritten = plain_xml(self.path, self._warn).encode()
+        elif self._rewritten is None:
+            with open_text(self.path, warn=self._warn) as stream:
+                text, prefixes = self_contained(stream.read(), self.path)
+            self._rewritten, self.prefixes = text.encode(), _usable(prefixes)
+        return io.BytesIO(self._rewritten)
+
+    def _bytes_read(self, stream: IO[str] | IO[bytes]) -> int:
+        if isinstance(stream, io.TextIOWrapper):
+            return int(stream.buffer.tell())
+        return self.path.stat().st_size * stream.tell() // len(self._rewritten or b" ")
 
 
-def _harmless_xml(text: str, path: Path) -> str:
-    """Entities may abbreviate namespaces, but may not name other files or multiply."""
-    lengths: dict[str, int] = {}
-    for parameter, name, double, single, external in _ENTITY.findall(text):
-        if parameter or external:
-            raise LoadError(
-                f"{path.name} declares the external XML entity {name!r}, which is not read"
-            )
-        body = double or single
-        lengths[name] = len(body) + sum(lengths.get(used, 0) for used in _REFERENCE.findall(body))
-        if lengths[name] > _LONGEST_ENTITY:
-            raise LoadError(
-                f"{path.name} declares the XML entity {name!r}, which is over "
-                f"{_LONGEST_ENTITY:,} characters when expanded"
-            )
-    # The text has been decoded, so the encoding that it declares no longer applies.
-    return re.sub(r"\A\s*<\?xml[^>]*\?>", "", text)
+def _literal(lexical: str, datatype: str) -> Term:
+    if datatype == f"@{NO_LANGUAGE}":
+        return literal(lexical)
+    if datatype != RDF + "PlainLiteral":
+        return literal(lexical, datatype)
+    # Older OWL editors write "chat"@fr as "chat@fr"^^rdf:PlainLiteral.
+    found = _PLAIN_LITERAL.fullmatch(lexical)
+    text, tag = found.groups() if found else (lexical, None)
+    return literal(text, f"@{tag.lower()}") if tag else literal(text)
+
+
+def _usable(prefixes: Mapping[str, str]) -> dict[str, str]:
+    """Every query is given the tenant's prefixes, so one that SPARQL refuses would break all."""
+    usable = {}
+    for name, iri in prefixes.items():
+        with suppress(InputError):
+            if _PREFIX.fullmatch(name):
+                usable[name] = checked_iri(iri)
+    return usable
 
 
 def digest_of(path: Path) -> str:

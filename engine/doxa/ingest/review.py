@@ -4,29 +4,39 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from doxa.ingest.intake import Intake
-from doxa.model.literals import ILL_FORMED
 from doxa.model.records import Proof
 from doxa.model.reports import Conflict
 from doxa.model.rows import ClaimRow
+from doxa.model.terms import Term
 from doxa.model.time import DAWN, NEVER
-from doxa.model.vocabulary import TYPE
+from doxa.model.vocabulary import ENTITY, TYPE
 from doxa.reasoning.check import undeclared, why_opposed
+from doxa.reasoning.listing import believed
 from doxa.reasoning.presenter import Presenter, parts_of
 from doxa.reasoning.solver import support
+from doxa.reasoning.world import World
 from doxa.storage.claims import delete_claims
 from doxa.tenant.author_shapes import (
+    as_told,
     findings,
     judged_at,
     new_findings,
     refuses,
     targeted_shapes,
     violation,
+    with_upstream,
 )
+from doxa.tenant.ontologies import drop_unused_signature
 from doxa.tenant.scan import slot_pages
 from doxa.tenant.setup import Setup, program_for
 from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.writer import Writer
+
+if TYPE_CHECKING:
+    from doxa.schema.shacl import Finding
 
 # Looking at every claim in order beats looking up the new ones, once they are this share of all.
 _SCAN_SHARE = 0.2
@@ -45,6 +55,8 @@ def enforce_shapes(intake: Intake, new_axioms: bool) -> None:
         nodes = (term for claim in presenter.seen(page) for term in (claim.subject, claim.value))
         for finding in findings(presenter.world, nodes):
             intake.warn(str(violation(presenter, finding)))
+        if intake.has_enough_warnings:
+            break
 
 
 def _reject_offenders(intake: Intake) -> bool:
@@ -54,25 +66,54 @@ def _reject_offenders(intake: Intake) -> bool:
         for at, group in groupby(page, lambda claim: judged_at(claim, writer.now)):
             writer.forget_lookups()
             before, after = writer.world(at, revision=writer.previous.revision), writer.world(at)
-            for finding in filter(refuses, new_findings(before, after, list(group))):
-                own = [
-                    c
-                    for c in writer.ledger.mentions(finding.focus)
-                    if c.revision == writer.head.revision
-                ]
-                on_path = [
-                    c for c in own if c.subject == finding.focus and c.relation == finding.path
-                ]
-                exact = [c for c in on_path if c.value == finding.value]
-                for claim in exact or on_path or [c for c in own if c.relation == TYPE] or own:
+            claims = list(group)
+            refused = new_findings(before, after, claims, refuses)
+            for finding, told in zip(refused, as_told(writer, at, refused), strict=True):
+                for claim in _to_blame(writer, after, finding, claims):
                     sentence = Presenter(after).sentence(claim[2:5], claim.negated)
-                    offenders[claim] = f"{sentence}: {violation(Presenter(after), finding)}"
+                    offenders[claim] = f"{sentence}: {told}"
     for claim, reason in offenders.items():
         intake.reject(reason, claim.line)
-    delete_claims(writer.db, list(offenders))
-    writer.forget_lookups()
-    intake.count(stored=-len(offenders))
+    if offenders:
+        _take_back(writer, list(offenders))
+        intake.count(stored=-len(offenders))
     return bool(offenders)
+
+
+def _to_blame(
+    writer: Writer, world: World, finding: Finding, judged: list[ClaimRow]
+) -> list[ClaimRow]:
+    """The fewest of the file's claims that account for a finding, as far as it tells."""
+
+    def own(term: Term | None) -> list[ClaimRow]:
+        mentions = writer.ledger.mentions(term) if term else ()
+        return [c for c in mentions if c.revision == writer.head.revision and not c.negated]
+
+    of_focus = own(finding.focus)
+    on_path = [c for c in of_focus if c.subject == finding.focus and c.relation == finding.path]
+    exact = [c for c in on_path if c.value == finding.value]
+    at_once = [c for c in on_path if judged_at(c, world.at) == world.at]
+    entailed = believed(world, finding.focus, finding.path, finding.value, negated=False)
+    premises = [c for c in support(entailed) if finding.path and c.revision == writer.head.revision]
+    types = [c for c in of_focus if c.relation == TYPE]
+    return exact or at_once or premises or types or of_focus or _near(world, finding, judged)
+
+
+def _near(world: World, finding: Finding, judged: list[ClaimRow]) -> list[ClaimRow]:
+    """For a fault at the far end of a path from an entity that the file does not mention."""
+    if ending := [claim for claim in judged if claim.value == finding.value]:
+        return ending
+    return [c for c in judged if finding.focus in with_upstream(world, [c.subject, c.value])]
+
+
+def _take_back(writer: Writer, claims: list[ClaimRow]) -> None:
+    """Leaves nothing of them, not even the names that only they brought."""
+    delete_claims(writer.db, claims)
+    writer.forget_lookups()
+    for term in {term for claim in claims for term in claim[2:5:2] if term.startswith(ENTITY)}:
+        if not any(writer.ledger.mentions(term)):
+            writer.db.execute("DELETE FROM names WHERE iri = ?", (term,))
+    drop_unused_signature(writer)
 
 
 def find_conflicts(intake: Intake, old: Setup) -> None:
@@ -150,14 +191,6 @@ def _rivalry(presenter: Presenter, claim: ClaimRow, rival: ClaimRow, tied: bool)
     both = (presenter.given(presenter.fact(each)) for each in (claim, rival))
     result = "neither is believed" if tied else "the second wins"
     return Proof(f"These cannot hold at once, and {result}", None, axiom, (*both, *grounds))
-
-
-def note_ill_formed(intake: Intake, claim: ClaimRow) -> None:
-    if claim.value.startswith(ILL_FORMED):
-        presenter = Presenter(intake.writer.world())
-        datatype = presenter.words(getattr(claim.value, "datatype", ""))
-        reason = f"{presenter.sentence(claim[2:5])}: the value is not a valid {datatype}"
-        intake.report.conflicts.append(Conflict(intake.place(None), reason))
 
 
 def note_undeclared(intake: Intake, old: Setup) -> None:

@@ -68,7 +68,7 @@ def _read(
 
     with open_text(path, warn=warn) as stream:
         try:
-            day_first = _survey(split(stream, warn_once), day_first)
+            day_first = settle_day_first(split(stream, warn_once), day_first)
         except LoadError as error:
             raise LoadError(f"{path.name}: {error}") from error
         stream.seek(0)
@@ -80,7 +80,7 @@ def _read(
             progress(stream.buffer.tell())
 
 
-def _survey(records: Iterable[Record | BadRow], day_first: bool | None) -> bool | None:
+def settle_day_first(records: Iterable[Record | BadRow], day_first: bool | None) -> bool | None:
     """Reads to the end, to meet any fault of the whole file, and settles the order of dates."""
     first_ambiguous = None
     first_proof: dict[bool, str] = {}

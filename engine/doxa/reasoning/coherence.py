@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator
 from doxa.model.records import Axiom
 from doxa.model.rows import STATED, Usage
 from doxa.model.terms import Term
-from doxa.model.vocabulary import ENTITY, THING, TYPE
+from doxa.model.vocabulary import ENTITY, NOTHING, THING, TYPE
 from doxa.reasoning.clashes import find_clash
 from doxa.reasoning.program import Program
 from doxa.reasoning.solver import Clash, Solver, Step
+from doxa.schema.compiler import BOTTOM_PROPERTIES
 from doxa.schema.ontology import Schema
 from doxa.schema.rules import IDENTITY, Predicate, Role
 
@@ -47,6 +48,8 @@ def unsatisfiable(
     """Those of these classes and relations whose every use is a contradiction, and why."""
     seeds = {}
     for term in terms:
+        if term == NOTHING or term in BOTTOM_PROPERTIES:
+            continue
         if term in schema.classes:
             seeds[term] = Step(Predicate(TYPE, term), _SOMETHING, term)
         elif term in schema.properties and not schema.traits(term).takes_literals:
@@ -67,8 +70,10 @@ def _clash_from(program: Program, seed: Step) -> Clash | None:
 
 def axioms_of(clash: Clash) -> tuple[Axiom, ...]:
     steps, axioms = list(clash.premises), {clash.axiom: None}
+    seen = set(steps)
     for step in steps:
-        steps += (premise for premise in step.premises if premise not in steps)
+        steps += (premise for premise in step.premises if premise not in seen)
+        seen.update(step.premises)
         if step.rule is not None:
             axioms[step.rule.axiom] = None
     return tuple(axioms)

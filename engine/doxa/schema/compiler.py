@@ -9,12 +9,23 @@ from itertools import combinations
 from doxa.model.literals import number_of
 from doxa.model.records import Axiom
 from doxa.model.terms import Literal, Term, Triple, is_blank
-from doxa.model.vocabulary import DIFFERENT_FROM, DOXA, NOTHING, OWL, RDFS, SAME_AS, THING, TYPE
+from doxa.model.vocabulary import (
+    DIFFERENT_FROM,
+    DOXA,
+    NIL,
+    NOTHING,
+    OWL,
+    RDFS,
+    SAME_AS,
+    THING,
+    TYPE,
+)
 from doxa.schema.datatypes import Datatypes
 from doxa.schema.graph import Graph
 from doxa.schema.naming import Naming
 from doxa.schema.rules import Atom, Binding, Kind, Limit, Role, Rule, X, Y, Z, link, member
 
+BOTTOM_PROPERTIES = (OWL + "bottomObjectProperty", OWL + "bottomDataProperty")
 _UPPER_BOUNDS = ("maxCardinality", "cardinality", "maxQualifiedCardinality", "qualifiedCardinality")
 
 
@@ -56,7 +67,7 @@ class Compiler:
         return Axiom(wording.format(*map(self._name, terms or (triple[0], triple[2]))), triple)
 
     def _stated(self, relation: Term, wording: str) -> list[tuple[Term, Term, Axiom]]:
-        pairs = self._graph.pairs(relation)
+        pairs = (pair for pair in self._graph.pairs(relation) if not isinstance(pair[1], Literal))
         return [(s, o, self._axiom((s, relation, o), wording)) for s, o in pairs]
 
     def _typed(self, name: str, wording: str) -> list[tuple[Term, Axiom]]:
@@ -65,7 +76,11 @@ class Compiler:
 
     def _listed(self, name: str) -> list[tuple[Term, list[Term], Triple]]:
         lists = [(s, self._graph.members(o), o) for s, o in self._graph.pairs(OWL + name)]
-        return [(s, members, (s, OWL + name, o)) for s, members, o in lists if members]
+        return [
+            (subject, members, (subject, OWL + name, head))
+            for subject, members, head in lists
+            if members and (name == "oneOf" or not any(isinstance(m, Literal) for m in members))
+        ]
 
     def _names(self, terms: Sequence[Term], joint: str = ", ") -> str:
         return joint.join(map(self._name, terms))
@@ -86,6 +101,9 @@ class Compiler:
         self._add(None, [link(DIFFERENT_FROM, X, X)], Axiom("nothing differs from itself", itself))
         empty = (NOTHING, OWL + "complementOf", THING)
         self._add(None, [member(X, NOTHING)], Axiom("owl:Nothing has no members", empty))
+        for prop in BOTTOM_PROPERTIES:
+            never = Axiom(f"{self._name(prop)} never holds", (prop, RDFS + "domain", NOTHING))
+            self._add(None, [link(prop, X, Y)], never)
 
     def _property_hierarchy(self) -> None:
         for part, whole, axiom in self._stated(RDFS + "subPropertyOf", "{} implies {}"):
@@ -174,6 +192,10 @@ class Compiler:
             axiom = self._meaning(cls, triple, self._names(parts, " or "))
             for part in parts:
                 self._add(member(X, cls), [member(X, part)], axiom)
+        for relation in (OWL + "oneOf", OWL + "unionOf"):
+            for cls in (cls for cls, head in self._graph.pairs(relation) if head == NIL):
+                axiom = self._meaning(cls, (cls, relation, NIL), "one of nothing")
+                self._add(None, [member(X, cls)], axiom)
         for cls, options, triple in self._listed("oneOf"):
             axiom = self._meaning(cls, triple, f"one of {self._names(options)}")
             for option in options:
@@ -181,7 +203,7 @@ class Compiler:
                     self._add(member(option, cls), [], axiom)
 
     def _restrictions(self) -> None:
-        for cls, prop in self._graph.pairs(OWL + "onProperty"):
+        for cls, prop, _ in self._stated(OWL + "onProperty", ""):
             for relation, fillers in self._graph.about(cls).items():
                 for filler in fillers:
                     self._restriction(cls, prop, relation.removeprefix(OWL), filler)
@@ -189,6 +211,8 @@ class Compiler:
     def _restriction(self, cls: Term, prop: Term, kind: str, filler: Term) -> None:
         triple, inside, edge = (cls, OWL + kind, filler), member(X, cls), link(prop, X, Y)
         prop_name, filler_name = self._name(prop), self._name(filler)
+        if kind in ("someValuesFrom", "allValuesFrom") and isinstance(filler, Literal):
+            return
         if kind == "hasValue":
             axiom = self._meaning(cls, triple, f"having {prop_name} {filler_name}")
             self._add(link(prop, X, filler), [inside], axiom)
@@ -208,6 +232,8 @@ class Compiler:
             if "ualified" in kind:
                 of = self._graph.value(cls, OWL + "onClass")
                 of = of or self._graph.value(cls, OWL + "onDataRange")
+                if of is None:
+                    return
             typed = f" of type {self._name(of)}" if of else ""
             axiom = self._meaning(cls, triple, f"having at most {most} {prop_name}{typed}")
             self._limit(Role(prop), most, axiom, cls, of)
@@ -260,7 +286,7 @@ class Compiler:
 
 def count_of(term: Term) -> int | None:
     number = number_of(term)
-    valid = number is not None and number.is_finite() and number >= 0 and number == int(number)
+    valid = number is not None and 0 <= number < 2**63 and number == int(number)
     return int(number) if number is not None and valid else None
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable
+from functools import cached_property
 
 from doxa.model import literals
 from doxa.model.literals import number_of
@@ -22,6 +23,7 @@ _BUILT_IN = {
     OWL + "real",
     OWL + "rational",
 }
+_DEEPEST = 50
 _Comparisons = dict[str, Callable[..., bool]]
 _ORDER: _Comparisons = {
     "minInclusive": operator.ge,
@@ -40,21 +42,35 @@ class Datatypes:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
 
-    def is_datatype(self, term: Term, seen: frozenset[Term] = frozenset()) -> bool:
-        if term.startswith(XSD) or term in _BUILT_IN:
-            return True
-        if term in seen:
-            return False
+    def is_datatype(self, term: Term) -> bool:
+        return term.startswith(XSD) or term in _BUILT_IN or term in self._defined
+
+    @cached_property
+    def _defined(self) -> set[Term]:
+        """Those that are declared, and those that are made of datatypes or of literals."""
         graph = self._graph
-        return (
-            graph.is_a(term, RDFS + "Datatype")
-            or graph.is_a(term, OWL + "DataRange")
-            or any(
-                graph.values(term, OWL + name) for name in ("onDatatype", "datatypeComplementOf")
-            )
-            or any(isinstance(member, Literal) for member in self._listed(term, "oneOf"))
-            or any(self.is_datatype(part, seen | {term}) for part in self._listed(term, "unionOf"))
-        )
+        wholes: dict[Term, list[Term]] = {}
+        for name in ("unionOf", "intersectionOf", "oneOf"):
+            for whole, head in graph.pairs(OWL + name):
+                for part in graph.members(head):
+                    if (name == "oneOf") == isinstance(part, Literal):
+                        wholes.setdefault(part, []).append(whole)
+        for whole, part in graph.pairs(OWL + "equivalentClass"):
+            if not isinstance(part, Literal):
+                wholes.setdefault(part, []).append(whole)
+        queue = [
+            *(p for p in wholes if isinstance(p, Literal) or p.startswith(XSD) or p in _BUILT_IN),
+            *graph.instances(RDFS + "Datatype"),
+            *graph.instances(OWL + "DataRange"),
+            *(
+                s
+                for name in ("onDatatype", "datatypeComplementOf")
+                for s, _ in graph.pairs(OWL + name)
+            ),
+        ]
+        for part in queue:
+            queue += wholes.pop(part, ())
+        return {term for term in queue if not isinstance(term, Literal)}
 
     def bases(self, datatype: Term, seen: frozenset[Term] = frozenset()) -> list[Term]:
         """The XML Schema datatypes that bare text in this range may be read as."""
@@ -62,7 +78,7 @@ class Datatypes:
             return [datatype]
         if datatype in (OWL + "real", OWL + "rational"):
             return [XSD + "decimal"]
-        if datatype in seen:
+        if datatype in seen or len(seen) > _DEEPEST:
             return []
         parts = [
             *self._graph.values(datatype, OWL + "onDatatype"),
@@ -82,8 +98,10 @@ class Datatypes:
             return False
         if datatype.startswith(XSD) or datatype in _BUILT_IN:
             return _in_built_in(datatype, value)
-        if datatype in seen:
+        if datatype in seen or len(seen) > _DEEPEST:
             return True
+        if value.datatype == datatype:
+            value = literals.read_as(value.lexical, self.bases(datatype))
 
         def within(part: Term) -> bool:
             return self.contains(part, value, seen | {datatype})
@@ -144,16 +162,30 @@ def _meets(facet: str, bound: Term, value: Literal) -> bool:
         if limit is not None:
             return number is not None and compare(number, limit)
         if bound.startswith(literals.DATE):
-            return value.startswith(literals.DATE) and compare(str(value), str(bound))
+            # A year and a day within it are in no order, so neither is out of the other's bounds.
+            nested = value != bound and (value.startswith(bound) or bound.startswith(value))
+            return value.startswith(literals.DATE) and (nested or compare(str(value), str(bound)))
     if facet == "pattern" and isinstance(bound, Literal) and is_pattern(bound.lexical):
         return re.fullmatch(bound.lexical, value.lexical) is not None
     return True
 
 
 def is_pattern(text: str) -> bool:
-    """Whether Python can run this XML Schema pattern. Others are listed as not enforced."""
+    """Whether Python can run this XML Schema pattern."""
+    if re.search(r"-\[[^\]]*\]\]|\[\[", text):  # Python would misread the subtraction of classes
+        return False
     try:
         re.compile(text)
-    except re.error:
+    except (re.error, OverflowError, RecursionError):
         return False
     return True
+
+
+def is_enforced(facet: Term, bound: Term) -> bool:
+    name = facet.removeprefix(XSD)
+    if name == "pattern":
+        return isinstance(bound, Literal) and is_pattern(bound.lexical)
+    is_number = number_of(bound) is not None
+    if name in _ORDER:
+        return is_number or bound.startswith(literals.DATE)
+    return name in _LENGTH and is_number

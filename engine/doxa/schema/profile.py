@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from doxa.model.reports import Problem
 from doxa.model.terms import Literal, Term, is_blank
-from doxa.model.vocabulary import OWL, RDFS, TYPE, XSD
+from doxa.model.vocabulary import NIL, OWL, RDFS, SH, TYPE
 from doxa.schema.compiler import count_of
-from doxa.schema.datatypes import is_pattern
+from doxa.schema.datatypes import is_enforced
 from doxa.schema.graph import Graph
 from doxa.schema.ontology import Schema
 
@@ -16,6 +16,22 @@ _SWRL_RULE = "http://www.w3.org/2003/11/swrl#Imp"
 _LOWER_BOUNDS = ("minCardinality", "minQualifiedCardinality", "cardinality", "qualifiedCardinality")
 _UPPER_BOUNDS = ("maxCardinality", "maxQualifiedCardinality")
 _LISTS = ("intersectionOf", "unionOf", "oneOf", "disjointUnionOf", "propertyChainAxiom", "hasKey")
+_TAKE_TERMS = (
+    *(RDFS + name for name in ("subClassOf", "subPropertyOf", "domain", "range")),
+    *(OWL + name for name in ("equivalentClass", "equivalentProperty", "inverseOf", "onProperty")),
+    *(OWL + name for name in ("disjointWith", "propertyDisjointWith", "complementOf")),
+    *(OWL + name for name in ("someValuesFrom", "allValuesFrom")),
+)
+# Facts and axioms are kept apart, so no fact can make an axiom through one of these.
+_LANGUAGE = {
+    TYPE,
+    *_TAKE_TERMS,
+    *(
+        f"{OWL}{trait}Property"
+        for trait in ("Functional", "InverseFunctional", "Transitive", "Symmetric", "Asymmetric")
+    ),
+    OWL + "IrreflexiveProperty",
+}
 # Whether the subject and the value of each axiom are conditions (False), conclusions, or both.
 _POSITIONS: dict[Term, tuple[tuple[bool, ...], tuple[bool, ...]]] = {
     RDFS + "subClassOf": ((False,), (True,)),
@@ -53,29 +69,61 @@ class _Survey:
             yield Problem(name(prop), "owl:ReflexiveProperty is outside OWL 2 RL")
         for rule in graph.instances(_SWRL_RULE):
             yield Problem(f"{name(rule)} {name(TYPE)} swrl:Imp", "SWRL rules are not run")
-        for subject, pattern in graph.pairs(XSD + "pattern"):
-            if not (isinstance(pattern, Literal) and is_pattern(pattern.lexical)):
-                yield Problem(name(subject), f"the pattern {name(pattern)} cannot be run")
-        for kind in _LISTS:
+        for feature in ("rule", "target", "expression", "js"):
+            for shape, _ in graph.pairs(SH + feature):
+                yield Problem(name(shape), f"sh:{feature} is outside SHACL Core and SPARQL")
+        yield from self._malformed()
+
+    def _malformed(self) -> Iterator[Problem]:
+        graph, name = self._graph, self._name
+        for relation in _TAKE_TERMS:
+            for subject, value in graph.pairs(relation):
+                if isinstance(value, Literal):
+                    why = "it needs a class or a property, not text in quotes"
+                elif value in _LANGUAGE and subject not in _LANGUAGE:
+                    why = f"extending {name(value)} is outside OWL 2 RL"
+                else:
+                    continue
+                yield Problem(f"{name(subject)} {name(relation)} {name(value)}", why)
+        for datatype, head in graph.pairs(OWL + "withRestrictions"):
+            for restriction in graph.members(head):
+                for facet, (bound, *_) in graph.about(restriction).items():
+                    if facet != TYPE and not is_enforced(facet, bound):
+                        why = f"the facet {name(facet)} {name(bound)} is not checked"
+                        yield Problem(name(datatype), why)
+        for kind in _UPPER_BOUNDS + _LOWER_BOUNDS:
+            for cls, count in graph.pairs(OWL + kind):
+                of = graph.value(cls, OWL + "onClass") or graph.value(cls, OWL + "onDataRange")
+                if count_of(count) is None:
+                    yield Problem(name(cls), f"owl:{kind} needs a whole number, without quotes")
+                elif "ualified" in kind and of is None:
+                    yield Problem(name(cls), f"owl:{kind} needs owl:onClass or owl:onDataRange")
+        for kind in ("someValuesFrom", "allValuesFrom", "hasValue", *_UPPER_BOUNDS):
+            for cls, _ in graph.pairs(OWL + kind):
+                if not graph.values(cls, OWL + "onProperty"):
+                    yield Problem(name(cls), f"owl:{kind} needs owl:onProperty")
+        for kind in (*_LISTS, "members", "distinctMembers"):
             for subject, head in graph.pairs(OWL + kind):
-                if not graph.members(head):
+                if not graph.members(head) and (head != NIL or kind not in ("oneOf", "unionOf")):
                     yield Problem(name(subject), f"the list of owl:{kind} is empty or broken")
 
-    def _gaps(
-        self, cls: Term, concluded: bool, seen: frozenset[Term] = frozenset()
-    ) -> Iterator[str]:
+    def _gaps(self, whole: Term, is_concluded: bool) -> Iterator[str]:
         """What is lost when membership of a class expression is concluded, or is a condition."""
-        if cls in seen or len(seen) > 100 or self._is_datatype(cls):
-            return
-        for relation, values in self._graph.about(cls).items():
-            kind, value = relation.removeprefix(OWL), values[0]
-            if why := _gap(kind, value, concluded):
-                yield why
-            inner = [value] if kind in ("someValuesFrom", "allValuesFrom", "complementOf") else []
-            if kind in ("intersectionOf", "unionOf"):
-                inner = self._graph.members(value)
-            for part in filter(is_blank, inner):
-                yield from self._gaps(part, concluded and kind != "complementOf", seen | {cls})
+        queue, seen = [(whole, is_concluded)], set()
+        for cls, concluded in queue:
+            if (cls, concluded) in seen or self._is_datatype(cls):
+                continue
+            seen.add((cls, concluded))
+            for relation, (value, *_) in self._graph.about(cls).items():
+                kind, inner = relation.removeprefix(OWL), []
+                if why := _gap(kind, value, concluded):
+                    yield why
+                if kind in ("someValuesFrom", "allValuesFrom", "complementOf", "onClass"):
+                    inner = [value]
+                elif kind in ("intersectionOf", "unionOf"):
+                    inner = self._graph.members(value)
+                inward = concluded and kind not in ("complementOf", "onClass")
+                queue += ((part, inward) for part in inner if is_blank(part))
 
 
 def _gap(kind: str, value: Term, concluded: bool) -> str | None:
@@ -86,6 +134,6 @@ def _gap(kind: str, value: Term, concluded: bool) -> str | None:
         return f"owl:{kind} as a subclass is outside OWL 2 RL: no member is inferred" * beyond
     if kind == "someValuesFrom" or (kind in _LOWER_BOUNDS and count_of(value)):
         return f"owl:{kind} as a superclass is outside OWL 2 RL: no value is required"
-    if kind in ("unionOf", "disjointUnionOf", "oneOf"):
+    if kind in ("unionOf", "disjointUnionOf", "oneOf") and value != NIL:
         return f"owl:{kind} as a superclass is outside OWL 2 RL: members need not be among these"
     return None

@@ -27,8 +27,15 @@ from doxa.model.vocabulary import PREFIXES
 Lookup = Callable[[Term | None, Term | None, Term | None], Iterable[Triple]]
 
 _EXECUTOR = SHACLExecutor()
+_REQUIREMENTS = ("minCount", "qualifiedMinCount", "hasValue", "equals")
+_DEEPEST = 6
 # pyshacl logs what it also raises or reports.
 _LOGGER = logging.Logger("doxa.shacl", logging.CRITICAL)
+# pyshacl checks few of a shape's parameters, and fails in its own code on the others.
+_MISUSE = (
+    *(ReportableRuntimeError, ValidationFailure, RecursionError, re.error),
+    *(AssertionError, AttributeError, LookupError, TypeError, ValueError),
+)
 
 
 class Finding(NamedTuple):
@@ -42,6 +49,8 @@ class Finding(NamedTuple):
     shape: Term
     binding: bool
     """False for a warning or a note."""
+    missing: bool
+    """Whether all that is wrong is that something required has not been said."""
 
 
 class _LazyStore(Store):
@@ -73,7 +82,7 @@ def rdflib_graph(triples: Iterable[Triple]) -> rdflib.Graph:
 def parse_shapes(triples: Iterable[Triple]) -> dict[Term, Shape]:
     try:
         shapes = ShapesGraph(rdflib_graph(triples), logger=_LOGGER).shapes
-    except ReportableRuntimeError as error:
+    except _MISUSE as error:
         raise _unusable(error) from error
     return {str(from_rdflib(shape.node)): shape for shape in shapes}
 
@@ -102,30 +111,58 @@ def _require_local(query: str) -> None:
         raise _unusable(error) from error
 
 
-def validate(shape: Shape, data: rdflib.Graph, focus: Sequence[Any] | None) -> list[Finding]:
+def validate(
+    shape: Shape, data: rdflib.Graph, focus: Sequence[Any] | None, depth: int = 0
+) -> list[Finding]:
     """What is wrong with these rdflib nodes or, given None, with the shape's own targets."""
     try:
         _, results = shape.validate(_EXECUTOR, data, focus)
-    except (ReportableRuntimeError, ValidationFailure, re.error) as error:
+    except _MISUSE as error:
         raise _unusable(error) from error
-    return [_finding(node, triples) for _, node, triples in results]
+    findings = []
+    for _, node, triples in results:
+        # An object that pyshacl would copy from another graph comes paired with that graph.
+        about = {p: o[1] if isinstance(o, tuple) else o for s, p, o in triples if s == node}
+        component = local_name(about[SH.sourceConstraintComponent])
+        rule = component.removesuffix("ConstraintComponent").replace("SPARQL", "sparql")
+        rule = rule[:1].lower() + rule[1:]
+        findings.append(_finding(about, rule, _only_lacks(shape.sg, data, about, rule, depth)))
+    return findings
 
 
-def _finding(node: Any, triples: Iterable[Any]) -> Finding:
-    # An object that pyshacl would copy from another graph comes paired with that graph.
-    about = {p: o[1] if isinstance(o, tuple) else o for s, p, o in triples if s == node}
-    component = local_name(about[SH.sourceConstraintComponent]).removesuffix("ConstraintComponent")
+def _finding(about: dict[Any, Any], rule: str, missing: bool) -> Finding:
     path = about.get(SH.resultPath)
     return Finding(
-        str(from_rdflib(about[SH.focusNode])),
+        from_rdflib(about[SH.focusNode]) or "",
         str(path) if isinstance(path, rdflib.URIRef) else None,
         from_rdflib(about.get(SH.value)),
-        f"sh:{component[0].lower()}{component[1:]}".replace("sh:sPARQL", "sh:sparql"),
+        f"sh:{rule}",
         str(about.get(SH.resultMessage, "the shape is not met")),
         str(from_rdflib(about[SH.sourceShape])),
         about.get(SH.resultSeverity) not in (SH.Warning, SH.Info),
+        missing,
     )
 
 
+def _only_lacks(
+    shapes: ShapesGraph, data: rdflib.Graph, about: dict[Any, Any], rule: str, depth: int
+) -> bool:
+    """pyshacl does not say why a nested shape fails, so each is asked in turn."""
+    if rule not in ("node", "and", "or", "xone") or depth > _DEEPEST:
+        return rule in _REQUIREMENTS
+
+    def faults(node: Any) -> list[Finding]:
+        return validate(shapes.lookup_shape_from_node(node), data, [about[SH.value]], depth + 1)
+
+    def is_mendable(given: Any) -> bool:
+        parts = list(map(faults, [given] if rule == "node" else shapes.graph.items(given)))
+        if rule == "xone" and parts.count([]) > 1:
+            return False
+        lacking = (all(each.missing or not each.binding for each in part) for part in parts)
+        return all(lacking) if rule in ("node", "and") else any(lacking)
+
+    return all(map(is_mendable, shapes.graph.objects(about[SH.sourceShape], SH[rule])))
+
+
 def _unusable(error: Exception) -> InputError:
-    return InputError(f"A SHACL shape cannot be used: {getattr(error, 'message', error)}")
+    return InputError(f"A SHACL shape cannot be used: {getattr(error, 'message', error)}"[:1000])

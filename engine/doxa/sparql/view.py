@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
+from doxa.model.literals import TEXT, literal
 from doxa.model.rows import ChangeRow, ClaimRow
-from doxa.model.terms import Literal, Term, Triple
+from doxa.model.terms import Literal, Term, Triple, ntriples
 from doxa.model.time import DAWN, NEVER, Instant
+from doxa.model.vocabulary import STRING
 from doxa.reasoning.difference import affected_facts
+from doxa.reasoning.solver import Step
 from doxa.reasoning.world import World
+from doxa.schema.rules import IDENTITY
 from doxa.sparql import graphs
 from doxa.sparql.process import QueryProcess
 from doxa.tenant.snapshot import UNWRITTEN, Snapshot
@@ -25,8 +30,15 @@ class View:
         self._basis = _basis(snapshot)
         self._head, self._at = snapshot.head, at
         self._records: ChangeRow | None = None
-        self._add(map(graphs.line, graphs.default_graph(snapshot, at, snapshot.visible(scope))))
-        self._steady = _steady_span(snapshot, at)
+        self._schema = snapshot.setup.schema
+        self._spellings: dict[Term, dict[str, Literal]] = {}
+        """How the worker may hold each value that is not plain text: `1` and `1.0` are one fact."""
+        try:
+            self._add_facts(graphs.default_graph(snapshot, at, snapshot.visible(scope)))
+            self._steady = _steady_span(snapshot, at)
+        except BaseException:
+            self.process.close()
+            raise
 
     def follow(self, snapshot: Snapshot, at: Instant) -> bool:
         """Catches up with a snapshot, unless a new view would be the better way."""
@@ -80,15 +92,41 @@ class View:
         if steps is None:
             return False
         shown = {each for each in after.program.named if not each.negated}
-        suspects = [s for s in steps if s.predicate in shown and not isinstance(s.subject, Literal)]
-        proofs = (after.solver.prove(*key) for key in {step.key for step in suspects})
-        holding: list[Triple] = [proof.triple for proof in proofs if proof is not None]
+        suspects = {
+            step.key: step
+            for step in steps
+            if step.predicate in shown and not isinstance(step.subject, Literal)
+        }.values()
         entities = {term for step in steps for term in (step.subject, step.value)}
         labels = list(graphs.labels(snapshot, entities))
-        self.process.remove({graphs.line(t) for t in (*(s.triple for s in suspects), *labels)})
-        holding += (label for label in labels if _is_mentioned(after, label[0]))
-        self._add(map(graphs.line, holding))
+        spelt = (triple for step in suspects for triple in self._however_spelt(step.triple))
+        removed = set(map(graphs.line, (*spelt, *labels)))
+        self.process.remove(removed)
+        self._add(removed & self._axioms)
+        holding = [triple for step in suspects for triple in _as_held(after, step)]
+        self._add_facts([*holding, *(label for label in labels if _is_mentioned(after, label[0]))])
         return True
+
+    @cached_property
+    def _axioms(self) -> frozenset[str]:
+        """A claim may say what the ontology says too, which stays when the claim goes."""
+        return frozenset(map(graphs.line, graphs.axioms(self._schema)))
+
+    def _however_spelt(self, triple: Triple) -> Iterator[Triple]:
+        subject, relation, value = triple
+        yield triple
+        if isinstance(value, Literal) and value.startswith(TEXT):
+            yield subject, relation, literal(value.lexical)
+        yield from ((subject, relation, each) for each in self._spellings.get(value, {}).values())
+
+    def _add_facts(self, triples: Iterable[Triple]) -> None:
+        def noted() -> Iterator[str]:
+            for triple in triples:
+                if isinstance(value := triple[2], Literal) and value.datatype != STRING:
+                    self._spellings.setdefault(value, {})[ntriples(value)] = value
+                yield graphs.line(triple)
+
+        self._add(noted())
 
     def _add(self, lines: Iterable[str]) -> None:
         def counted() -> Iterable[str]:
@@ -103,6 +141,28 @@ def _basis(snapshot: Snapshot) -> tuple[object, ...]:
     setup = snapshot.setup
     documents = [document.digest for document in setup.schema.documents]
     return setup.epoch, documents, setup.trust.ratings
+
+
+def _as_held(world: World, step: Step) -> Iterator[Triple]:
+    """A fact if it holds, in each spelling that a believed claim gives it."""
+    subject, relation, value = step.triple
+    if (proof := world.solver.prove(*step.key)) is None:
+        return
+    if not isinstance(value, Literal):
+        yield step.triple
+        return
+    names = [subject, *(same.value for same in world.solver.solve(IDENTITY, subject, None))]
+    claims = (claim for name in names for claim in world.docket.find(relation, name, value))
+    stated = [claim.value for claim in claims if not claim.negated and world.shows(claim)]
+    yield from ((subject, relation, each) for each in stated or [_spelling_in(proof)])
+
+
+def _spelling_in(proof: Step) -> Term:
+    """An entailed literal is spelt as the premise or the axiom that it comes from."""
+    while premise := next((each for each in proof.premises if each.value == proof.value), None):
+        proof = premise
+    stated = proof.rule.head.value if proof.rule and proof.rule.head else None
+    return stated if isinstance(stated, Literal) else proof.value
 
 
 def _is_mentioned(world: World, entity: Term) -> bool:

@@ -6,21 +6,24 @@ is reported as incomplete. Nor is a write refused for a fault that was there bef
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from doxa.model.errors import ShapeError
+from doxa.model.literals import literal
 from doxa.model.rdf import from_rdflib, to_rdflib
 from doxa.model.reports import Violation
 from doxa.model.rows import ClaimRow
-from doxa.model.terms import Literal, Term, Triple
+from doxa.model.terms import Literal, Term, Triple, is_blank
 from doxa.model.time import Instant
-from doxa.model.vocabulary import SH, TYPE
+from doxa.model.vocabulary import FIRST, LABEL, NIL, REST, SH, TYPE
 from doxa.reasoning.listing import matching
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.world import World
 from doxa.schema.ontology import Schema
+from doxa.schema.rules import Role
 from doxa.tenant.writer import Writer
 
 if TYPE_CHECKING:
@@ -28,7 +31,14 @@ if TYPE_CHECKING:
 
     from doxa.schema.shacl import Finding
 
-REQUIREMENTS = ("sh:minCount", "sh:qualifiedMinCount", "sh:hasValue")
+_IRI = re.compile(r"<([a-z]+:[^<>\s]+)>")
+_MOST_UPSTREAM = 200
+_NESTING = tuple(SH + name for name in ("node", "property", "and", "or", "xone", "not"))
+_PATH_PARTS = (
+    *(FIRST, REST),
+    *(f"{SH}{kind}Path" for kind in ("alternative", "zeroOrMore", "oneOrMore", "zeroOrOne")),
+)
+_HIDDEN = "it breaks the shape together with facts above your clearance"
 
 
 class _Targets(NamedTuple):
@@ -67,6 +77,9 @@ def findings(world: World, nodes: Iterable[Term], extra: Iterable[Triple] = ()) 
     def lookup(subject: Term | None, relation: Term | None, value: Term | None) -> Iterator[Triple]:
         pattern = subject, relation, value
         found = dict.fromkeys(matching(world, *pattern))
+        asks_name = (relation, value) == (LABEL, None)
+        if subject and asks_name and (name := world.docket.ledger.name(subject)):
+            found[subject, LABEL, literal(name)] = None
         for triple in added:
             if all(asked in (None, term) for asked, term in zip(pattern, triple, strict=True)):
                 found[triple] = None
@@ -85,15 +98,55 @@ def findings(world: World, nodes: Iterable[Term], extra: Iterable[Triple] = ()) 
     return results
 
 
-def new_findings(before: World, after: World, claims: list[ClaimRow]) -> list[Finding]:
+@lru_cache(maxsize=32)
+def _steps_inward(schema: Schema) -> frozenset[Role]:
+    """The roles that shapes follow in order to judge the facts of what they reach."""
+    graph, steps = schema.graph, set()
+    queue = [
+        Role(path)
+        for shape, path in graph.pairs(SH + "path")
+        if is_blank(path)
+        or any(graph.values(shape, relation) for relation in _NESTING)
+        or graph.values(shape, SH + "qualifiedValueShape")
+    ]
+    for role in queue:
+        if role not in steps and role.relation != NIL:
+            steps.add(role)
+            node, inverse = role
+            queue += (Role(p, inverse) for part in _PATH_PARTS for p in graph.values(node, part))
+            queue += (Role(p, not inverse) for p in graph.values(node, SH + "inversePath"))
+    return frozenset(role for role in steps if not is_blank(role.relation))
+
+
+def with_upstream(world: World, nodes: list[Term]) -> list[Term]:
+    """The nodes, and the nearest of those whose shapes look as far as them."""
+    reached, steps = dict.fromkeys(nodes), sorted(_steps_inward(world.docket.schema))
+    queue, most = list(reached), len(reached) + _MOST_UPSTREAM
+    for node in (each for each in queue if not isinstance(each, Literal)):
+        for relation, inverse in steps:
+            ends = (node, None) if inverse else (None, node)
+            for subject, _, value in matching(world, ends[0], relation, ends[1]):
+                if (other := value if inverse else subject) not in reached and len(queue) < most:
+                    reached[other] = None
+                    queue.append(other)
+    return queue
+
+
+def new_findings(
+    before: World,
+    after: World,
+    claims: list[ClaimRow],
+    wanted: Callable[[Finding], bool] | None = None,
+) -> list[Finding]:
     """A claim that is not believed is judged as if it were, since approval may make it so."""
-    nodes = [term for claim in claims for term in (claim.subject, claim.value)]
+    ends = [claim[2:3] if claim.relation == TYPE else claim[2:5:2] for claim in claims]
+    nodes = with_upstream(after, [term for terms in ends for term in terms])
     found = findings(after, nodes)
     if held := [c for c in claims if not c.negated and not after.believes(c)]:
         supposed = findings(after, nodes, [(c.subject, c.relation, c.value) for c in held])
         # It would displace its rivals, so it does not count together with them.
         found += [each for each in supposed if each.rule != "sh:maxCount" and each not in found]
-    if not found:
+    if not (found := list(filter(wanted, found))):
         return []
     old = {_identity(each) for each in findings(before, {each.focus for each in found})}
     stated = {(claim.subject, claim.relation) for claim in claims if not claim.negated}
@@ -119,16 +172,30 @@ def _grew(before: World, after: World, finding: Finding) -> bool:
 
 
 def refuses(finding: Finding) -> bool:
-    return finding.binding and finding.rule not in REQUIREMENTS
+    return finding.binding and not finding.missing
 
 
 def violation(presenter: Presenter, finding: Finding) -> Violation:
     naming, message = presenter.world.docket.schema.naming, finding.message
-    for term in (finding.focus, finding.value):
-        if term is not None and not isinstance(term, Literal):
-            message = message.replace(f"<{term}>", presenter.words(term))
+    message = _IRI.sub(lambda found: presenter.words(found[1]), message)
     field = naming.short(finding.path) if finding.path else None
     return Violation(presenter.words(finding.focus), field, finding.rule, message)
+
+
+def as_told(writer: Writer, at: Instant, found: list[Finding]) -> list[Violation]:
+    """Shapes judge all the facts, but their messages quote only those that the caller may see."""
+    if not found:
+        return []
+    cleared, revision = writer.visible(), writer.head.revision
+    world = writer.world(at, lambda claim: claim.revision == revision or cleared(claim))
+    nodes = {each.focus for each in found}
+    whole, seen = ({*map(_identity, findings(w, nodes))} for w in (writer.world(at), world))
+    return [
+        Violation("this write", None, each.rule, _HIDDEN)
+        if _identity(each) in whole and _identity(each) not in seen
+        else violation(Presenter(world), each)
+        for each in found
+    ]
 
 
 def judged_at(claim: ClaimRow, now: Instant) -> Instant:
@@ -143,7 +210,7 @@ def enforce_on_claim(writer: Writer, claim: ClaimRow) -> list[str]:
         return []
     at = judged_at(claim, writer.now)
     before, after = writer.world(at, revision=writer.previous.revision), writer.world(at)
-    found, presenter = new_findings(before, after, [claim]), Presenter(after)
-    if refused := [violation(presenter, each) for each in found if refuses(each)]:
-        raise ShapeError(refused)
-    return [str(violation(presenter, each)) for each in found]
+    found = new_findings(before, after, [claim])
+    if refused := list(filter(refuses, found)):
+        raise ShapeError(as_told(writer, at, refused))
+    return list(map(str, as_told(writer, at, found)))

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime, timedelta
 from decimal import Decimal
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from doxa.model.enums import Sensitivity, choose
 from doxa.model.errors import InputError
 from doxa.model.literals import from_python, literal
 from doxa.model.reports import Relation
+from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term, is_blank, require_text
-from doxa.model.time import NEVER
 from doxa.model.vocabulary import DOXA, OWL, RDF, RDFS, SKOS, TYPE, XSD
+from doxa.reasoning.coherence import unsatisfiable
 from doxa.schema.documents import DEFINITION, Document
+from doxa.schema.ontology import Schema
 from doxa.tenant.filing import require_flag, texts
 from doxa.tenant.ontologies import install
 from doxa.tenant.resolver import Resolver
@@ -29,6 +31,7 @@ _TYPES = {
     "transitive": "TransitiveProperty",
     "irreflexive": "IrreflexiveProperty",
 }
+_OF_ENTITIES = ("symmetric", "transitive", "inverse_of", "refines_along")
 _FLAGS = ("timeless", "merges", "constraint")
 _RELATIONS = {
     "inverse_of": OWL + "inverseOf",
@@ -61,7 +64,19 @@ def define(writer: Writer, given: object, options: Mapping[str, object]) -> Rela
     said = [*_kind(writer, resolver, relation, options), *_traits(resolver, options)]
     triples = [(relation, predicate, value) for predicate, value in said]
     install(writer, Document(relation, DEFINITION, triples))
+    _require_usable(writer.setup.schema, relation, options)
     return _describe(writer, relation, _counts(writer))
+
+
+def _require_usable(schema: Schema, relation: Term, options: Mapping[str, object]) -> None:
+    traits = schema.traits(relation)
+    for name in _OF_ENTITIES:
+        if options[name] and traits.takes_literals:
+            raise InputError(
+                f"{traits.name} takes literals, and {name} needs entities: give a class as range"
+            )
+    for _, axioms in unsatisfiable(schema, [relation]):
+        raise InputError(f"No fact could use {traits.name}: {'; '.join(map(str, axioms))}")
 
 
 def _kind(
@@ -147,16 +162,17 @@ def _looks_functional(snapshot: Snapshot, relation: Term) -> bool:
     visible, court = snapshot.visible(), snapshot.world().docket.court
     stated = snapshot.ledger.select("WHERE relation = ? ORDER BY subject, start", relation)
     claims = [each for each in stated if not each.negated and visible(each) and court.counts(each)]
-    for _, group in groupby(claims, lambda claim: claim.subject):
-        slot = list(group)
-        for earlier, later in pairwise(slot):
-            follows = (
-                earlier.until is None and later.since_precision and later.start > earlier.start
-            )
-            if (
-                earlier.value != later.value
-                and (earlier.until or NEVER) > later.start
-                and not follows
-            ):
+    slots = (slot for _, slot in groupby(claims, lambda claim: claim.subject))
+    return len(claims) > 1 and all(map(_is_succession, slots))
+
+
+def _is_succession(slot: Iterable[ClaimRow]) -> bool:
+    live: list[ClaimRow] = []
+    for later in slot:
+        live = [each for each in live if each.until is None or each.until > later.start]
+        for rival in (each for each in live if each.value != later.value):
+            if rival.until is not None or not later.since_precision or rival.start == later.start:
                 return False
-    return len(claims) > 1
+        live = [each for each in live if each.value == later.value and each.until is not None]
+        live.append(later)
+    return True

@@ -14,7 +14,7 @@ from doxa.model.vocabulary import REL, TYPE
 from doxa.schema.documents import DEFINITION, Document
 from doxa.schema.naming import spelling_key
 from doxa.schema.ontology import Schema
-from doxa.storage.claims import delete_claims, insert_claims
+from doxa.storage.claims import delete_claims
 from doxa.storage.tables import CHANGES, DOCUMENTS, NAMES, SIGNATURE, batched
 from doxa.tenant.author_shapes import targeted_shapes
 from doxa.tenant.resolver import Resolver
