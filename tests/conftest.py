@@ -37,7 +37,7 @@ def clock():
 
 @pytest.fixture
 def store(tmp_path, clock):
-    with doxa.open(tmp_path / "store", clock=clock) as opened:
+    with doxa.open(tmp_path / "store", clock=clock, embedder=None) as opened:
         yield opened
 
 

@@ -256,6 +256,6 @@ def test_any_text_gives_only_proposals_that_the_gate_supports():
     rng = random.Random(5)
     pieces = """I I'm my i she Ivo's Graz the a no not live in moved to love sister is at and , . ?
         " ' ( — 2019 May 31 last week since dogs named nurse of İß 東京 🙂 's gluten-free have
-        number +1 work for born on 99999999999 years ago""".split()  # noqa: SIM905
+        number +1 work for born on 99999999999 years ago""".split()
     found = [claims(" ".join(rng.choices(pieces, k=rng.randint(1, 14)))) for _ in range(1500)]
     assert any(found)

@@ -6,6 +6,7 @@ What this module exports is the public API. Every submodule is private.
 from doxa.memory import Memory
 from doxa.memory.files import lint
 from doxa.memory.task import Task
+from doxa.model.consolidation import ForgetRequest, Proposed, Related, SleepReport, Wake
 from doxa.model.enums import (
     Action,
     Intent,
@@ -43,6 +44,7 @@ from doxa.model.errors import (
 from doxa.model.extraction import Extractor, Lexicon, Proposal, Wording
 from doxa.model.policy import Policy, Retention
 from doxa.model.recalled import Item, Ranked, Recall, Trace, Withheld
+from doxa.model.receipts import Checkpoint, LogEntry, Receipt, Verification
 from doxa.model.records import (
     Admission,
     Axiom,
@@ -87,6 +89,7 @@ __all__ = [
     "Axiom",
     "BusyError",
     "Check",
+    "Checkpoint",
     "Claim",
     "Conflict",
     "ContradictionError",
@@ -101,6 +104,7 @@ __all__ = [
     "ExtractionError",
     "Extractor",
     "Fact",
+    "ForgetRequest",
     "FormatError",
     "InputError",
     "Intent",
@@ -110,6 +114,7 @@ __all__ = [
     "LoadError",
     "LoadReport",
     "LocalEmbedder",
+    "LogEntry",
     "Memory",
     "MemoryType",
     "ModelExtractor",
@@ -127,6 +132,7 @@ __all__ = [
     "ProcedureKind",
     "Proof",
     "Proposal",
+    "Proposed",
     "ProviderError",
     "QueryError",
     "QueryTimeoutError",
@@ -134,6 +140,8 @@ __all__ = [
     "ReadOnlyError",
     "Reason",
     "Recall",
+    "Receipt",
+    "Related",
     "Relation",
     "Result",
     "Retention",
@@ -141,6 +149,7 @@ __all__ = [
     "RulingKind",
     "Sensitivity",
     "ShapeError",
+    "SleepReport",
     "Status",
     "StorageError",
     "Store",
@@ -149,7 +158,9 @@ __all__ = [
     "Trace",
     "UsageError",
     "Verdict",
+    "Verification",
     "Violation",
+    "Wake",
     "Withheld",
     "Withholding",
     "Wording",

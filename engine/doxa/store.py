@@ -14,7 +14,9 @@ from doxa.model.enums import Sensitivity, choose
 from doxa.model.errors import InputError
 from doxa.model.extraction import Extractor
 from doxa.model.policy import Policy
+from doxa.model.receipts import Receipt
 from doxa.model.terms import require_text
+from doxa.storage.files import read_secret
 from doxa.storage.sqlite import Folder
 from doxa.tenant import layers
 from doxa.tenant.filing import as_path, optional_text, require_flag, texts
@@ -66,6 +68,56 @@ class Store:
         layers.require_shared(access := self._whole(tenant))
         layers.designate(access, shared=False)
 
+    def erase(self, tenant: str) -> Receipt:
+        """Erases all of a tenant, its log and its name included."""
+        from doxa.lifecycle.forget import erase_tenant
+
+        try:
+            return erase_tenant(self._whole(tenant), self._services.unverified(tenant))
+        finally:
+            self._services.drop(tenant)
+
+    def copy(
+        self, tenant: str, to: Store, *, name: str | None = None, overwrite: bool = False
+    ) -> None:
+        """Copies a whole tenant to another store, or under another `name`. Both may be in use."""
+        from doxa.lifecycle.transfer import copy_tenant
+
+        if not isinstance(to, Store):
+            raise InputError(f"to must be a store from doxa.open(), not {type(to).__name__}")
+        target = to._whole(tenant if name is None else name)
+        copy_tenant(self._whole(tenant), target, require_flag(overwrite, "overwrite"))
+
+    def backup(self, folder: str | os.PathLike[str], *, tenant: str | None = None) -> list[str]:
+        """Copies one tenant, or each, into a new folder, which is a store. Gives their names."""
+        path = as_path(folder, "folder")
+        if path.is_dir() and any(path.iterdir()):
+            raise InputError(f"{path} is not empty. A backup needs a new or empty folder.")
+        names = self.tenants() if tenant is None else [tenant]
+        with open(path, policy=self._site.policy, clock=self._site.clock) as backup:
+            for each in names:
+                self.copy(each, backup)
+        return names
+
+    def restore(
+        self, folder: str | os.PathLike[str], *, tenant: str | None = None, overwrite: bool = False
+    ) -> list[str]:
+        """Copies one tenant, or each, back from a backup. Gives their names."""
+        if not (path := as_path(folder, "folder")).is_dir():
+            raise InputError(f"There is no backup at {path}")
+        with open(path) as backup:
+            names = backup.tenants() if tenant is None else [tenant]
+            if not names:
+                raise InputError(f"{path} holds no tenant, so it is not a backup")
+            if not overwrite and (taken := [each for each in names if each in self]):
+                raise InputError(
+                    f"Restoring would replace {', '.join(map(repr, taken[:5]))}. Pass "
+                    "overwrite=True (on the command line, --overwrite) to allow that."
+                )
+            for each in names:
+                backup.copy(each, self, overwrite=overwrite)
+        return names
+
     def _whole(self, tenant: str) -> Access:
         return Access(self._site, _tenant_name(tenant), Sensitivity.SECRET, read_only=False)
 
@@ -95,11 +147,13 @@ def open(
     extractor: Extractor | Default | None = _BUILT_IN,
     policy: Policy | None = None,
     clock: Clock | None = None,
+    signing_key: str | os.PathLike[str] | None = None,
 ) -> Store:
     """Opens the store in a folder, which is created if it is missing.
 
     `embedder=None` and `extractor=None` turn those off.
-    `clock` gives the present as an aware datetime.
+    `clock` gives the present as an aware datetime. `signing_key` is a file, made if it is
+    missing, to use in place of the key that is kept beside the data.
     """
     if not isinstance(policy, Policy | None):
         raise InputError(f"policy must be a doxa.Policy, not {policy!r:.60}")
@@ -110,8 +164,9 @@ def open(
         raise InputError(f"embedder must have {', '.join(parts)}, and {embedder!r:.60} does not")
     if not isinstance(extractor, Default | None) and not callable(extractor):
         raise InputError(f"extractor must be a function, not {extractor!r:.60}")
+    secret = None if signing_key is None else read_secret(as_path(signing_key, "signing_key"))
     backend = Folder(as_path(location, "location"))
-    site = Site(backend, policy or Policy(), clock or partial(datetime.now, UTC))
+    site = Site(backend, policy or Policy(), clock or partial(datetime.now, UTC), secret)
     return Store(site, Services(embedder, extractor))
 
 

@@ -53,7 +53,7 @@ NUMBERS = {
     word: number
     for number, word in enumerate(
         """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
-        fifteen sixteen seventeen eighteen nineteen""".split()  # noqa: SIM905
+        fifteen sixteen seventeen eighteen nineteen""".split()
     )
 } | {
     word: 10 * number

@@ -6,29 +6,32 @@ import json
 from collections import defaultdict
 from typing import Any, get_args, get_type_hints
 
-from doxa.ingest.export import FORMAT, PREFIX_MAP, RECORDS
+from doxa.ingest.export import BESIDE_RECORDS, FORMAT, PREFIX_MAP, RECORDS
 from doxa.ingest.intake import Intake
 from doxa.ingest.rdf_files import RdfFile
 from doxa.model import forms
 from doxa.model.enums import RulingKind
 from doxa.model.errors import InputError, LoadError
 from doxa.model.reports import LoadReport
-from doxa.model.rows import APPROVED, ClaimRow, DocumentRow
+from doxa.model.rows import APPROVED, SLEEP_CURSORS, ClaimRow, DocumentRow
 from doxa.model.terms import IRI, Term, Triple, new_id
 from doxa.model.time import Precision
 from doxa.model.vocabulary import TYPE
 from doxa.schema.documents import Document
 from doxa.schema.record_shapes import violations
 from doxa.storage import tables
-from doxa.storage.claims import insert_claims
 from doxa.storage.migrations import is_current
 from doxa.storage.tables import batched, put_setting
+from doxa.tenant.digests import insert_digests
 from doxa.tenant.drafts import Drafts, Statement
 from doxa.tenant.episodes import insert_episodes, store_episodes
+from doxa.tenant.procedures import insert_procedures
 from doxa.tenant.writer import Writer, usages_of
 
-_SHAPED = (forms.NAME, forms.CLAIM, forms.EPISODE, forms.RATING, forms.RULING)
-_FORMS = {form.cls: form for form in (*_SHAPED, forms.CHANGE, forms.DOCUMENT, forms.LOAD)}
+_RECORDS = (forms.CLAIM, forms.EPISODE, forms.PROCEDURE, forms.DIGEST)
+_SHAPED = (*_RECORDS, forms.NAME, forms.RATING, forms.RULING)
+_BOOKKEEPING = (forms.CHANGE, forms.DOCUMENT, forms.LOAD, forms.PROGRESS, *BESIDE_RECORDS)
+_FORMS = {form.cls: form for form in (*_SHAPED, *_BOOKKEEPING)}
 
 
 def restore(writer: Writer, file: RdfFile) -> LoadReport:
@@ -47,15 +50,23 @@ def restore(writer: Writer, file: RdfFile) -> LoadReport:
     tables.NAMES.insert(db, rows[forms.NAME])
     tables.RULINGS.insert(db, rows[forms.RULING])
     insert_episodes(writer, rows[forms.EPISODE])
-    insert_claims(db, rows[forms.CLAIM])
+    insert_procedures(writer, rows[forms.PROCEDURE])
+    insert_digests(db, rows[forms.DIGEST])
+    writer.insert_claims(rows[forms.CLAIM])
+    for form, table in BESIDE_RECORDS.items():
+        table.insert_new(db, rows[form])
+    for row in rows[forms.PROGRESS]:
+        if row.name in SLEEP_CURSORS and row.value.isdecimal():
+            put_setting(db, row.name, row.value)
     approved = {row.claim for row in rows[forms.RULING] if row.kind == RulingKind.APPROVAL}
     usages = {usage for claim in rows[forms.CLAIM] for usage in usages_of(claim)}
     usages |= {
         usages_of(c)[0]._replace(manner=APPROVED) for c in rows[forms.CLAIM] if c.id in approved
     }
     tables.SIGNATURE.insert(db, usages)
-    put_setting(db, "epoch", new_id(""))
-    return LoadReport(len(rows[forms.CLAIM]), restored=True)
+    writer.resume_after(changes[-1])
+    claims, episodes, procedures = (len(rows[form]) for form in _RECORDS[:3])
+    return LoadReport(claims + episodes + procedures, episodes, procedures, restored=True)
 
 
 def merge(intake: Intake, file: RdfFile) -> None:
@@ -66,6 +77,7 @@ def merge(intake: Intake, file: RdfFile) -> None:
         "To restore it whole, load it into an empty tenant and give no source."
     )
     ids = _merge_episodes(intake, rows[forms.EPISODE])
+    _merge_procedures(intake, rows, ids)
     names = {row.iri: row.label for row in rows[forms.NAME]}
     withdrawn = (RulingKind.RETRACTION, RulingKind.CORRECTION, RulingKind.ERASURE)
     ruled_out = {row.claim for row in rows[forms.RULING] if row.kind in withdrawn}
@@ -108,17 +120,41 @@ def _merge_episodes(intake: Intake, rows: list[Any]) -> dict[str, str]:
         key = f"export:{row.id}"
         known = tables.EPISODES.one(writer.db, "WHERE id = ? OR key = ?", row.id, key)
         if known is None:
-            known = row._replace(
-                id=new_id("e"),
-                key=key,
-                source=intake.source_for(row.source),
-                caused_by=tuple(ids[id] for id in row.caused_by if id in ids),
-                revision=writer.head.revision,
-                recorded_at=writer.head.recorded_at,
-            )
-            store_episodes(writer, [known])
+            causes = tuple(ids[id] for id in row.caused_by if id in ids)
+            (known,) = store_episodes(writer, [_said_anew(intake, row)._replace(caused_by=causes)])
+            intake.count(stored=1, episodes=1)
         ids[row.id] = known.id
     return ids
+
+
+def _merge_procedures(
+    intake: Intake, rows: dict[forms.Form, list[Any]], ids: dict[str, str]
+) -> None:
+    """Only the versions in force are taken."""
+    writer, listed = intake.writer, rows[forms.PROCEDURE]
+    over = {row.replaces for row in listed}
+    over |= {row.claim for row in rows[forms.RULING] if row.kind != RulingKind.APPROVAL}
+    for row in (each for each in listed if each.id not in over):
+        key = f"export:{row.id}"
+        if not tables.PROCEDURES.one(writer.db, "WHERE id = ? OR key = ?", row.id, key):
+            anew = _said_anew(intake, row)._replace(
+                replaces=None, evidence=tuple(ids[id] for id in row.evidence if id in ids)
+            )
+            insert_procedures(writer, [anew._replace(seq=writer.next_seq())])
+            intake.count(stored=1, procedures=1)
+
+
+def _said_anew(intake: Intake, row: Any) -> Any:
+    head = intake.writer.head
+    return row._replace(
+        id=new_id(row.id[0]),
+        key=f"export:{row.id}",
+        source=intake.source_for(row.source),
+        scope=intake.filing.scope or row.scope,
+        sensitivity=intake.sensitivity_for(row.sensitivity),
+        revision=head.revision,
+        recorded_at=head.recorded_at,
+    )
 
 
 def _read(file: RdfFile) -> dict[forms.Form, list[Any]]:
@@ -171,12 +207,12 @@ def _require_sound(form: forms.Form, rows: list[Any]) -> None:
 def _require_order(rows: dict[forms.Form, list[Any]], file: RdfFile) -> None:
     """Ids, keys and numbers must be unique, and nothing may be newer than the last change."""
     last = rows[forms.CHANGE][-1]
-    records = [row for form in _FORMS.values() if "seq" in form.row._fields for row in rows[form]]
+    records = [row for form in _RECORDS for row in rows[form]]
     columns = [
         [row.seq for row in records],
         [row.revision for row in rows[forms.CHANGE]],
         [row.key for row in rows[forms.NAME]],
-        *([r.key for r in rows[form] if r.key] for form in (forms.CLAIM, forms.EPISODE)),
+        *([r.key for r in rows[form] if r.key] for form in _RECORDS[:3]),
     ]
     late = any(not 0 < row.seq <= last.last_seq or row.revision > last.revision for row in records)
     if late or any(len(set(values)) < len(values) for values in columns):

@@ -15,6 +15,7 @@ from doxa.model import forms
 from doxa.model.errors import InputError, StorageError
 from doxa.model.literals import from_python, literal
 from doxa.model.reports import ExportReport
+from doxa.model.rows import SLEEP_CURSORS, SettingRow
 from doxa.model.terms import Literal, Term, is_blank
 from doxa.model.vocabulary import DOXA, ENTITY, GRAPH, PREFIXES, RECORD, STRING, TYPE
 from doxa.schema.documents import Document
@@ -26,6 +27,14 @@ from doxa.tenant.snapshot import Snapshot
 RECORDS = GRAPH + "records"
 FORMAT = DOXA + "format"
 PREFIX_MAP = DOXA + "prefixes"
+
+BESIDE_RECORDS: dict[forms.Form, tables.Table[Any]] = {
+    forms.HEAT: tables.HEAT,
+    forms.CUE: tables.CUES,
+    forms.LINK: tables.LINKS,
+    forms.MARK: tables.MARKS,
+    forms.CLOSED_SCOPE: tables.CLOSED_SCOPES,
+}
 
 _BY_SUFFIX = {".trig": "trig", ".nq": "nquads", ".nquads": "nquads", ".jsonld": "jsonld"}
 
@@ -48,6 +57,7 @@ class _Contents:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._hidden: set[str] = set()
+        self._hidden_seqs: set[int] = set()
         self.records = 0
 
     @property
@@ -77,7 +87,17 @@ class _Contents:
         yield forms.RATING, tables.TRUST.select(db, "ORDER BY revision")
         yield forms.LOAD, tables.LOADS.select(db, "ORDER BY revision, name")
         yield forms.EPISODE, self._cleared(tables.EPISODES.scan(db), "caused_by")
+        yield forms.PROCEDURE, self._cleared(tables.PROCEDURES.scan(db), "evidence")
+        yield forms.DIGEST, self._cleared(tables.DIGESTS.scan(db), "evidence")
         yield forms.CLAIM, self._claims(named)
+        for form, table in BESIDE_RECORDS.items():
+            beside = sorted(table.select(db), key=repr)
+            yield (
+                form,
+                (row for row in beside if getattr(row, "seq", None) not in self._hidden_seqs),
+            )
+        cursors = (SettingRow(name, tables.setting(db, name) or "0") for name in SLEEP_CURSORS)
+        yield forms.PROGRESS, cursors
         rulings = tables.RULINGS.select(db, "ORDER BY revision, claim, start")
         yield forms.RULING, (each for each in rulings if each.claim not in self._hidden)
         yield forms.NAME, (row for row in tables.NAMES.scan(db, "") if row.iri in named)
@@ -87,7 +107,7 @@ class _Contents:
             if self._snapshot.access.clears(row.sensitivity):
                 yield self._counted(row, links)
             else:
-                self._hidden.add(row.id)
+                self._hide(row)
 
     def _claims(self, named: set[Term]) -> Iterator[Any]:
         visible = self._snapshot.visible()
@@ -96,7 +116,11 @@ class _Contents:
                 named.update(term for term in claim[2:5] if term.startswith(ENTITY))
                 yield self._counted(claim, "evidence")
             else:
-                self._hidden.add(claim.id)
+                self._hide(claim)
+
+    def _hide(self, row: Any) -> None:
+        self._hidden.add(row.id)
+        self._hidden_seqs.add(row.seq)
 
     def _counted(self, row: Any, links: str) -> Any:
         self.records += 1

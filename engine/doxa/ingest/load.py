@@ -7,9 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from doxa.ingest import archive, review
+from doxa.ingest.chats import read_chat
 from doxa.ingest.formats import format_of
 from doxa.ingest.intake import Intake
 from doxa.ingest.load_rdf import RdfLoad
+from doxa.ingest.load_texts import load_episodes, load_notes
+from doxa.ingest.mem0 import read_mem0
+from doxa.ingest.notes import read_notes
 from doxa.ingest.progress import Report
 from doxa.ingest.rdf_files import SYNTAXES, digest_of
 from doxa.ingest.rows import BadRow, FactRow
@@ -49,6 +53,17 @@ def load(writer: Writer, path: Path, options: Options) -> LoadReport:
             return archive.restore(writer, rdf.main.file)
         else:
             archive.merge(intake, rdf.main.file)
+    elif name == "notes":
+        load_notes(intake, read_notes(path, day_first=options.day_first, warn=intake.warn))
+    elif name in ("chat", "mem0"):
+        drafts = (read_chat if name == "chat" else read_mem0)(
+            path,
+            user=options.user,
+            day_first=options.day_first,
+            progress=progress,
+            warn=intake.warn,
+        )
+        load_episodes(intake, drafts)
     else:
         read = read_csv if name == "csv" else read_json_lines
         rows = read(path, day_first=options.day_first, progress=progress, warn=intake.warn)

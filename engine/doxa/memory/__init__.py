@@ -5,11 +5,12 @@ from __future__ import annotations
 from doxa.memory.beliefs import Beliefs
 from doxa.memory.episodes import Episodes
 from doxa.memory.files import Files
+from doxa.memory.lifecycle import Lifecycle
 from doxa.memory.recalling import Recalling
 from doxa.model.enums import Sensitivity
 
 
-class Memory(Beliefs, Episodes, Files, Recalling):
+class Memory(Beliefs, Episodes, Files, Recalling, Lifecycle):
     """One tenant's memory, from `Store.memory`. It is safe to share between threads."""
 
     @property

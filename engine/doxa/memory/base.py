@@ -32,6 +32,7 @@ class Services:
         self.views = Views()
         self._embedder, self._extractor = embedder, extractor
         self._recaller: Recaller | None = None
+        self._unverified: dict[str, set[bytes]] = {}
         self._lock = threading.Lock()
 
     @property
@@ -55,6 +56,10 @@ class Services:
 
                 self._extractor = PhraseExtractor()
             return self._extractor
+
+    def unverified(self, tenant: str) -> set[bytes]:
+        """The erased text that a failed erasure has yet to be searched for."""
+        return self._unverified.setdefault(tenant, set())
 
     def drop(self, tenant: str) -> None:
         """Lets go of what is held in memory for a tenant."""

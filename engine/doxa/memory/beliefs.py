@@ -13,7 +13,6 @@ from doxa.model.records import Admission, Check, Claim, Episode, Explanation, Fa
 from doxa.model.terms import require_text
 from doxa.model.time import TimeLike, parse_instant
 from doxa.reasoning import listing
-from doxa.reasoning.check import check
 from doxa.reasoning.presenter import Presenter
 from doxa.tenant import drafts, explain, reading, remember, rulings
 from doxa.tenant.filing import filing, id_of, ids, optional_text, require_flag
@@ -72,11 +71,8 @@ class Beliefs(Handle):
         scope: str | None = None,
     ) -> Check:
         """Rules a claim consistent, a contradiction or unknown, with proof. It stores nothing."""
-        instant = parse_instant(at, "at")
-        with Snapshot(self._access, parse_instant(known_at, "known_at")) as snapshot:
-            triple = Resolver(snapshot).triple(subject, relation, value)
-            world = reading.world_at(snapshot, instant, optional_text(scope, "scope"))
-            return check(Presenter(world), triple, require_flag(negated, "negated"))
+        asked = reading.ask((subject, relation, value), negated, at, known_at, scope)
+        return reading.check_in(self._access, self._layers(), asked)
 
     def facts(
         self,
@@ -93,11 +89,8 @@ class Beliefs(Handle):
 
         `at` asks what was true then, and `known_at` what the store believed then.
         """
-        instant = parse_instant(at, "at")
-        with Snapshot(self._access, parse_instant(known_at, "known_at")) as snapshot:
-            world = reading.world_at(snapshot, instant, optional_text(scope, "scope"))
-            pattern = subject, relation, value
-            return reading.facts(snapshot, world, pattern, require_flag(negated, "negated"))
+        asked = reading.ask((subject, relation, value), negated, at, known_at, scope)
+        return reading.facts_in(self._access, self._layers(), asked)
 
     def history(
         self,
@@ -154,8 +147,7 @@ class Beliefs(Handle):
 
     def explain(self, id: object) -> Explanation:
         """The proof and provenance of a record, given as itself or by its id."""
-        with Snapshot(self._access) as snapshot:
-            return explain.explain(snapshot, id_of(id))
+        return explain.explain_in([self._access, *self._layers()], id_of(id))
 
     def query(
         self,

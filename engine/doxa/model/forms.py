@@ -17,10 +17,12 @@ from doxa.model.rows import (
     HeatRow,
     LinkRow,
     LoadRow,
+    MarkRow,
     NameRow,
     ProcedureRow,
     RulingRow,
     ScopeRow,
+    SettingRow,
     TrustRow,
     WorkingRow,
 )
@@ -255,6 +257,8 @@ LINK = Form(
         _kept("seq"),
     ),
 )
+MARK = Form(DOXA + "Mark", MarkRow, (_kept("seq"), _kept("kind", TEXT), _kept("detail", TEXT)))
+PROGRESS = Form(DOXA + "Progress", SettingRow, (_kept("name", TEXT), _kept("value", TEXT)))
 CLOSED_SCOPE = Form(DOXA + "ClosedScope", ScopeRow, (_own("scope", TEXT),))
 RULING = Form(
     DOXA + "Ruling",

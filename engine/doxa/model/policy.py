@@ -9,7 +9,10 @@ from datetime import timedelta
 from doxa.model.enums import MemoryType, Sensitivity, choose
 from doxa.model.errors import InputError
 
-_AUTHORITIES = {"user": 1.0, "system": 0.9, "agent": 0.6, "web": 0.2}
+SLEEP = "sleep"
+"""The source of the aliases that `sleep` proposes. It is under any floor, so they await review."""
+
+_AUTHORITIES = {"user": 1.0, "system": 0.9, "agent": 0.6, "web": 0.2, SLEEP: 0.0}
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,12 @@ class Policy:
     """Makes that noise repeatable."""
     retention: Sequence[Retention] = ()
     """Limits on how long records are kept. `sleep` enforces them."""
+    repeats: int = 3
+    """How many like outcomes `sleep` must see before it draws a lesson or a procedure."""
+    perishable: Sequence[str] = ("agent", "web")
+    """The sources whose unused episodes and procedures `sleep` lets go of, by these steps:"""
     demote_after: timedelta = timedelta(days=180)
-    """How long an agent's faded, unused record waits before `sleep` demotes it."""
+    """How long such a record lies unused before it is demoted."""
     quarantine_after: timedelta = timedelta(days=90)
     """How long it then stays demoted before it is quarantined."""
     quarantine_for: timedelta = timedelta(days=30)
@@ -72,6 +79,10 @@ class Policy:
         for each in fields(self):
             if isinstance(each.default, timedelta):
                 require_span(getattr(self, each.name), each.name)
+        if not isinstance(self.repeats, int) or self.repeats < 2:
+            raise InputError(f"repeats must be a whole number from 2 up, not {self.repeats!r}")
+        if isinstance(self.perishable, str):
+            raise InputError("perishable must be a list of sources, not one text")
         object.__setattr__(self, "retention", tuple(self.retention))
         if not all(isinstance(limit, Retention) for limit in self.retention):
             raise InputError("retention must be a list of doxa.Retention")

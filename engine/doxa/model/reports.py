@@ -48,7 +48,9 @@ class LoadReport:
     """What `load` did with a file."""
 
     stored: int
-    """Claims stored, whether or not they are believed."""
+    """Records stored: claims, whether or not they are believed, episodes and procedures."""
+    episodes: int = 0
+    procedures: int = 0
     axioms: int = 0
     """Triples kept as ontology and shapes."""
     repeated: int = 0

@@ -167,6 +167,10 @@ class LinkRow(NamedTuple):
     """The first record that was made from the note."""
 
 
+ALIAS = "alias"
+"""The kind of link whose target is one of the note's own names."""
+
+
 class ScopeRow(NamedTuple):
     """A closed scope."""
 
@@ -190,6 +194,41 @@ class TraceRow(NamedTuple):
     at: Instant
     body: str
     """As JSON: ids and numbers, and nothing of the query."""
+
+
+class MarkRow(NamedTuple):
+    """A note to `sleep` about one episode."""
+
+    seq: int
+    kind: str
+    detail: str = ""
+
+
+RETRY = "retry"
+"""Its extraction failed, or was not allowed."""
+MUTED = "muted"
+"""What was drawn from it was erased. The detail is a relation, or empty for a procedure."""
+REDIGEST = "redigest"
+
+
+class SettingRow(NamedTuple):
+    name: str
+    value: str
+
+
+SLEEP_CURSORS = ("extracted_through", "consolidated_through", "digested_through")
+"""The settings that hold the last `seq` which each step of `sleep` has dealt with."""
+
+
+class LogRow(NamedTuple):
+    number: int
+    at: Instant
+    verb: str
+    ids: tuple[str, ...]
+    records: int
+    """How many more records there are than before."""
+    hash: str
+    signature: str
 
 
 class TrustRow(NamedTuple):

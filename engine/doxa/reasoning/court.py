@@ -57,6 +57,19 @@ class Court:
             for ruling in self.rulings(claim)
         )
 
+    def bars(self, claim: ClaimRow) -> list[RulingRow]:
+        """What erased rivals left behind. With no `until`, one ended the claim at its `start`.
+
+        With one, it held the claim back for that time, which a later approval overrules.
+        """
+        approval = self._approval(claim)
+        return [
+            ruling
+            for ruling in self.rulings(claim)
+            if ruling.kind == RulingKind.ERASURE
+            and (ruling.until is None or approval is None or approval.horizon < ruling.horizon)
+        ]
+
     def compare(self, one: ClaimRow, other: ClaimRow) -> float:
         """Above zero if `one` has more authority than `other`, and zero if they have the same."""
         if one.ruled or other.ruled:

@@ -161,7 +161,10 @@ class Runs:
             (claim for claim, life in lived if life.start <= at < life.end),
             key=lambda claim: (self._court.authority(claim), claim.start),
         )
-        rival, tied = timeline.defeat(strongest, at) or next(timeline.defeats(strongest))
+        defeat = timeline.defeat(strongest, at) or next(timeline.defeats(strongest), None)
+        if defeat is None:
+            return Standing(Status.HELD, span)  # by a rival that has since been erased
+        rival, tied = defeat
         if self._court.approved_over(rival, strongest):
             return Standing(Status.SUPERSEDED, span, rival)
         return Standing(Status.DISPUTED if tied else Status.HELD, span, rival)

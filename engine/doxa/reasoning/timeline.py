@@ -49,6 +49,9 @@ class Timeline:
         if seats[0][1].start == DAWN:
             return Span(DAWN, NEVER)
         end, ended_by = NEVER if claim.until is None else claim.until, None
+        for bar in self.court.bars(claim) if claim.ruled else ():
+            if bar.start is not None and bar.until is None:
+                end = min(end, bar.start)
         for contest, entry in seats:
             if len(contest.active) > 1:
                 for instant, other in self._endings(contest, entry):
@@ -112,8 +115,11 @@ class Timeline:
         if (spans := self._spans.get(claim.seq)) is None:
             life = self.life(claim)
             spans = [life] if life.start < life.end else []
+            for bar in self.court.bars(claim) if claim.ruled else ():
+                if bar.start is not None and bar.until is not None:
+                    spans = without(spans, Span(bar.start, bar.until))
             for defeat in self.defeats(claim):
-                spans = _without(spans, self.life(defeat.rival), defeat.rival)
+                spans = without(spans, self.life(defeat.rival), defeat.rival)
                 if not spans:
                     break
             self._spans[claim.seq] = spans
@@ -165,7 +171,7 @@ class Timeline:
         return self.court.compare(one.claim, other.claim) or one.start - other.start
 
 
-def _without(spans: list[Span], gap: Span, rival: ClaimRow) -> list[Span]:
+def without(spans: list[Span], gap: Span, rival: ClaimRow | None = None) -> list[Span]:
     pieces = [
         piece
         for span in spans

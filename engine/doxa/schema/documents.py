@@ -24,7 +24,9 @@ _DECLARATIONS = {OWL + "ObjectProperty", OWL + "DatatypeProperty", RDF + "Proper
 _WORDING = {RDFS + "label", SKOS + "altLabel", SKOS + "definition", SKOS + "example"}
 _WORDING |= {DOXA + name for name in PHRASE_ANNOTATIONS}
 # Changing how a relation reasons must not quietly expose it.
-_PROTECTIONS = {DOXA + "sensitivity", DOXA + "constraint", DOXA + "keepFor"}
+_PROTECTIONS = {
+    DOXA + name for name in ("sensitivity", "constraint", "constraintIfDenied", "keepFor")
+}
 
 
 @dataclass(frozen=True)

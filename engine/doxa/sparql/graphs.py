@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
-from doxa.model.forms import CLAIM, EPISODE, RULING
+from doxa.model.forms import CLAIM, EPISODE, PROCEDURE, RULING, Form
 from doxa.model.literals import literal
 from doxa.model.terms import Term, Triple, ntriples
 from doxa.model.time import Instant
@@ -14,13 +15,16 @@ from doxa.schema.documents import shipped
 from doxa.schema.graph import Graph
 from doxa.schema.hierarchy import entailed_axioms
 from doxa.schema.ontology import Schema
-from doxa.storage.tables import EPISODES, NAMES, RULINGS
+from doxa.storage.tables import EPISODES, NAMES, PROCEDURES, RULINGS, Table
 from doxa.tenant.scan import believed_triples
 from doxa.tenant.snapshot import Snapshot
 
 CLAIMS = GRAPH + "claims"
-EPISODE_GRAPH = GRAPH + "episodes"
 VOCABULARY = GRAPH + "vocabulary"
+_TEXT_GRAPHS: tuple[tuple[Table[Any], Form, Term], ...] = (
+    (EPISODES, EPISODE, GRAPH + "episodes"),
+    (PROCEDURES, PROCEDURE, GRAPH + "procedures"),
+)
 
 
 def line(triple: Triple, graph: Term | None = None) -> str:
@@ -61,7 +65,7 @@ def vocabulary(schema: Schema) -> Iterator[str]:
 def records(
     snapshot: Snapshot, scope: str | None, after_seq: int, after_revision: int
 ) -> Iterator[str]:
-    """The claims, rulings and episodes that were recorded after a point."""
+    """The claims, rulings, episodes and procedures that were recorded after a point."""
     visible, revision = snapshot.visible(scope), snapshot.head.revision
     for page in snapshot.ledger.pages(after_seq):
         seen = [claim for claim in page if claim.revision <= revision and visible(claim)]
@@ -74,12 +78,8 @@ def records(
         if (ruled := snapshot.ledger.claim(ruling.claim)) and visible(ruled):
             node = f"{RECORD}{ruling.claim}-{ruling.revision}-{ruling.start or 0}"
             yield from (line(triple, CLAIMS) for triple in RULING.triples(node, ruling))
-    for episode in EPISODES.scan(snapshot.db, after_seq):
-        in_scope = scope is None or episode.scope in (None, scope)
-        if (
-            in_scope
-            and episode.revision <= revision
-            and snapshot.access.clears(episode.sensitivity)
-        ):
-            triples = EPISODE.triples(RECORD + episode.id, episode)
-            yield from (line(triple, EPISODE_GRAPH) for triple in triples)
+    for table, form, graph in _TEXT_GRAPHS:
+        for row in table.scan(snapshot.db, after_seq):
+            in_scope = scope is None or row.scope in (None, scope)
+            if in_scope and row.revision <= revision and snapshot.access.clears(row.sensitivity):
+                yield from (line(triple, graph) for triple in form.triples(RECORD + row.id, row))

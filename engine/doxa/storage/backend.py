@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 
 class Cursor(Protocol):
@@ -34,6 +34,9 @@ class Transaction(Protocol):
     def postings(self, term: str, /) -> str:
         """The `seq` of a record for each time that it has the term, joined by commas."""
 
+    def other_contents(self) -> Iterable[bytes]:
+        """What the database rightly holds besides records: its schema and the index's terms."""
+
     def end(
         self,
         kind: type[BaseException] | None,
@@ -41,6 +44,14 @@ class Transaction(Protocol):
         traceback: TracebackType | None,
     ) -> None:
         """Commits, or rolls back if there is an error. A driver's error becomes a StorageError."""
+
+
+class Inspection(NamedTuple):
+    found: set[bytes]
+    checked: tuple[str, ...]
+    """Where the search went."""
+    unchecked: tuple[str, ...] = ()
+    """Places in the database itself where deleted text may remain, and which it could not reach."""
 
 
 class Backend(Protocol):
@@ -60,5 +71,17 @@ class Backend(Protocol):
 
     def damage(self, db: Transaction) -> list[str]:
         """What the database's own checks find wrong with a tenant."""
+
+    def secret(self) -> bytes:
+        """The 32 random bytes that the log is signed with, made when first asked for."""
+
+    def expect_purge(self, db: Transaction) -> None:
+        """Notes, in a write, that the next open must purge the tenant if this process cannot."""
+
+    def purge(self, tenant: str) -> None:
+        """Rewrites a tenant so that nothing deleted is left in it, or raises StorageError."""
+
+    def inspect(self, tenant: str, needles: Sequence[bytes]) -> Inspection:
+        """Looks for lower-case byte strings in what the database keeps of a tenant."""
 
     def close(self) -> None: ...

@@ -27,6 +27,7 @@ CREATE UNIQUE INDEX claims_by_id ON claims (id);
 CREATE UNIQUE INDEX claims_by_key ON claims (key) WHERE key IS NOT NULL;
 CREATE INDEX claims_by_slot ON claims (subject, relation, start);
 CREATE INDEX claims_by_value ON claims (relation, value, subject);
+CREATE INDEX pinned_claims ON claims (seq) WHERE pinned = 1;
 CREATE TABLE citations (cited TEXT, citing BIGINT, PRIMARY KEY (cited, citing)) {clustered};
 CREATE TABLE rulings (
     claim TEXT NOT NULL, kind TEXT NOT NULL, made_by TEXT, horizon BIGINT NOT NULL,
@@ -55,6 +56,9 @@ CREATE UNIQUE INDEX episodes_by_id ON episodes (id);
 CREATE UNIQUE INDEX episodes_by_key ON episodes (key) WHERE key IS NOT NULL;
 CREATE INDEX episodes_by_time ON episodes (at, seq);
 CREATE INDEX episodes_by_thread ON episodes (thread, at, seq);
+CREATE INDEX pinned_episodes ON episodes (seq) WHERE pinned = 1;
+CREATE INDEX episodes_by_source ON episodes (source, recorded_at);
+CREATE INDEX episodes_with_results ON episodes (seq) WHERE result IS NOT NULL;
 CREATE TABLE procedures (
     seq {serial}, id TEXT NOT NULL, text TEXT NOT NULL, kind TEXT NOT NULL, steps TEXT, cues TEXT,
     action TEXT, replaces TEXT, evidence TEXT, derived SMALLINT NOT NULL, source TEXT NOT NULL,
@@ -79,6 +83,7 @@ CREATE TABLE links (
     note TEXT NOT NULL, target TEXT NOT NULL, kind TEXT NOT NULL,
     weight DOUBLE PRECISION NOT NULL, seq BIGINT NOT NULL
 );
+CREATE INDEX links_by_note ON links (note);
 CREATE TABLE heat (
     seq {serial}, surprising SMALLINT NOT NULL, uses BIGINT NOT NULL, last_used BIGINT,
     helped BIGINT NOT NULL, hindered BIGINT NOT NULL, demoted_at BIGINT, quarantined_at BIGINT
@@ -92,6 +97,14 @@ CREATE TABLE traces (number {serial}, id TEXT NOT NULL, at BIGINT NOT NULL, body
 CREATE TABLE vectors (
     model TEXT NOT NULL, seq BIGINT NOT NULL, vector {blob} NOT NULL, PRIMARY KEY (model, seq)
 );
+CREATE TABLE marks (
+    seq BIGINT, kind TEXT, detail TEXT, PRIMARY KEY (kind, seq, detail)
+) {clustered};
+CREATE TABLE log (
+    number {serial}, at BIGINT NOT NULL, verb TEXT NOT NULL, ids TEXT, records BIGINT NOT NULL,
+    hash TEXT NOT NULL, signature TEXT NOT NULL
+);
+CREATE TABLE seals (seq {serial}, seal BIGINT NOT NULL);
 {words}
 """
 

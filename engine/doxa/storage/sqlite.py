@@ -7,14 +7,17 @@ import os
 import sqlite3
 import threading
 import time
+import warnings
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import TracebackType
+from typing import Any
 
-from doxa.model.errors import BusyError, FormatError, StorageError, UsageError
-from doxa.storage.backend import Transaction
+from doxa.model.errors import BusyError, DoxaWarning, FormatError, StorageError, UsageError
+from doxa.storage.backend import Inspection, Transaction
+from doxa.storage.files import leave_marker, markers_of, read_secret, scan_files, unfinished
 from doxa.storage.migrations import is_current, migrate
 
 _APPLICATION_ID = int.from_bytes(b"doxa")
@@ -23,6 +26,7 @@ _NO_FILE = ":memory:"
 # Each connection holds three file descriptors.
 _MOST_IDLE = 32
 _OPENING_WAIT = 60.0
+_PURGE_WAIT = 10.0
 # SQLite's own waiting cannot be interrupted, so it is done in slices.
 _SLICE = 0.25
 _TYPES = {
@@ -68,6 +72,16 @@ class Connection(sqlite3.Connection):
         found = self.execute("SELECT group_concat(doc) FROM postings WHERE term = ?", (term,))
         return str(found.fetchone()[0] or "")
 
+    def other_contents(self) -> Iterable[bytes]:
+        yield b"SQLite format 3 doxa"
+        for sql in (
+            "SELECT type || name || tbl_name || coalesce(sql, '') FROM sqlite_master",
+            "SELECT terms FROM words",
+        ):
+            cursor = self.execute(sql)
+            while rows := cursor.fetchmany(5000):
+                yield "\n".join(text for (text,) in rows).encode()
+
     def end(
         self,
         kind: type[BaseException] | None,
@@ -107,6 +121,7 @@ class Folder:
         self._turns = weakref.WeakValueDictionary()
         self._closed = False
         _folders.add(self)
+        self._finish_erasures()
 
     def place(self, tenant: str) -> str:
         """A hash is safe on every file system, whatever the name, and does not show it."""
@@ -167,6 +182,43 @@ class Folder:
 
     def damage(self, db: Transaction) -> list[str]:
         return [line for (line,) in db.execute("PRAGMA integrity_check(20)") if line != "ok"]
+
+    def secret(self) -> bytes:
+        return read_secret(self.path / "signing.key")
+
+    def expect_purge(self, db: Transaction) -> None:
+        assert isinstance(db, Connection)
+        leave_marker(db.place)
+
+    def purge(self, tenant: str) -> None:
+        self._purge(self.place(tenant))
+
+    def inspect(self, tenant: str, needles: Sequence[bytes]) -> Inspection:
+        return scan_files(self.place(tenant), needles)
+
+    def _purge(self, place: str) -> None:
+        markers, deadline = markers_of(place), time.monotonic() + _PURGE_WAIT
+        with self.connection(place) as db:
+            db.execute("PRAGMA synchronous=FULL")
+            db.durable = True
+            # The index keeps deleted terms until its segments are built anew.
+            patiently(db, "INSERT INTO words (words) VALUES ('rebuild')", deadline)
+            patiently(db, "VACUUM", deadline)
+            # Held up by a reader, a checkpoint says so in its result and raises nothing.
+            while patiently(db, "PRAGMA wal_checkpoint(TRUNCATE)", deadline)[0][0]:
+                if time.monotonic() > deadline:
+                    raise BusyError(f"The journal of {place} cannot be emptied: a reader holds it")
+                time.sleep(0.01)
+        for marker in markers:
+            marker.unlink(missing_ok=True)
+
+    def _finish_erasures(self) -> None:
+        for place in unfinished(self.path):
+            try:
+                self._purge(place)
+            except (StorageError, OSError) as error:
+                message = f"An interrupted erasure is still unfinished: {error}"
+                warnings.warn(message, DoxaWarning, stacklevel=2)
 
     @contextmanager
     def connection(self, place: str) -> Iterator[Connection]:
@@ -260,21 +312,19 @@ def _version(db: Connection) -> int:
     return int(db.execute("PRAGMA user_version").fetchone()[0])
 
 
-def patiently(db: Connection, sql: str, deadline: float) -> None:
+def patiently(db: Connection, sql: str, deadline: float) -> list[Any]:
     """Runs a statement that needs a lock, again and again until the deadline."""
     wait = min(_SLICE, max(0.0, deadline - time.monotonic()))
     db.execute(f"PRAGMA busy_timeout={int(wait * 20) * 50}")
     try:
         while True:
             try:
-                db.execute(sql)
+                return db.execute(sql).fetchall()
             except sqlite3.OperationalError as error:
                 busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
                 if not busy or time.monotonic() >= deadline:
                     raise
                 time.sleep(0.001)
-            else:
-                return
     finally:
         db.execute(f"PRAGMA busy_timeout={int(_OPENING_WAIT * 1000)}")
 

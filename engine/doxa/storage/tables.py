@@ -15,6 +15,8 @@ from doxa.model.rows import (
     HeatRow,
     LinkRow,
     LoadRow,
+    LogRow,
+    MarkRow,
     NameRow,
     ProcedureRow,
     RulingRow,
@@ -76,6 +78,10 @@ class Table(Generic[Row]):
         while page := self.select(db, f"WHERE {first} > ? ORDER BY {first} LIMIT {PAGE}", after):
             yield from page
             after = page[-1][0]
+
+    def everything(self, db: Transaction) -> Iterator[Row]:
+        """Every row, in no order."""
+        return map(self._decode, db.execute(self._select))
 
     def delete(self, db: Transaction, column: str, values: Iterable[object]) -> None:
         db.executemany(f"DELETE FROM {self.name} WHERE {column} = ?", [(each,) for each in values])
@@ -140,3 +146,17 @@ HEAT = Table("heat", HeatRow)
 CLOSED_SCOPES = Table("closed_scopes", ScopeRow)
 WORKING = Table("working", WorkingRow)
 TRACES = Table("traces", TraceRow)
+MARKS = Table("marks", MarkRow)
+LOG = Table("log", LogRow)
+
+TEXT_TABLES: tuple[Table[Any], ...] = (EPISODES, PROCEDURES, DIGESTS)
+PLAIN_TABLES: tuple[Table[Any], ...] = (
+    *(CHANGES, NAMES, RULINGS, SIGNATURE, TRUST, DOCUMENTS, LOADS, CUES, LINKS, HEAT),
+    *(CLOSED_SCOPES, WORKING, TRACES, MARKS, LOG),
+)
+_OTHER_TABLES = ("settings", "claims", "citations", "vectors", "seals", "words")
+
+
+def empty_tenant(db: Transaction) -> None:
+    for name in (*(table.name for table in (*TEXT_TABLES, *PLAIN_TABLES)), *_OTHER_TABLES):
+        db.execute(f"DELETE FROM {name}")

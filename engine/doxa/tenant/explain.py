@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import product
 
 from doxa.model.enums import RulingKind, Status
 from doxa.model.errors import NotFoundError
-from doxa.model.records import Digest, Procedure, Episode, Explanation, Fact, Proof, Ruling
-from doxa.model.rows import DigestRow, ProcedureRow, ClaimRow, EpisodeRow
+from doxa.model.records import Digest, Episode, Explanation, Fact, Procedure, Proof, Ruling
+from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow
 from doxa.model.terms import one_line
 from doxa.model.time import moment
 from doxa.reasoning.check import why_opposed
@@ -17,7 +17,7 @@ from doxa.reasoning.presenter import ENTAILED, Presenter
 from doxa.reasoning.standing import Run, Standing
 from doxa.tenant import digests, episodes, procedures
 from doxa.tenant.lookup import text_row
-from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.snapshot import Access, Snapshot
 
 _RIVALRY = {
     Status.HELD: "it is outranked",
@@ -26,7 +26,15 @@ _RIVALRY = {
 }
 
 
-def explain(snapshot: Snapshot, id: str) -> Explanation:
+def explain_in(places: Sequence[Access], id: str) -> Explanation:
+    for access in places:
+        with Snapshot(access) as snapshot:
+            if (explanation := _explain(snapshot, id)) is not None:
+                return explanation
+    raise NotFoundError(f"No record has the id {id!r:.60}")
+
+
+def _explain(snapshot: Snapshot, id: str) -> Explanation | None:
     presenter = Presenter(snapshot.world(visible=snapshot.visible()))
     if (claim := snapshot.ledger.claim(id)) is not None:
         run = presenter.runs.of(claim)
@@ -41,7 +49,7 @@ def explain(snapshot: Snapshot, id: str) -> Explanation:
     if id.startswith(ENTAILED) and (found := find_entailed(presenter.world, id)):
         then = Presenter(found[0])
         return _of_fact(snapshot, then.of_step(found[1]), then.proof(found[1]))
-    raise NotFoundError(f"No record has the id {id!r:.60}")
+    return None
 
 
 def _why_it_stands(presenter: Presenter, fact: Fact, run: Run, standing: Standing) -> Proof:

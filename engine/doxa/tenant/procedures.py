@@ -21,6 +21,9 @@ from doxa.tenant.indexing import index_texts
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
+# Its successor was erased, or `sleep` merged it into a duplicate.
+_OUSTINGS = (RulingKind.ERASURE, RulingKind.CORRECTION)
+
 
 def draft_procedure(
     writer: Writer,
@@ -122,7 +125,7 @@ def present(snapshot: Snapshot, row: ProcedureRow) -> Procedure:
     newer, heat = successor(snapshot, row), heat_of(snapshot.db, [row.seq])[row.seq]
     if _ruled(snapshot, row, RulingKind.RETRACTION):
         status = Status.RETRACTED
-    elif newer is not None or _ruled(snapshot, row, RulingKind.ERASURE):
+    elif newer is not None or any(_ruled(snapshot, row, kind) for kind in _OUSTINGS):
         status = Status.SUPERSEDED
     else:
         status = Status.HELD if _is_held(snapshot, row) else Status.CURRENT

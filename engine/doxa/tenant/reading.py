@@ -2,22 +2,81 @@
 
 from __future__ import annotations
 
-from doxa.model.records import Fact
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from doxa.model.enums import Reason, Verdict
+from doxa.model.records import Check, Fact
 from doxa.model.terms import Term
-from doxa.model.time import Instant
+from doxa.model.time import Instant, parse_instant
+from doxa.reasoning.check import check
 from doxa.reasoning.listing import believed
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.world import World
+from doxa.tenant.filing import optional_text, require_flag
 from doxa.tenant.resolver import Resolver, is_bare_text
-from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.snapshot import Access, Snapshot
 
 
-def world_at(snapshot: Snapshot, at: Instant | None, scope: str | None) -> World:
-    instant = snapshot.now if at is None else at
-    return snapshot.world(instant, snapshot.visible(scope), focus=instant + 1)
+class Asked(NamedTuple):
+    pattern: tuple[object, object, object]
+    negated: bool
+    at: Instant | None
+    known_at: Instant | None
+    scope: str | None
 
 
-def facts(
+def ask(
+    pattern: tuple[object, object, object],
+    negated: object,
+    at: object,
+    known_at: object,
+    scope: object,
+) -> Asked:
+    instants = parse_instant(at, "at"), parse_instant(known_at, "known_at")
+    return Asked(
+        pattern, require_flag(negated, "negated"), *instants, optional_text(scope, "scope")
+    )
+
+
+def check_in(access: Access, layers: Sequence[Access], asked: Asked) -> Check:
+    """A shared layer decides only what the tenant's own beliefs leave open."""
+    own = _check(access, asked)
+    for layer in (
+        layers if own.verdict is Verdict.UNKNOWN and own.reason is not Reason.DISPUTED else ()
+    ):
+        if (shared := _check(layer, asked)).verdict is not Verdict.UNKNOWN:
+            return replace(
+                shared, facts=tuple(replace(f, layer=layer.tenant) for f in shared.facts)
+            )
+    return own
+
+
+def facts_in(access: Access, layers: Sequence[Access], asked: Asked) -> list[Fact]:
+    shared = (
+        replace(fact, layer=layer.tenant) for layer in layers for fact in _facts(layer, asked)
+    )
+    return [*_facts(access, asked), *shared]
+
+
+def _world(snapshot: Snapshot, asked: Asked) -> World:
+    instant = snapshot.now if asked.at is None else asked.at
+    return snapshot.world(instant, snapshot.visible(asked.scope), focus=instant + 1)
+
+
+def _check(access: Access, asked: Asked) -> Check:
+    with Snapshot(access, asked.known_at) as snapshot:
+        triple = Resolver(snapshot).triple(*asked.pattern)
+        return check(Presenter(_world(snapshot, asked)), triple, asked.negated)
+
+
+def _facts(access: Access, asked: Asked) -> list[Fact]:
+    with Snapshot(access, asked.known_at) as snapshot:
+        return _matching(snapshot, _world(snapshot, asked), asked.pattern, asked.negated)
+
+
+def _matching(
     snapshot: Snapshot, world: World, pattern: tuple[object, object, object], negated: bool
 ) -> list[Fact]:
     resolver, (subject, relation, value) = Resolver(snapshot), pattern

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from types import TracebackType
 from typing import Self
 
@@ -12,6 +13,7 @@ from doxa.model.enums import Sensitivity, levels_up_to
 from doxa.model.errors import InputError
 from doxa.model.policy import Policy
 from doxa.model.rows import ChangeRow, ClaimRow
+from doxa.model.signing import Signer
 from doxa.model.time import DAWN, Instant, instant_of
 from doxa.reasoning.court import Court
 from doxa.reasoning.docket import Docket
@@ -34,7 +36,13 @@ class Site:
     backend: Backend
     policy: Policy
     clock: Clock
+    secret: bytes | None = field(default=None, repr=False)
+    """In place of the one that the back end keeps beside the data."""
     setups: Recent[Setup] = field(default_factory=lambda: Recent(1024))
+
+    @cached_property
+    def signer(self) -> Signer:
+        return Signer(self.secret or self.backend.secret())
 
     def now(self) -> Instant:
         now = self.clock()

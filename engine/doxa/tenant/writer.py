@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from types import TracebackType
 
 from doxa.model.enums import RulingKind
-from doxa.model.errors import ReadOnlyError
+from doxa.model.errors import DoxaError, ReadOnlyError
 from doxa.model.rows import (
     APPROVED,
     DENIED,
@@ -28,6 +29,8 @@ from doxa.storage.backend import Transaction
 from doxa.storage.claims import Claims, insert_claims
 from doxa.storage.tables import CHANGES, DOCUMENTS, RULINGS, SIGNATURE, put_setting
 from doxa.tenant.indexing import index_claims
+from doxa.tenant.log import append
+from doxa.tenant.seals import seal
 from doxa.tenant.setup import program_for, read_setup
 from doxa.tenant.snapshot import UNWRITTEN, Access, Snapshot
 
@@ -42,6 +45,11 @@ class Writer(Snapshot):
         super().__init__(access)
         self.verb = verb
         self.changed = False
+        self.altered: set[int] = set()
+        """The `seq` of each older record that this write changed or ruled on."""
+        self.logged: list[str] = []
+        """The ids for the log, besides those of new records."""
+        self.removed = 0
         self._abandoned = False
         self._wait = wait
 
@@ -54,7 +62,7 @@ class Writer(Snapshot):
         if self.head is UNWRITTEN:
             self._found_tenant()
         last, clock = self.head, self.access.site.now()
-        self.previous = last
+        self.previous, self._sealed_through = last, last.last_seq
         self.head = last._replace(
             revision=last.revision + 1,
             recorded_at=max(clock, last.recorded_at),
@@ -90,6 +98,30 @@ class Writer(Snapshot):
     def _finish(self) -> None:
         if self.changed:
             CHANGES.insert(self.db, [self.head])
+            setup_changed = self.head.setup != self.previous.setup
+            added = seal(self, self._sealed_through, self.altered, setup_changed)
+            append(self, self.verb, [*self.logged, *added.ids], added.count - self.removed)
+
+    def resume_after(self, last: ChangeRow) -> None:
+        """For a write that has replaced the whole tenant with records that end at this change."""
+        CHANGES.delete(self.db, "revision", [last.revision])
+        self.head, self._sealed_through = last, 0
+        self.renew_epoch()
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """A part of the write that is undone by itself if it raises."""
+        head, setup = self.head, self.setup
+        self.db.execute("SAVEPOINT attempt")
+        try:
+            yield
+        except DoxaError:
+            self.db.execute("ROLLBACK TO SAVEPOINT attempt")
+            self.db.execute("RELEASE SAVEPOINT attempt")
+            self.head, self.setup = head, setup
+            self.forget_lookups()
+            raise
+        self.db.execute("RELEASE SAVEPOINT attempt")
 
     def abandon(self) -> None:
         """Makes this write a trial: it will be rolled back."""
@@ -101,9 +133,14 @@ class Writer(Snapshot):
         return self.head.last_seq
 
     def add_claims(self, claims: Sequence[ClaimRow]) -> None:
+        self.insert_claims(claims)
+        self.altered.update(c.seq for c in claims if c.seq <= self.previous.last_seq)
+        self.note_usage(usage for claim in claims for usage in usages_of(claim))
+
+    def insert_claims(self, claims: Sequence[ClaimRow]) -> None:
+        """Leaves the signature to the caller."""
         insert_claims(self.db, claims)
         index_claims(self, claims)
-        self.note_usage(usage for claim in claims for usage in usages_of(claim))
         self.forget_lookups()
 
     def rule(
@@ -117,6 +154,8 @@ class Writer(Snapshot):
             RulingRow(r.id, kind.value, made_by, horizon, revision, recorded_at) for r in records
         ]
         RULINGS.insert(self.db, rows)
+        self.altered.update(each.seq for each in records)
+        self.logged += (each.id for each in records)
         if kind is RulingKind.APPROVAL:
             claims = (each for each in records if isinstance(each, ClaimRow))
             self.note_usage(usages_of(claim)[0]._replace(manner=APPROVED) for claim in claims)

@@ -1,0 +1,134 @@
+"""Stores chat logs, mem0 exports and notes. Each entry has a key, so none is stored twice."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from doxa.ingest.drafts import EpisodeDraft, digest
+from doxa.ingest.intake import Intake
+from doxa.ingest.notes import Note
+from doxa.ingest.rows import BadRow
+from doxa.model.enums import ProcedureKind
+from doxa.model.errors import InputError
+from doxa.model.forms import EPISODE
+from doxa.model.rows import ALIAS, EpisodeRow, LinkRow
+from doxa.schema.record_shapes import violations
+from doxa.storage.tables import EPISODES, LINKS, PROCEDURES, batched
+from doxa.tenant import procedures
+from doxa.tenant.episodes import draft_episode, store_episodes
+from doxa.tenant.filing import Filing
+
+_KINDS = {kind.value: kind for kind in ProcedureKind} | dict.fromkeys(
+    ("procedural", "howto", "how-to", "runbook", "playbook", "skill", "process"),
+    ProcedureKind.PROCEDURE,
+)
+
+
+def load_episodes(intake: Intake, drafts: Iterable[EpisodeDraft | BadRow]) -> None:
+    for batch in batched(drafts):
+        _store(intake, batch)
+
+
+def load_notes(intake: Intake, notes: Iterable[Note | BadRow]) -> None:
+    for note in notes:
+        if isinstance(note, BadRow):
+            intake.reject(note.reason)
+            continue
+        try:
+            kind = _KINDS.get(note.type or "")
+            seq = _as_episodes(intake, note) if kind is None else _as_procedure(intake, note, kind)
+        except InputError as error:
+            intake.reject(f"{note.path}: {error}")
+            continue
+        if seq is not None:
+            _link(intake, note, seq)
+
+
+def _filing(intake: Intake, draft: EpisodeDraft) -> Filing:
+    own = intake.filing
+    source = own.source if draft.source == "user" else intake.source_for(draft.source)
+    return own._replace(source=source, scope=own.scope or draft.scope, key=draft.key)
+
+
+def _store(intake: Intake, batch: Sequence[EpisodeDraft | BadRow]) -> None:
+    writer, rows = intake.writer, list[tuple[int, EpisodeRow]]()
+    keys = [draft.key for draft in batch if isinstance(draft, EpisodeDraft)]
+    known = {row.key for row in EPISODES.among(writer.db, "key", keys)}
+    for draft in batch:
+        if isinstance(draft, BadRow):
+            intake.reject(draft.reason, draft.line)
+        elif draft.key in known:
+            intake.count(repeated=1)
+        else:
+            known.add(draft.key)
+            given = {
+                name: getattr(draft, name) for name in ("speaker", "at", "thread", "cues", "result")
+            }
+            try:
+                rows.append(
+                    (draft.line, draft_episode(writer, draft.text, _filing(intake, draft), **given))
+                )
+            except InputError as error:
+                intake.reject(str(error), draft.line)
+    faults = violations(EPISODE, [row for _, row in rows])
+    for index, found in faults.items():
+        intake.reject("; ".join(map(str, found)), rows[index][0])
+    stored = store_episodes(
+        writer, (row for index, (_, row) in enumerate(rows) if index not in faults)
+    )
+    intake.count(stored=len(stored), episodes=len(stored))
+
+
+def _as_episodes(intake: Intake, note: Note) -> int | None:
+    """Gives the `seq` of the note's first statement. A note with none is its title."""
+    title = EpisodeDraft(
+        1,
+        note.title,
+        digest("title", note.key),
+        at=note.at,
+        thread=note.name,
+        cues=note.trigger,
+        result=note.result,
+    )
+    statements = note.statements or (title,)
+    _store(intake, statements)
+    first = EPISODES.one(intake.writer.db, "WHERE key = ?", statements[0].key)
+    return first.seq if first else None
+
+
+def _as_procedure(intake: Intake, note: Note, kind: ProcedureKind) -> int:
+    """An edited note is a new version of its procedure."""
+    writer = intake.writer
+    if known := PROCEDURES.one(writer.db, "WHERE key = ?", note.key):
+        intake.count(repeated=1)
+        return known.seq
+    older = PROCEDURES.one(
+        writer.db, "WHERE seq IN (SELECT seq FROM links WHERE note = ?)", note.name
+    )
+    prose = [
+        each.text for each in note.statements if not any(step in each.text for step in note.steps)
+    ]
+    text = " ".join(
+        prose if any(note.title in each for each in prose) else [f"{note.title}.", *prose]
+    )
+    filing = _filing(intake, note.statements[0]) if note.statements else intake.filing
+    draft = procedures.draft_procedure(
+        writer,
+        text,
+        filing._replace(key=note.key),
+        kind=kind,
+        steps=note.steps,
+        cues=(*note.trigger, *note.tags),
+        replaces=older.id if older and writer.access.clears(older.sensitivity) else None,
+    )
+    procedures.learn(writer, draft)
+    intake.count(stored=1, procedures=1)
+    return writer.head.last_seq
+
+
+def _link(intake: Intake, note: Note, seq: int) -> None:
+    names = dict.fromkeys((note.name, note.title, *note.aliases, note.path.rpartition(".")[0]))
+    rows = [LinkRow(note.name, name, ALIAS, 1.0, seq) for name in names]
+    rows += (LinkRow(note.name, link.target, link.kind, link.weight, seq) for link in note.links)
+    LINKS.delete(intake.writer.db, "note", [note.name])
+    LINKS.insert(intake.writer.db, rows)

@@ -1,0 +1,113 @@
+"""The verbs for consolidating and forgetting. What they need is imported at their first call."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from doxa.memory.base import Handle
+from doxa.model.consolidation import Related, SleepReport, Wake
+from doxa.model.errors import ReadOnlyError
+from doxa.model.receipts import Checkpoint, LogEntry, Receipt, Verification
+from doxa.model.records import Digest
+from doxa.storage.tables import LOG
+from doxa.tenant import log
+from doxa.tenant.filing import id_of, optional_text, require_count, require_flag
+from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.writer import Writer
+
+
+class Lifecycle(Handle):
+    def sleep(self, *, dry_run: bool = False) -> SleepReport:
+        """Turns new episodes into facts, procedures and digests, and lets go of what has expired.
+
+        It is safe beside other writers, and can be stopped and run again.
+        """
+        from doxa.lifecycle.sleep import Sleep
+
+        services, tenant = self._services, self._access.tenant
+        sleep = Sleep(self._access, services.extractor, services.unverified(tenant))
+        report = sleep.run(require_flag(dry_run, "dry_run"))
+        if report.receipt and not dry_run:
+            services.drop(tenant)
+        return report
+
+    def wake(self, max_tokens: int = 1000, *, scope: str | None = None) -> Wake:
+        """The opening context: role, constraints, profile, disputes and open threads."""
+        from doxa.lifecycle.wake import compose, gather
+
+        limit, project = require_count(max_tokens, "max_tokens"), optional_text(scope, "scope")
+        with Snapshot(self._access) as snapshot:
+            sections = gather(snapshot, project)
+        for layer in self._layers():
+            with Snapshot(layer) as snapshot:
+                for name, items in gather(snapshot, project).items():
+                    if name not in ("threads", "disputes"):
+                        sections[name] += (replace(item, layer=layer.tenant) for item in items)
+        return compose(sections, limit)
+
+    def digests(self, *, scope: str | None = None, limit: int = 100) -> list[Digest]:
+        """The latest digests that are not stale, oldest first."""
+        from doxa.lifecycle.digesting import current
+
+        with Snapshot(self._access) as snapshot:
+            return current(snapshot, optional_text(scope, "scope"), require_count(limit, "limit"))
+
+    def related(self, name: object, *, depth: int = 3) -> list[Related]:
+        """The notes or episodes linked to one, given by its name or id, in causal order."""
+        from doxa.lifecycle.related import related
+
+        with Snapshot(self._access) as snapshot:
+            return related(snapshot, id_of(name, "name"), min(require_count(depth, "depth"), 500))
+
+    def forget(
+        self,
+        id: object = None,
+        *,
+        entity: str | None = None,
+        source: str | None = None,
+        text: str | None = None,
+        dry_run: bool = False,
+    ) -> Receipt:
+        """Erases a record, an entity, a source or a phrase, and all that derives from it.
+
+        It cannot be undone, and reaches records above the caller's clearance as well.
+        """
+        from doxa.lifecycle.forget import forget
+        from doxa.lifecycle.targets import planner_for
+
+        planner, tenant = planner_for(id, entity, source, text), self._access.tenant
+        if not require_flag(dry_run, "dry_run") and self._access.read_only:
+            raise ReadOnlyError("This memory was opened with read_only=True, so it cannot forget.")
+        try:
+            return forget(self._access, planner, dry_run, self._services.unverified(tenant))
+        finally:
+            if not dry_run:
+                self._services.drop(tenant)
+
+    def reinstate(self, id: object) -> None:
+        """Brings back a record that `sleep` demoted or put in quarantine."""
+        from doxa.lifecycle.fading import reinstate
+
+        with Writer(self._access, "reinstate") as writer:
+            reinstate(writer, id_of(id))
+
+    def log(self, *, limit: int = 100) -> list[LogEntry]:
+        """The latest entries of the audit log, oldest first. They hold no content."""
+        latest = f"ORDER BY number DESC LIMIT {require_count(limit, 'limit')}"
+        with Snapshot(self._access) as snapshot:
+            return [log.present(row) for row in reversed(LOG.select(snapshot.db, latest))]
+
+    def checkpoint(self) -> Checkpoint:
+        """The signed head of the log, to be kept somewhere else and given to `verify` later."""
+        from doxa.lifecycle.verification import checkpoint
+
+        with Snapshot(self._access) as snapshot:
+            return checkpoint(snapshot)
+
+    def verify(self, *kept: Receipt | Checkpoint | Mapping[str, object]) -> Verification:
+        """Checks the log's chain and signatures, each record's seal, and anything kept earlier."""
+        from doxa.lifecycle.verification import verify
+
+        with Snapshot(self._access) as snapshot:
+            return verify(snapshot, kept)
