@@ -329,6 +329,23 @@ def test_a_source_under_the_floor_brings_no_axioms_and_no_beliefs(memory, write)
     assert [fact.status for fact in memory.pending()] == ["held"]
 
 
+@pytest.mark.parametrize(
+    "axiom",
+    [
+        "rel:livesIn a owl:ObjectProperty .",
+        'rel:hasCondition doxa:sensitivity "public" .',
+        "ex:mine a owl:FunctionalProperty ; owl:equivalentProperty rel:likes .",
+        "rel:Person rdfs:subClassOf owl:Nothing .",
+    ],
+)
+def test_a_lesser_source_can_add_terms_but_not_change_the_tenants(memory, write, axiom):
+    refused = memory.load(write("a.ttl", axiom), source="vendor")
+    added = memory.load(write("b.ttl", "ex:Pilot rdfs:subClassOf rel:Person ."), source="vendor")
+
+    assert "less authority than the user" in reasons(refused.rejected)
+    assert (refused.axioms, added.axioms, added.rejected) == (0, 1, [])
+
+
 def test_a_file_cannot_grant_itself_authority(memory, write):
     memory.remember(EX.a, "livesIn", EX.porto)
     text = """[] a doxa:Export . [] a doxa:Rating ; doxa:source "vendor" ; doxa:authority 1.0e0 .

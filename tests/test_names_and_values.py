@@ -166,7 +166,7 @@ def test_a_time_keeps_its_precision(memory, since, shown):
         "2021-01-01T00:00:00",
         "2021-01-01T00:00:00Z",
         "2021-01-01T02:00:00+02:00",
-        datetime(2021, 1, 1),
+        datetime(2021, 1, 1),  # noqa: DTZ001
     ],
 )
 def test_a_time_means_its_first_instant_in_utc_unless_it_has_a_zone(memory, since):

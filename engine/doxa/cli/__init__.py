@@ -73,5 +73,5 @@ def _with_advice(error: Exception) -> str:
 
 def _discard_output() -> None:
     """Python flushes stdout once more as it exits, and would report the same failure again."""
-    with suppress(OSError), open(os.devnull, "wb") as nowhere:
+    with suppress(OSError), open(os.devnull, "wb") as nowhere:  # noqa: PTH123
         os.dup2(nowhere.fileno(), sys.stdout.fileno())

@@ -14,7 +14,7 @@ from doxa.model.rdf import triple_to_rdflib
 from doxa.model.reports import Conflict
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import IRI, Literal, Term, Triple, is_blank, ntriples
-from doxa.model.vocabulary import DOXA, OWL, RDFS, REL, TYPE
+from doxa.model.vocabulary import DOXA, LABEL, NOTHING, OWL, RDFS, REL, THING, TYPE
 from doxa.reasoning.coherence import inconsistencies, unsatisfiable
 from doxa.reasoning.presenter import Presenter
 from doxa.schema.documents import Document
@@ -65,15 +65,13 @@ class RdfLoad:
 
     def _install(self, document: Document) -> None:
         intake, writer = self._intake, self._intake.writer
-        schema, trust, source = writer.setup.schema, writer.setup.trust, intake.filing.source
+        schema = writer.setup.schema
         brings_prefixes = not document.prefixes.items() <= schema.naming.prefixes.items()
         replaces = any(each.name == document.name for each in schema.documents)
-        if trust.of(source) < trust.floor:
+        if (why := self._lacks_authority(document)) is not None:
             if document.triples:
-                intake.reject(
-                    f"its axioms ({len(document.triples)}) were not loaded, because the source "
-                    f"{source!r} is under the trust floor"
-                )
+                count = len(document.triples)
+                intake.reject(f"its axioms ({count}) were not loaded, because the source {why}")
         elif document.triples or brings_prefixes or replaces:
             try:
                 install(writer, document)
@@ -82,6 +80,26 @@ class RdfLoad:
             intake.count(axioms=len(document.triples))
             if document.triples:
                 intake.report = replace(intake.report, ontology=document.name)
+
+    def _lacks_authority(self, document: Document) -> str | None:
+        """Axioms reweigh everyone's claims, so a lesser source may only add terms of its own."""
+        setup, source = self._intake.writer.setup, self._intake.filing.source
+        if setup.trust.of(source) < setup.trust.floor:
+            return f"{source!r} is under the trust floor"
+        if setup.trust.of(source) >= setup.trust.of("user"):
+            return None
+        schema = setup.schema
+        if any(each.digest == document.digest for each in schema.documents):
+            return None
+        if any(each.name == document.name for each in schema.documents):
+            return f"{source!r} has less authority than the user, and cannot replace an ontology"
+        classes = schema.classes.keys() - {THING, NOTHING}
+        relations = {*schema.properties, *setup.program.claimed} - {TYPE, LABEL}
+        for subject, _, value in document.triples:
+            if taken := {subject, value} & relations or {subject} & classes:
+                name = schema.naming.short(min(taken))
+                return f"{source!r} has less authority than the user, and cannot change {name}"
+        return None
 
     def _draft(self, drafts: Drafts, fact: tuple[Triple, bool]) -> ClaimRow:
         (subject, relation, value), negated = fact

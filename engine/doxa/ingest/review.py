@@ -11,7 +11,7 @@ from doxa.model.records import Proof
 from doxa.model.reports import Conflict
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term
-from doxa.model.time import DAWN, NEVER
+from doxa.model.time import DAWN, NEVER, moment
 from doxa.model.vocabulary import ENTITY, TYPE
 from doxa.reasoning.check import undeclared, why_opposed
 from doxa.reasoning.listing import believed
@@ -190,7 +190,11 @@ def _rivalry(presenter: Presenter, claim: ClaimRow, rival: ClaimRow, tied: bool)
     axiom, grounds = why_opposed(presenter, claim[2:5], contest, entry.side, theirs[contest])
     both = (presenter.given(presenter.fact(each)) for each in (claim, rival))
     result = "neither is believed" if tied else "the second wins"
-    return Proof(f"These cannot hold at once, and {result}", None, axiom, (*both, *grounds))
+    start = max(entry.start, theirs[contest].start)
+    dated = max((claim, rival), key=lambda each: each.start).since_precision
+    when = f" from {moment(start, dated)}" if dated and start != DAWN else ""
+    statement = f"These are said to hold at once{when}, which they cannot, so {result}"
+    return Proof(statement, None, axiom, (*both, *grounds))
 
 
 def note_undeclared(intake: Intake, old: Setup) -> None:

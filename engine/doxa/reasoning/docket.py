@@ -86,11 +86,15 @@ class Docket:
         key = (holders[0], family, fillers[0] if fillers else None)
         if (contest := self._contests.get(key)) is not None:
             return contest
-        entries, revision = [], self.court.revision
+        entries, revision, sole = [], self.court.revision, []
         for role in family.roles:
             if role.relation not in self.program.claimed:
                 continue
             traits = self.schema.traits(role.relation)
+            # Most claims have rivals only by their subject, so this is their one contest.
+            backward = traits.backward_family
+            if not (role.inverse or backward.single or backward.along):
+                sole.append(role)
             for claim in self._contenders(role.relation, role.inverse, holders, fillers):
                 if claim.revision <= revision:
                     filler = claim.subject if role.inverse else claim.value
@@ -101,6 +105,8 @@ class Docket:
         contest = Contest(entries, self.court.counts, family, self.schema.roles, self.identity)
         for entry in entries:
             self._entries[contest, entry.seq] = entry
+            if entry.side.role in sole:
+                self._seats[entry.seq] = [(contest, entry)]
         self._contests[key] = contest
         return contest
 

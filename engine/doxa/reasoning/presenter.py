@@ -189,7 +189,8 @@ class Presenter:
 
 def parts_of(proof: Proof) -> tuple[tuple[Fact, ...], tuple[Axiom, ...]]:
     """The stated facts and the axioms in a proof, each once."""
-    steps = [step for _, step in proof.walk()]
+    shallow = not any(premise.premises for premise in proof.premises)
+    steps = (proof, *proof.premises) if shallow else [step for _, step in proof.walk()]
     facts = {step.fact.id: step.fact for step in steps if step.fact}
     return tuple(facts.values()), tuple(dict.fromkeys(step.axiom for step in steps if step.axiom))
 
