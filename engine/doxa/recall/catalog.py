@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from doxa.model.terms import name_key
+from doxa.model.words import terms
+from doxa.recall.labels import Labels
 from doxa.storage.backend import Transaction
 
 Positions = NDArray[np.int64]
@@ -19,11 +21,12 @@ Mask = NDArray[np.bool_]
 FACT, EPISODE, PROCEDURE, DIGEST, RULE = range(5)
 NONE = -1
 
-_COLUMNS = ("seq", "kind", "length", "at", "asks", "failed", "before", "after")
+_READ = ("seq", "kind", "length", "at", "asks", "failed")
+_NEIGHBOURS = ("before", "after")
 _CODED = ("source", "scope", "sensitivity", "thread", "speaker")
 _FILED = "source, scope, sensitivity"
 _NEW = f"""
-SELECT seq, {FACT}, 30, start, 0, 0, {_FILED}, NULL, NULL FROM claims WHERE seq > ?
+SELECT seq, {FACT}, 0, start, 0, 0, {_FILED}, NULL, NULL FROM claims WHERE seq > ?
 UNION ALL SELECT seq, {EPISODE}, length(text), at,
     CASE WHEN substr(rtrim(text), length(rtrim(text))) = ? THEN 1 ELSE 0 END,
     CASE WHEN result = 'failure' THEN 1 ELSE 0 END, {_FILED}, thread, speaker
@@ -36,6 +39,7 @@ UNION ALL SELECT seq, {DIGEST}, length(text), until, 0, 0, NULL, scope, sensitiv
     FROM digests WHERE seq > ?
 ORDER BY 1
 """
+_NEW_RULES = "SELECT seq, text FROM procedures WHERE seq > ? AND action IS NOT NULL"
 
 
 class Catalog:
@@ -44,15 +48,22 @@ class Catalog:
     def __init__(self) -> None:
         self.size = 0
         self.last_seq = 0
-        self.codes: dict[str, dict[Hashable, int]] = {name: {} for name in _CODED}
-        self._arrays = {name: np.empty(0, np.int64) for name in (*_COLUMNS, *_CODED)}
+        self.codes: dict[str, dict[str, int]] = {name: {} for name in _CODED}
+        self._arrays = {name: np.empty(0, np.int64) for name in (*_READ, *_CODED, *_NEIGHBOURS)}
         self._threads: dict[int, list[tuple[int, int]]] = {}
         self._text_length = 0
         self.texts = 0
         """How many records are not facts."""
+        self.labels = Labels()
+        self.rule_terms: dict[int, frozenset[str]] = {}
+        """For the `seq` of each rule. Every recall weighs them all."""
 
     def __getitem__(self, column: str) -> Positions:
         return self._arrays[column][: self.size]
+
+    @property
+    def facts(self) -> int:
+        return self.size - self.texts
 
     @property
     def mean_length(self) -> float:
@@ -62,9 +73,16 @@ class Catalog:
         if last_seq > self.last_seq:
             after = self.last_seq
             rows = db.execute(_NEW, (after, "?", after, after, after)).fetchall()
+            rules = db.execute(_NEW_RULES, (after,)).fetchall()
+            self.labels.extend(db, after)
+            self.rule_terms.update((seq, frozenset(terms(text))) for seq, text in rules)
             if rows:
                 self._append(rows)
             self.last_seq = last_seq
+
+    def position(self, seq: int) -> int:
+        """Of a record that is here."""
+        return int(np.searchsorted(self["seq"], seq))
 
     def positions(self, seqs: Positions) -> Positions:
         """The positions of those that are here."""
@@ -72,19 +90,13 @@ class Catalog:
         found = np.searchsorted(known, seqs)
         inside = found < self.size
         found = found[inside]
-        return found[known[found] == seqs[inside]]
+        return np.compress(known[found] == seqs[inside], found)
 
-    def among(self, column: str, values: Iterable[Hashable]) -> Mask:
+    def among(self, column: str, values: Iterable[str]) -> Mask:
         """Which records have one of these values in a coded column."""
         codes = self.codes[column]
         wanted = np.zeros(len(codes) + 1, np.bool_)
-        wanted[
-            [
-                NONE if each is None else codes[each]
-                for each in values
-                if each is None or each in codes
-            ]
-        ] = True
+        wanted[[codes[each] for each in values]] = True
         return wanted[self[column]]
 
     def _append(self, rows: list[Any]) -> None:
@@ -94,7 +106,7 @@ class Catalog:
                 self._arrays[name] = np.resize(array, self.size + self.size // 4)
         columns = list(zip(*rows, strict=True))
         columns[-1] = tuple(speaker and name_key(speaker) for speaker in columns[-1])
-        for name, values in zip((*_COLUMNS[:6], *_CODED), columns, strict=True):
+        for name, values in zip((*_READ, *_CODED), columns, strict=True):
             if (codes := self.codes.get(name)) is not None:
                 values = tuple(
                     NONE if v is None else codes.setdefault(v, len(codes)) for v in values
@@ -128,4 +140,4 @@ def best(scores: Scores, allowed: Mask, count: int) -> Positions:
         return found
     values = scores[found]
     found = found[values >= np.partition(values, -count)[-count]]
-    return found[np.lexsort((found, scores[found]))[-count:]]
+    return np.take(found, np.lexsort((found, scores[found]))[-count:])

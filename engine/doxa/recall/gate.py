@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from doxa.model.enums import Action, ProcedureKind, Status, Withholding
+from doxa.model.errors import StorageError
 from doxa.model.literals import duration_of
 from doxa.model.recalled import Record
 from doxa.model.records import Fact
 from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, HeatRow, ProcedureRow
-from doxa.model.time import DAWN, NEVER, instant_of, microseconds
+from doxa.model.time import DAWN, NEVER, Instant, instant_of, microseconds
 from doxa.model.vocabulary import DOXA
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.solver import Step, support
@@ -25,7 +27,7 @@ from doxa.tenant.snapshot import Snapshot
 
 _BACKGROUND = (ProcedureKind.LESSON, ProcedureKind.OBSTACLE)
 _PAST = (Withholding.SUPERSEDED, Withholding.ENDED)
-ANY_TIME = Period(DAWN, NEVER, "")
+_log = logging.getLogger("doxa")
 
 
 class Pass(NamedTuple):
@@ -56,6 +58,25 @@ class Gate:
     def statements(self) -> Statements:
         return Statements(self._snapshot, self._world.at)
 
+    def decide(self, given: TextRow | ClaimRow | Step, heat: HeatRow) -> Decision:
+        try:
+            if isinstance(given, ClaimRow | Step):
+                return self.fact(given, heat)
+            return self.text(given, heat)
+        except StorageError:
+            raise
+        except Exception:  # noqa: BLE001 - whatever went wrong, the record must not get through
+            _log.exception("The gate failed on a record, which is withheld")
+            return Withholding.GATE_ERROR
+
+    def may_lead_on(self, given: ClaimRow | Step) -> bool:
+        """Whether a fact held at the time asked about, and so may steer the choice of others."""
+        seq = given.seq if isinstance(given, ClaimRow) else 0
+        passed = self.decide(given, heat_of(self._snapshot.db, [seq])[seq])
+        if not (isinstance(passed, Pass) and isinstance(passed.record, Fact)):
+            return False
+        return passed.record.status not in (Status.SCHEDULED, Status.DISPUTED)
+
     def fact(self, given: ClaimRow | Step, heat: HeatRow) -> Decision:
         claims = support([given]) if isinstance(given, Step) else [given]
         levels = self._snapshot.setup.schema.traits
@@ -79,24 +100,22 @@ class Gate:
             return Pass(fact, Action.CONTEXT)
         if fact.status is not Status.CURRENT:
             reason = Withholding(fact.status.value)
-            return Pass(fact, Action.CONTEXT) if reason in _PAST and self._was(fact) else reason
+            return (
+                Pass(fact, Action.CONTEXT) if reason in _PAST and self.held_then(fact) else reason
+            )
         now = self._snapshot.now
-        if (fact.until and instant_of(fact.until) <= now) or (
-            fact.since and instant_of(fact.since) > now
-        ):
+        since, until = _span(fact)
+        if not since <= now < until:  # it was current at the `at` of the call
             return Pass(fact, Action.CONTEXT)
         if self._is_overdue(claims):
-            return Pass(
-                fact, Action.VERIFY_FIRST, "it is older than its relation's freshness limit"
-            )
+            return Pass(fact, Action.VERIFY_FIRST, "it is past its relation's freshness limit")
         if any(map(self._is_challenged, claims)):
             return Pass(fact, Action.WARN, "a later, credible claim says otherwise")
         return Pass(fact, Action.ANSWER)
 
-    def _was(self, fact: Fact) -> bool:
-        """Whether a fact that is over held at a time that the question is about."""
-        since = instant_of(fact.since) if fact.since else DAWN
-        until = instant_of(fact.until) if fact.until else NEVER
+    def held_then(self, fact: Fact) -> bool:
+        """Whether a fact held at some past time that the question is about."""
+        since, until = _span(fact)
         return self._past is not None and since < self._past.end and until > self._past.start
 
     def _is_overdue(self, claims: Sequence[ClaimRow]) -> bool:
@@ -127,14 +146,15 @@ class Gate:
         if isinstance(row, ProcedureRow):
             decision = self._procedure(row)
         elif isinstance(row, DigestRow):
-            decision = (
-                Withholding.STALE
-                if self.is_stale(row)
-                else Pass(digests.present(row), Action.CONTEXT)
-            )
+            decision = self._digest(row)
         else:
             decision = self._episode(row)
         return decision._replace(frozen=frozen) if isinstance(decision, Pass) else decision
+
+    def _digest(self, row: DigestRow) -> Decision:
+        if self.is_stale(row):
+            return Withholding.STALE
+        return Pass(digests.present(row), Action.CONTEXT)
 
     def _episode(self, row: EpisodeRow) -> Decision:
         if not self._is_trusted(row):
@@ -182,3 +202,8 @@ class Gate:
         if self._scope is not None and scope not in (None, self._scope):
             return Withholding.OUT_OF_SCOPE
         return Withholding.FROZEN if frozen and not self._frozen else None
+
+
+def _span(fact: Fact) -> tuple[Instant, Instant]:
+    since = instant_of(fact.since) if fact.since else DAWN
+    return since, instant_of(fact.until) if fact.until else NEVER

@@ -7,13 +7,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from doxa.recall.catalog import FACT, NONE, Catalog, Positions, Scores
+from doxa.recall.catalog import FACT, Catalog, Positions, Scores
+from doxa.recall.query_terms import is_fragment
 from doxa.storage.backend import Transaction
 
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.4
-# In a small store every word looks common or rare by accident. This many imagined records steady it.
+# In a small store a word looks common or rare by accident. This many imagined records steady it.
 _PRIOR = 20
+# Two characters that no record has side by side are likelier to be parts of two words than one.
+_STRAY_FRAGMENT = 0.5
 
 
 class Keywords:
@@ -22,22 +25,24 @@ class Keywords:
     def __init__(self, db: Transaction, catalog: Catalog, terms: Sequence[str]) -> None:
         self._catalog = catalog
         self._postings: dict[str, tuple[Positions, Positions]] = {}
-        self.weights: dict[str, float] = {}
+        self._weights: dict[str, float] = {}
         for term in terms:
             listed = db.postings(term)
             seqs = np.fromstring(listed, np.int64, sep=",") if listed else np.empty(0, np.int64)
             positions, counts = np.unique(catalog.positions(seqs), return_counts=True)
             self._postings[term] = positions, counts
-            self.weights[term] = _rarity(len(positions), catalog.size)
+            self._weights[term] = _rarity(len(positions), catalog.size)
+            if not listed and is_fragment(term):
+                self._weights[term] *= _STRAY_FRAGMENT
 
-    def only(self, terms: Sequence[str]) -> list[tuple[float, Positions, Positions]]:
-        total = sum(self.weights[term] for term in terms)
-        return [(self.weights[term] / total, *self._postings[term]) for term in terms]
+    def _shares(self, terms: Sequence[str]) -> list[tuple[float, Positions, Positions]]:
+        total = sum(self._weights[term] for term in terms)
+        return [(self._weights[term] / total, *self._postings[term]) for term in terms]
 
     def bm25(self, terms: Sequence[str]) -> Scores:
         catalog = self._catalog
         scores = np.zeros(catalog.size)
-        for weight, positions, counts in self.only(terms):
+        for weight, positions, counts in self._shares(terms):
             length = catalog["length"][positions] / catalog.mean_length
             length[catalog["kind"][positions] == FACT] = 1
             damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * length)
@@ -48,23 +53,11 @@ class Keywords:
         """For each column of these groups of positions, the share that any of its records has."""
         covered = np.zeros(len(groups[0]))
         has = np.zeros(self._catalog.size + 1, np.bool_)
-        for weight, positions, _ in self.only(terms):
+        for weight, positions, _ in self._shares(terms):
             has[positions] = True
             covered += weight * np.logical_or.reduce([has[group] for group in groups])
             has[positions] = False
         return covered
-
-    def by_thread(self, terms: Sequence[str]) -> Scores:
-        """BM25 for each thread as one text. The last score, for no thread, is zero."""
-        threads = len(self._catalog.codes["thread"])
-        scores, total = np.zeros(threads + 1), 0.0
-        for _, positions, counts in self.only(terms):
-            codes = self._catalog["thread"][positions]
-            found = np.bincount(codes[codes != NONE], counts[codes != NONE], threads)
-            weight = math.log(1 + (threads + 0.5) / (np.count_nonzero(found) + 0.5))
-            scores[:threads] += weight * found / (found + _SATURATION)
-            total += weight
-        return scores / (total or 1)
 
 
 def _rarity(matches: int, size: int) -> float:

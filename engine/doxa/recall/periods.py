@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import MO, relativedelta
 
-from doxa.model.time import Instant, instant_of, moment
+from doxa.model.time import DAWN, NEVER, Instant, instant_of, moment
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS.split(), start=1)}
@@ -28,19 +28,20 @@ _ABSOLUTE = [
         rf"{_WITHIN}(?:\w+ )?{_YEAR}",
     )
 ]
-_COUNTS = dict(
-    zip(
-        "a one two three four five six seven eight nine ten".split(),
-        (1, *range(1, 11)),
-        strict=True,
-    )
-)
+_NUMBERS = "one two three four five six seven eight nine ten".split()
+_COUNTS = {"a": 1} | {name: number for number, name in enumerate(_NUMBERS, start=1)}
 _UNIT = "(?P<unit>day|week|month|year)"
 _RELATIVE = re.compile(
     rf"\b(?:(?P<word>yesterday|last night)|(?P<which>last|this|past) {_UNIT}"
     rf"|(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?P<units>day|week|month|year)s? ago)\b",
     re.IGNORECASE,
 )
+_TO_START_OF = {
+    "day": relativedelta(),
+    "week": relativedelta(weekday=MO(-1)),
+    "month": relativedelta(day=1),
+    "year": relativedelta(month=1, day=1),
+}
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
 _EDGE_DAYS = 3
 
@@ -50,6 +51,9 @@ class Period(NamedTuple):
     end: Instant
     words: str
     """How the question put it."""
+
+
+ANY_TIME = Period(DAWN, NEVER, "")
 
 
 def period_in(text: str, now: Instant) -> Period | None:
@@ -65,9 +69,8 @@ def period_in(text: str, now: Instant) -> Period | None:
 
 def _absolute(parts: dict[str, str | None], today: datetime) -> tuple[datetime, datetime] | None:
     month, day, year = parts.get("month"), parts.get("day"), parts.get("year")
-    number = (
-        int(month) if month and month.isdigit() else _MONTH_NUMBERS[(month or "jan")[:3].lower()]
-    )
+    name = (month or "jan")[:3].lower()
+    number = int(name) if name.isdigit() else _MONTH_NUMBERS.get(name, 0)
     try:
         start = datetime(int(year or today.year), number, int(day or 1), tzinfo=UTC)
     except ValueError:
@@ -81,15 +84,7 @@ def _absolute(parts: dict[str, str | None], today: datetime) -> tuple[datetime, 
 def _relative(parts: dict[str, str], today: datetime) -> tuple[datetime, datetime]:
     unit = (parts["unit"] or parts["units"] or "day").lower()
     length = relativedelta(**{f"{unit}s": 1})  # type: ignore[arg-type]
-    start = (
-        today
-        + {
-            "day": relativedelta(),
-            "week": relativedelta(weekday=MO(-1)),
-            "month": relativedelta(day=1),
-            "year": relativedelta(month=1, day=1),
-        }[unit]
-    )
+    start = today + _TO_START_OF[unit]
     which, count = (parts["which"] or "").lower(), (parts["count"] or "one").lower()
     if which == "past":
         return today - length, today + relativedelta(days=1)

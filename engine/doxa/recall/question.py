@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
 
 from doxa.model.enums import Intent, MemoryType
-from doxa.model.terms import name_key
 from doxa.model.time import Instant
-from doxa.model.words import STOPWORDS, UNSPACED, terms, words
-from doxa.recall.periods import Period, period_in
+from doxa.model.words import stem, terms
+from doxa.recall.periods import ANY_TIME, Period, period_in
+from doxa.recall.query_terms import content_terms
+from doxa.recall.spans import Span, without
 
 
 def _pattern(alternatives: str) -> re.Pattern[str]:
@@ -20,35 +21,35 @@ def _pattern(alternatives: str) -> re.Pattern[str]:
 
 _FIRST_PERSON = _pattern("i|me|my|mine|myself|we|us|our")
 _HOW_TO = _pattern(
-    "how (?:do|can|should|would|to)|steps?|procedure|process for|runbook|checklist|instructions"
+    "how (?:do|can|should|would) (?:i|we|you|one)|how to|steps?|procedure|process (?:for|to)"
+    "|runbook|checklist|instructions|way to|walk me through"
 )
 _HAPPENED = _pattern(
     "what happened|what went|when (?:did|was|were|has|had)|last time|attempts?|tried"
     r"|(?:what|why|how|who) did|remind me what|did \w+ (?:say|tell|mention|discuss)"
 )
+# The past tense alone is not enough: "who wrote it?" wants what is believed now.
 _THE_PAST = _pattern(
-    r"previous(?:ly)?|former(?:ly)?|used to|use to|earlier|history|in the past|back then|ever"
-    r"|what happened|when (?:did|was|were)|last time|ex-\w+|prior|(?:my|our|his|her) (?:old|last)"
-    r"|(?:did|was|were|had|\w+ed)\b.*\bbefore|did \w+ (?:say|tell|mention)|over time|changed"
+    r"previous(?:ly)?|former(?:ly)?|earlier|history|in the past|back then|ever|over time|ex-\w+"
+    r"|(?<!is )(?<!are )(?<!be )(?<!am )(?<!get )used to|did\b.{1,60}\buse to|prior(?! to)"
+    r"|what happened|when (?:did|was|were)|last time|changed|did \w+ (?:say|tell|mention)"
+    r"|(?:did|was|were|had|lived|worked)\b.{0,80}\b(?:before|prior to)|before(?= ?[?.]|$)"
+    r"|past \w+s|(?:has|have) \w+ (?:lived|worked)"
 )
-_FAILURE = _pattern(r"fail\w*|wrong|broke\w*|errors?|didn.t work|problems?")
+_NOT_YET = _pattern("will|shall|should|going to|next|upcoming|due")
+_BYGONE = _pattern(r"(?:my|our|your|his|her|their|the|s) (?:old|last(?! name)|past) (\w+)")
+_OWN = _pattern(r"(?:my|our) (\w+(?: \w+)?)|(?:i|we)(?: am|'m| are| not| currently| still)* (\w+)")
+_FAILURE = _pattern(r"fail\w*|wrong|broke\w*|errors?|didn.t work|problems?|unsuccessful")
 _WHEN = _pattern("when|how long|what (?:day|date|time|year|month)|which (?:day|year|month)")
-# Words that ask for memory in general, and so say nothing of which.
-_ASKING = frozenset(
-    terms("tell know remember recall remind say mention anything everything please")
+_CLAUSE_END = re.compile(r"[,;:.?!\n]|\b(?:and|but|or|so|because)\b", re.IGNORECASE)
+EVENT_TERMS = frozenset(
+    terms(
+        "happen go talk discuss chat speak work try attempt fail failure wrong break error problem "
+        "past recent recently lately far summarise summarize recap"
+    )
 )
-_TOKEN = re.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])[\w\u0300-\u036f\u0900-\u0dff])+")
-_LONGEST_NAME = 12
-_MOST_TOKENS = 120
+"""Words that ask for events, and do not say which."""
 _MOST_TERMS = 64
-
-
-class Span(NamedTuple):
-    """A run of the query's words, which may be a name or a cue."""
-
-    key: str
-    start: int
-    end: int
 
 
 @dataclass(frozen=True)
@@ -63,58 +64,53 @@ class Request:
 
 
 class Question:
-    def __init__(self, text: str, now: Instant) -> None:
+    def __init__(
+        self, text: str, now: Instant, names: Sequence[Span], relation_terms: Container[str]
+    ) -> None:
+        """Time and intent are read from what is left once `names` are out: "1984" may be a book."""
         self.text = text
-        self.spans = list(spans_of(text))
-        self.first_person = bool(_FIRST_PERSON.search(text))
-        self.asks_when = bool(_WHEN.search(text))
-        self.about_failure = bool(_FAILURE.search(text))
-        self._now = now
-        self.period: Period | None = None
-        self.about_the_past = False
-        self.intent = Intent.WHAT_IS
-        self.terms = content_terms(text)
+        self._rest = rest = without(text, names)
+        self.terms = content_terms(text)[:_MOST_TERMS]
+        self.first_person = bool(_FIRST_PERSON.search(rest))
+        self.asks_when = bool(_WHEN.search(rest))
+        self.about_failure = bool(_FAILURE.search(rest))
+        self.intent = _intent(rest)
+        self.period = period_in(rest, now)
+        self.past = _past(rest, self.period, now, relation_terms)
+        """The time that it is about, if that is not the present."""
 
-    def read_around(self, names: list[Span]) -> None:
-        """Reads time and intent from what is left once names are out: "1984" may be a book."""
-        rest = self.without(names)
-        self.period = period_in(rest, self._now)
-        ended = self.period is not None and self.period.end <= self._now
-        self.about_the_past = ended or bool(_THE_PAST.search(rest))
-        if _HOW_TO.search(rest) and not _HAPPENED.search(rest):
-            self.intent = Intent.HOW_TO
-        elif _HAPPENED.search(rest):
-            self.intent = Intent.WHAT_HAPPENED
+    @cached_property
+    def clauses(self) -> list[set[str]]:
+        """The terms of each part. A query may ask two things, or give background first."""
+        return [set(content_terms(part)) for part in _CLAUSE_END.split(self._rest)]
 
-    def without(self, spans: list[Span], instead: str = "X") -> str:
-        text, edge = self.text, len(self.text)
-        for span in sorted(spans, key=lambda each: (-each.end, each.start)):
-            if span.end <= edge:
-                text, edge = text[: span.start] + instead + text[span.end :], span.start
-        return text
+    @cached_property
+    def own_terms(self) -> set[str]:
+        """What the asker says of themselves: "boss" in "my boss", and "live" in "I live"."""
+        found = _OWN.findall(self._rest)
+        verbs = self.intent is not Intent.HOW_TO
+        return {term for noun, verb in found for term in terms(noun or verb * verbs)}
 
-
-def content_terms(text: str) -> list[str]:
-    return [term for term in dict.fromkeys(terms(text)) if term not in _ASKING][:_MOST_TERMS]
+    @cached_property
+    def repeats_itself(self) -> bool:
+        """As in "my manager's manager"."""
+        said = terms(self._rest)
+        return len(set(said)) < len(said)
 
 
-def spans_of(text: str, longest: int = _LONGEST_NAME) -> Iterator[Span]:
-    tokens = [
-        found.span() for _, found in zip(range(_MOST_TOKENS), _TOKEN.finditer(text), strict=False)
-    ]
-    plain = [all(word in STOPWORDS for word in words(text[start:end])) for start, end in tokens]
-    for first, (start, _) in enumerate(tokens):
-        for last in range(first, min(first + longest, len(tokens))):
-            end = tokens[last][1]
-            # "Who" is not a name when it opens a question, but "The Who" and "US" are.
-            if all(plain[first : last + 1]) and (
-                text[start:end].islower() or last == 0 or end - start < 2
-            ):
-                continue
-            yield Span(name_key(text[start:end]), start, end)
-            # Names such as "C++", "Apple Inc." and ".NET" take in punctuation.
-            for wider in range(end + 1, end + 3):
-                if text[end:wider].strip(".+#!)'\"*") == "" and wider <= len(text):
-                    yield Span(name_key(text[start:wider]), start, wider)
-            if start and text[start - 1] in ".@#$'\"(":
-                yield Span(name_key(text[start - 1 : end]), start - 1, end)
+def _intent(text: str) -> Intent:
+    if _HAPPENED.search(text):
+        return Intent.WHAT_HAPPENED
+    return Intent.HOW_TO if _HOW_TO.search(text) else Intent.WHAT_IS
+
+
+def _past(
+    text: str, period: Period | None, now: Instant, relation_terms: Container[str]
+) -> Period | None:
+    # "My last job" is in the past because a job is something that changes. "The last train" is not.
+    bygone = any(stem(noun.lower()) in relation_terms for noun in _BYGONE.findall(text))
+    # "In March" is the last one in "where was I?", and the next one in "where will I be?".
+    over = period is not None and period.end <= now and not _NOT_YET.search(text)
+    if bygone or over or _THE_PAST.search(text):
+        return period or ANY_TIME
+    return None

@@ -15,29 +15,33 @@ VERSION = 1
 
 WEIGHTS = {
     # How well the record itself matches
-    "text": 0.40,
-    "similarity": 0.90,
+    "text": 0.25,
+    "similarity": 0.80,
     "cue": 1.20,
     # Facts: the walk from the entities that the query names
     "graph": 0.60,
     "relation": 0.90,
     "path": 0.60,
     # Episodes: the conversation around them
-    "previous_turn": 0.25,
-    "next_turn": 0.15,
+    "previous_turn": 0.10,
+    "next_turn": 0.05,
+    "earlier_turn": 0.10,
     "answers": 0.20,
-    "nearby_text": 0.30,
-    "thread": 0.30,
-    "speaker": 0.30,
-    "date": 0.50,
-    "dated_words": 0.10,
-    "length": 0.30,
-    "question": -0.05,
-    "opening": 0.05,
+    "exchange_text": 0.15,
+    "nearby_text": 0.35,
+    "thread": 0.40,
+    "speaker": 0.40,
+    "date": 0.70,
+    # Episodes: how likely a turn is to hold anything worth finding
+    "dated_words": 0.25,
+    "names": 0.10,
+    "length": 0.10,
+    "question": -0.10,
+    "opening": 0.10,
     # Experience
-    "causal": 0.35,
+    "causal": 0.50,
     "failure": 0.25,
-    "intent": 0.25,
+    "intent": 0.30,
     # Provenance. Usage and strength together stay under the gap between a user and an agent.
     "authority": 0.40,
     "corroboration": 0.08,

@@ -7,23 +7,21 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from doxa.model.enums import MemoryType
 from doxa.model.errors import BusyError, StorageError
 from doxa.model.recalled import Item, Recall
-from doxa.model.rows import CueRow, HeatRow, TraceRow
-from doxa.model.terms import name_key, new_id
-from doxa.model.time import DAY, Instant
+from doxa.model.terms import new_id
+from doxa.model.time import Instant
 from doxa.providers.embedders import Embedder
 from doxa.recall import traces
 from doxa.recall.catalog import Catalog
 from doxa.recall.context import fit
+from doxa.recall.effects import Effects, effects_of, strengthen
 from doxa.recall.question import Request
+from doxa.recall.rules import under_rules
 from doxa.recall.search import Search
 from doxa.recall.selection import Selection, cut, select
 from doxa.recall.semantics import Semantics
 from doxa.recall.vectors import VectorIndex, save_vectors
-from doxa.storage.tables import CUES
-from doxa.tenant.heat import update_heat
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
 
@@ -32,18 +30,6 @@ _MOST_RECORDS = 1_200_000
 # A recall does not wait for a long write. What it has to record waits for the next one.
 _WAIT = 0.05
 _MOST_UNSAVED = 1000
-_REST_BETWEEN_USES = DAY // 24
-_MOST_CUES = 32
-
-
-@dataclass
-class _Effects:
-    """What one recall leaves behind."""
-
-    trace: TraceRow
-    used: list[int]
-    reactivated: list[int]
-    context: list[CueRow]
 
 
 @dataclass
@@ -52,7 +38,7 @@ class _View:
     vectors: VectorIndex
     catalog: Catalog = field(default_factory=Catalog)
     lock: threading.Lock = field(default_factory=threading.Lock)
-    unsaved: list[_Effects] = field(default_factory=list)
+    unsaved: list[Effects] = field(default_factory=list)
 
 
 class Recaller:
@@ -75,10 +61,10 @@ class Recaller:
             shared = self._select(layer, request)[0]
             items += (replace(item, layer=layer.tenant) for item in shared.items)
             withheld += shared.withheld.values()
-        items, text = fit(cut(sorted(items, key=lambda item: -item.score), request.k), max_tokens)
+        items, text = _within_budget(cut(under_rules(items), request.k), max_tokens)
         recall = Recall(new_id("r"), items, withheld, text, own.intent)
         if not access.read_only and view.epoch is not None:
-            self._record(access, view, _effects(recall, own, request, now))
+            self._record(access, view, effects_of(recall, own, request, now))
         return recall
 
     def drop(self, tenant: str) -> None:
@@ -107,7 +93,7 @@ class Recaller:
             self._views[tenant] = view
             return view
 
-    def _record(self, access: Access, view: _View, effects: _Effects) -> None:
+    def _record(self, access: Access, view: _View, effects: Effects) -> None:
         with view.lock:
             pending, view.unsaved = [*view.unsaved, effects], []
             vectors, view.vectors.unsaved = view.vectors.unsaved, []
@@ -120,7 +106,7 @@ class Recaller:
                 save_vectors(writer.db, str(self.semantics.model), vectors)
                 traces.save_traces(writer.db, [each.trace for each in pending])
                 for each in pending:
-                    _strengthen(writer, each)
+                    strengthen(writer.db, each)
         except StorageError as error:
             if not isinstance(error, BusyError):
                 self.semantics.warn_once(f"Recall cannot record its traces and its uses: {error}")
@@ -129,34 +115,8 @@ class Recaller:
                 view.vectors.unsaved += vectors
 
 
-def _effects(recall: Recall, own: Selection, request: Request, now: Instant) -> _Effects:
-    """Being recalled keeps a procedure in use. Only a recurring cue makes anything stronger."""
-    given = [item for item in recall.items if item.layer is None and item.id in own.seqs]
-    used = [own.seqs[item.id] for item in given if item.type is MemoryType.PROCEDURE]
-    back = [item for item in given if item.id in own.reactivated]
-    present = {name_key(cue) for cue in request.cues}
-    context = [
-        CueRow(cue, own.seqs[item.id], learned=True)
-        for item in back
-        # A rule must not spread, and a cue that was itself picked up teaches nothing.
-        if not item.constraint and own.seqs[item.id] in own.by_own_cue
-        for cue in sorted(present)
-    ]
-    return _Effects(
-        traces.trace_of(recall, now), used, [own.seqs[item.id] for item in back], context
-    )
-
-
-def _strengthen(writer: Writer, effects: _Effects) -> None:
-    now = effects.trace.at
-
-    def touched(heat: HeatRow) -> HeatRow:
-        rested = heat.last_used is None or now - heat.last_used >= _REST_BETWEEN_USES
-        again = heat.seq in effects.reactivated and (rested or not heat.uses)
-        return heat._replace(uses=heat.uses + again, last_used=now, demoted_at=None)
-
-    if seqs := [*effects.used, *effects.reactivated]:
-        update_heat(writer.db, seqs, touched)
-    for row in effects.context:
-        if len(CUES.select(writer.db, "WHERE seq = ?", row.seq)) < _MOST_CUES:
-            CUES.insert_new(writer.db, [row])
+def _within_budget(items: list[Item], max_tokens: int | None) -> tuple[list[Item], str]:
+    """A rule or a constraint stays among the items even if the text has no room for it."""
+    fitted, text = fit(items, max_tokens)
+    shown = {item.id for item in fitted}
+    return [item for item in items if item.id in shown or item.constraint], text

@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from doxa.model.enums import Status, Withholding
 from doxa.model.rows import ClaimRow, EpisodeRow
-from doxa.model.terms import Term, name_key
+from doxa.model.terms import Literal, Term, name_key
 from doxa.model.time import Instant
 from doxa.model.words import terms
 from doxa.reasoning.presenter import Presenter
-from doxa.recall.question import spans_of
-from doxa.recall.wording import wording_terms
-from doxa.storage.tables import NAMES
+from doxa.recall.mentions import owner_keys
+from doxa.recall.spans import Span, spans_of
+from doxa.recall.wording import lexicon_of
+from doxa.storage.tables import NAMES, marks
 from doxa.tenant.snapshot import Snapshot
 
 _FIRST_PERSON = re.compile(r"\b(?:i|my|we|our)\b", re.IGNORECASE)
+# A denial that comes before a value, in the same clause.
+_DENIED = re.compile(r"(?:\b(?:not|no|never|used to)|n['’]t)\b[^,.;:!?]*$", re.IGNORECASE)
 _OVER = {Status.SUPERSEDED, Status.ENDED, Status.RETRACTED}
-_LONGEST_NAME = 4
+_CITING = "WHERE seq IN (SELECT citing FROM citations WHERE cited = ?)"
+_LONGEST_NAME = 5
+_MOST_NAMED = 100
+_MOST_VALUES = 200
 
 
 class Statements:
@@ -35,51 +42,73 @@ class Statements:
         return self._objections[episode.seq]
 
     def _objection(self, episode: EpisodeRow) -> Withholding | None:
-        citing = "WHERE seq IN (SELECT citing FROM citations WHERE cited = ?)"
-        claims = self._snapshot.ledger.select(citing, episode.id)
-        if not all(map(self._visible, claims)):
+        cited = self._snapshot.ledger.select(_CITING, episode.id)
+        echoed = [] if cited else list(self._echoed(episode))
+        if not all(map(self._visible, (*cited, *echoed))):
             return Withholding.OVER_CLEARANCE
-        # "I used to live in Porto" is still true once Porto is over.
-        asserted = (
-            [c for c in claims if c.until is None or c.ruled] if claims else self._echoed(episode)
-        )
-        statuses = [self._status(claim) for claim in asserted]
-        if Status.RETRACTED in statuses:
+        statuses = {claim: self._status(claim) for claim in cited or self._left_behind(echoed)}
+        if Status.RETRACTED in statuses.values():
             return Withholding.RETRACTED
-        lapsed = (
-            s for c, s in zip(asserted, statuses, strict=True) if s in _OVER and c.until is None
-        )
-        return next((Withholding(status.value) for status in lapsed), None)
+        for claim, status in statuses.items():
+            # "I used to live in Porto" is still true once Porto is over.
+            told_as_over = claim.until is not None and claim.until <= episode.at
+            if status in _OVER and not told_as_over and (cited or episode.at <= self._end(claim)):
+                return Withholding(status.value)
+        return None
 
     def _status(self, claim: ClaimRow) -> Status:
         runs = self._presenter.runs
         return runs.standing(runs.of(claim), self._presenter.world).status
 
-    def _echoed(self, episode: EpisodeRow) -> list[ClaimRow]:
+    def _left_behind(self, echoed: list[ClaimRow]) -> list[ClaimRow]:
+        """An episode that also names what holds now is telling of the change."""
+        held = {(c.subject, c.relation) for c in echoed if self._status(c) not in _OVER}
+        return [claim for claim in echoed if (claim.subject, claim.relation) not in held]
+
+    def _echoed(self, episode: EpisodeRow) -> Iterator[ClaimRow]:
         """For an episode that no claim cites: those whose subject, relation and value it has."""
         snapshot, said = self._snapshot, set(terms(episode.text))
-        worded = [
-            r for r, wording in wording_terms(snapshot.setup.program).items() if said & wording
-        ]
-        if not worded:
-            return []
-        keys = {span.key for span in spans_of(episode.text, _LONGEST_NAME)}
-        if _FIRST_PERSON.search(episode.text):
-            keys |= {name_key(episode.speaker or ""), name_key(snapshot.access.owner)}
-        named: set[Term] = {row.iri for row in NAMES.among(snapshot.db, "key", keys)}
-        claims = [
-            claim
-            for subject in (sorted(named) if len(named) > 1 else ())
-            for relation in worded
-            for claim in snapshot.ledger.claims(relation, subject, None, 200)
-            if claim.value in named and not claim.negated and claim.until is None
-        ]
-        # One that also names what holds now is telling of the change.
-        current = {c[2:4] for c in claims if self._status(c) not in _OVER}
-        return [c for c in claims if c[2:4] not in current and episode.at <= self._end(c)]
+        telling = lexicon_of(snapshot.setup.program).telling
+        if not (relations := [relation for relation, found in telling.items() if said & found]):
+            return
+        spans = {span.key: span for span in spans_of(episode.text, _LONGEST_NAME)}
+        named = NAMES.among(snapshot.db, "key", spans.keys() | self._speaker_keys(episode))
+        keys = {row.iri: row.key for row in named[:_MOST_NAMED]}
+        for claim in self._claims_among(list(keys), relations):
+            value = claim.value
+            key = name_key(value.lexical) if isinstance(value, Literal) else keys[value]
+            if key in spans and _is_denied(episode.text, spans[key]) == claim.negated:
+                yield claim
+
+    def _speaker_keys(self, episode: EpisodeRow) -> frozenset[str]:
+        """Whom "I" means in an episode, if it says so."""
+        if not _FIRST_PERSON.search(episode.text):
+            return frozenset()
+        owner, speaker = owner_keys(self._snapshot), name_key(episode.speaker or episode.source)
+        return owner if speaker in owner else frozenset({speaker})
+
+    def _claims_among(self, entities: list[Term], relations: list[Term]) -> Iterator[ClaimRow]:
+        """Those from one of these entities to another, or to a literal."""
+        select, traits = self._snapshot.ledger.select, self._snapshot.setup.schema.traits
+        some = f"({marks(entities)})"
+        for relation in relations if entities else ():
+            between = f"WHERE relation = ? AND value IN {some} AND subject IN {some}"
+            yield from select(between, relation, *entities, *entities)
+            if traits(relation).takes_literals or traits(relation).functional:
+                yield from select(
+                    f"WHERE subject IN {some} AND relation = ? AND datatype IS NOT NULL "
+                    f"ORDER BY start DESC LIMIT {_MOST_VALUES}",
+                    *entities,
+                    relation,
+                )
 
     def _end(self, claim: ClaimRow) -> Instant:
+        """When it became known that a claim was over."""
         life = self._presenter.world.timeline.life(claim)
         if life.ended_by is None:
             return max(life.end, self._snapshot.now)
         return max(life.end, life.ended_by.said_at)
+
+
+def _is_denied(text: str, value: Span) -> bool:
+    return bool(_DENIED.search(text, 0, value.start))

@@ -11,7 +11,7 @@ from doxa.model.time import Instant, microseconds
 
 Row = ClaimRow | EpisodeRow | ProcedureRow | DigestRow
 
-_ORDINARY = 0.5
+ORDINARY = 0.5
 _CONSEQUENCE: dict[str | None, float] = {
     Result.FAILURE: 0.4,
     Result.PARTIAL: 0.2,
@@ -19,6 +19,9 @@ _CONSEQUENCE: dict[str | None, float] = {
 }
 _SURPRISE = 0.4
 _REPETITION = 0.15
+_HINDERED, _DEMOTED = 0.8, 0.5
+# Salience from 0 to 1 gives a strength from the least to the most.
+_LEAST, _MOST = 0.05, 0.95
 _HOT, _WARM = 0.35, 0.1
 
 
@@ -26,25 +29,28 @@ def strength(row: Row, heat: HeatRow, now: Instant, policy: Policy, repeats: int
     """From 0 to 1. `repeats` is how many times the same thing was said."""
     if getattr(row, "pinned", False):
         return 1.0
-    salience = getattr(row, "salience", None)
-    weak = 0.95 - 0.9 * (_ORDINARY if salience is None else salience)
-    weak *= 1 - _SURPRISE * heat.surprising
-    weak *= 1 - _CONSEQUENCE.get(getattr(row, "result", None), 0)
-    weak *= (1 - _REPETITION) ** (repeats - 1 + heat.uses + heat.helped)
-    initial = (1 - weak) * 0.8**heat.hindered * (0.5 if heat.demoted_at is not None else 1)
+    initial = _undecayed(row, heat, repeats)
     if isinstance(row, ClaimRow):
         return initial
     if isinstance(row, ProcedureRow):
         born, half_life = row.recorded_at, policy.procedure_half_life
     else:
-        born, half_life = (
-            row.at if isinstance(row, EpisodeRow) else row.until,
-            policy.episode_half_life,
-        )
+        born = row.at if isinstance(row, EpisodeRow) else row.until
+        half_life = policy.episode_half_life
     age = max(0, now - max(born, heat.last_used or born))
     # What was strong to begin with, or has come back before, fades more slowly.
-    lasting = microseconds(half_life) * max(initial, 0.05) / _ORDINARY * (1 + math.log1p(heat.uses))
-    return float(initial * 0.5 ** (age / lasting))
+    lasting = max(initial, _LEAST) / ORDINARY * (1 + math.log1p(heat.uses))
+    return float(initial * 0.5 ** (age / (lasting * microseconds(half_life))))
+
+
+def _undecayed(row: Row, heat: HeatRow, repeats: int) -> float:
+    """Each reason to remember closes a share of what is left of the gap to 1."""
+    salience = getattr(row, "salience", None)
+    gap = 1 - _LEAST - (_MOST - _LEAST) * (ORDINARY if salience is None else salience)
+    gap *= 1 - _SURPRISE * heat.surprising
+    gap *= 1 - _CONSEQUENCE.get(getattr(row, "result", None), 0)
+    gap *= (1 - _REPETITION) ** (repeats - 1 + heat.uses + heat.helped)
+    return (1 - gap) * _HINDERED**heat.hindered * (1 if heat.demoted_at is None else _DEMOTED)
 
 
 def temperature(level: float) -> Temperature:

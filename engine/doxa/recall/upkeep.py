@@ -19,7 +19,10 @@ from doxa.tenant.writer import Writer
 _TABLES = ("claims", "episodes", "procedures", "digests")
 _RECORDS = " UNION ALL ".join(f"SELECT seq, id FROM {table}" for table in _TABLES)
 _BATCH = 500
-_FAR_OUT = 6
+# An outlier is this many deviations out, among enough vectors for that to mean something.
+_FAR_OUT, _ENOUGH_TO_COMPARE = 6, 50
+_DEVIATIONS_A_MAD, _LEAST_DEVIATION = 1.4826, 0.02
+_UNIT_TOLERANCE = 0.05
 
 
 def unembedded(db: Transaction, model: str, after: int = 0) -> list[int]:
@@ -104,13 +107,13 @@ def _outliers(stored: list[tuple[int, bytes]]) -> list[tuple[int, str]]:
     if not (sized := [each for each in stored if len(each[1]) == width and width]):
         return found
     vectors = np.nan_to_num(decode([vector for _, vector in sized]), nan=0, posinf=0, neginf=0)
-    unit = np.abs(np.linalg.norm(vectors, axis=1) - 1) < 0.05
+    unit = np.abs(np.linalg.norm(vectors, axis=1) - 1) < _UNIT_TOLERANCE
     closeness = vectors @ vectors.mean(axis=0)
     middle = np.median(closeness)
-    spread = max(1.4826 * float(np.median(np.abs(closeness - middle))), 0.02)
+    spread = max(_DEVIATIONS_A_MAD * float(np.median(np.abs(closeness - middle))), _LEAST_DEVIATION)
     for (seq, _), is_unit, close in zip(sized, unit, closeness, strict=True):
         if not is_unit:
             found.append((seq, "its vector is not of unit length"))
-        elif close < middle - _FAR_OUT * spread:
+        elif len(sized) >= _ENOUGH_TO_COMPARE and close < middle - _FAR_OUT * spread:
             found.append((seq, "its vector is far from all the others"))
     return found

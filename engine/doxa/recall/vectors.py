@@ -23,6 +23,7 @@ Stored = tuple[int, bytes]
 MOST_INLINE = 5000
 """A recall embeds the records that lack a vector, unless there are more than this."""
 _FEW_NEW = 32
+_BATCH = 256
 _LONGEST_TEXT = 4000
 _HALF = np.dtype("<f2")
 
@@ -54,14 +55,15 @@ class VectorIndex:
             self._reindexed, last = reindexed, 0
         for page in stored_vectors(db, str(self._semantics.model), last):
             self._add(catalog, [each for each in page if each[0] in self._missing])
-        wanted = sorted(self._missing)
+        # Another thread may have taken the catalog past this snapshot.
+        wanted = sorted(seq for seq in self._missing if seq <= snapshot.head.last_seq)
         if len(wanted) > MOST_INLINE:
             self._semantics.warn_once(
-                f"Too many records lack a vector for a recall to embed them ({len(wanted):,}). They "
-                "are found by keywords and the graph until sleep() or reindex() has run."
+                f"Too many records lack a vector for a recall to embed them ({len(wanted):,}). "
+                "They are found by keywords and the graph until sleep() or reindex() has run."
             )
-            wanted = [seq for seq in fresh[-_FEW_NEW:] if seq in self._missing]
-        for some in batched(wanted, 256):
+            wanted = sorted(set(fresh[-_FEW_NEW:]).intersection(wanted))
+        for some in batched(wanted, _BATCH):
             made = embed_records(snapshot, self._semantics, some)
             self._add(catalog, made)
             self.unsaved += made
@@ -77,17 +79,21 @@ class VectorIndex:
         if allowed is not None:
             bits = np.packbits(allowed[self._positions], bitorder="little")
             selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
-            options = faiss.SearchParameters(sel=selector)
+            options = faiss.SearchParameters()
+            options.sel = selector
         slots = self._index.search(query[None], min(count, self.size), params=options)[1][0]
         return self._positions[slots[slots >= 0]]  # type: ignore[no-any-return]
 
-    def cosines(self, query: Vectors, positions: Positions) -> tuple[Scores, Mask]:
-        """Each record's cosine with the query, and whether it has a vector at all."""
+    def cosines(self, query: Vectors, positions: Positions) -> Scores:
+        """Each record's cosine with the query, which is 0 for one that has no vector."""
         slots = self._slots[positions]
         cosines, known = np.zeros(len(positions)), slots != NONE
         if known.any():
             cosines[known] = np.einsum("ij,j", self._index.reconstruct_batch(slots[known]), query)
-        return cosines, known
+        return cosines
+
+    def holds(self, positions: Positions) -> Mask:
+        return np.not_equal(self._slots[positions], NONE)
 
     def _add(self, catalog: Catalog, stored: Sequence[Stored]) -> None:
         import faiss
@@ -131,7 +137,7 @@ def embed_records(snapshot: Snapshot, semantics: Semantics, seqs: Sequence[int])
         (
             c.seq,
             c.sensitivity or traits(c.relation).sensitivity,
-            presenter.sentence(c[2:5], c.negated),
+            presenter.sentence((c.subject, c.relation, c.value), c.negated),
         )
         for c in snapshot.ledger.among("seq", seqs)
     ]

@@ -1,0 +1,58 @@
+"""What a recall leaves behind: its trace, and the marks of use on what it gave."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from doxa.model.enums import MemoryType
+from doxa.model.recalled import Recall
+from doxa.model.rows import CueRow, HeatRow, TraceRow
+from doxa.model.terms import name_key
+from doxa.model.time import DAY, Instant
+from doxa.recall.question import Request
+from doxa.recall.selection import Selection
+from doxa.recall.traces import trace_of
+from doxa.storage.backend import Transaction
+from doxa.storage.tables import CUES
+from doxa.tenant.heat import update_heat
+
+# An agent that recalls on every turn meets one situation, and not fifty.
+_REST_BETWEEN_USES = DAY // 24
+_MOST_CUES = 32
+
+
+class Effects(NamedTuple):
+    trace: TraceRow
+    used: list[int]
+    reactivated: list[int]
+    learned: list[CueRow]
+
+
+def effects_of(recall: Recall, own: Selection, request: Request, now: Instant) -> Effects:
+    """Being recalled keeps a procedure in use. Only a recurring cue makes anything stronger."""
+    given = [(own.seqs[e.id], e) for e in recall.items if e.layer is None and e.id in own.seqs]
+    used = [seq for seq, item in given if item.type is MemoryType.PROCEDURE]
+    reactivated = [seq for seq, item in given if item.features.get("cue")]
+    learned = [
+        CueRow(cue, seq, learned=True)
+        for seq, item in given
+        # A rule must not spread, and a cue that was itself picked up teaches nothing.
+        if seq in own.by_own_cue and not item.constraint
+        for cue in sorted(set(map(name_key, request.cues)))
+    ]
+    return Effects(trace_of(recall, now), used, reactivated, learned)
+
+
+def strengthen(db: Transaction, effects: Effects) -> None:
+    now = effects.trace.at
+
+    def touched(heat: HeatRow) -> HeatRow:
+        rested = heat.last_used is None or now - heat.last_used >= _REST_BETWEEN_USES
+        again = heat.seq in effects.reactivated and (rested or not heat.uses)
+        return heat._replace(uses=heat.uses + again, last_used=now, demoted_at=None)
+
+    if seqs := [*effects.used, *effects.reactivated]:
+        update_heat(db, seqs, touched)
+    for row in effects.learned:
+        if len(CUES.select(db, "WHERE seq = ?", row.seq)) < _MOST_CUES:
+            CUES.insert_new(db, [row])

@@ -1,0 +1,73 @@
+"""A query's vector, and how near to it each record lies."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from doxa.model.errors import ProviderError
+from doxa.recall.catalog import Catalog, Mask, Positions, Scores
+from doxa.recall.semantics import Semantics, Vectors
+from doxa.recall.vectors import VectorIndex
+from doxa.tenant.snapshot import Snapshot
+
+_NEAREST = 60
+# With fewer of the overall nearest than this in a group, the group gets a search of its own.
+_FAIR_SHARE = 20
+
+
+class Probe:
+    """Without a working embedder, nothing is near and every similarity is zero."""
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        catalog: Catalog,
+        index: VectorIndex,
+        semantics: Semantics,
+        text: str,
+    ) -> None:
+        self._index, self._semantics = index, semantics
+        self._vector: Vectors | None = None
+        self._nearest = np.empty(0, np.int64)
+        if semantics.usable and catalog.size and semantics.can_read(text):
+            try:
+                index.follow(snapshot, catalog)
+                semantics.calibrate()
+                vector = semantics.query(text)
+                self._nearest, self._vector = index.nearest(vector, _NEAREST), vector
+            except ProviderError as error:
+                semantics.give_up(error)
+
+    def nearest(self, among: Mask) -> Positions:
+        """FAISS's candidates. Filters apply before the cut, so what is barred takes no place."""
+        found = self._nearest[among[self._nearest]]
+        crowded_out = len(self._nearest) == _NEAREST and len(found) < _FAIR_SHARE
+        if self._vector is None or not crowded_out:
+            return found
+        if np.count_nonzero(among) > _NEAREST:
+            return self._index.nearest(self._vector, _NEAREST, among)
+        few = np.flatnonzero(among)
+        return few[np.argsort(-self.similarity(few), kind="stable")]
+
+    def similarity(self, positions: Positions) -> Scores:
+        if self._vector is None:
+            return np.zeros(len(positions))
+        return self._semantics.likeness(self._index.cosines(self._vector, positions))
+
+    def reaches(self, positions: Positions) -> Mask:
+        """Which of these records can be compared with the query at all."""
+        if self._vector is None:
+            return np.zeros(len(positions), np.bool_)
+        return self._index.holds(positions)
+
+    def similarity_of(self, wordings: Sequence[str]) -> Scores:
+        """For the words of an ontology."""
+        if self._vector is not None and wordings:
+            try:
+                vectors = self._semantics.wordings(tuple(wordings))
+                return self._semantics.likeness(np.einsum("ij,j", vectors, self._vector))
+            except ProviderError as error:
+                self._semantics.give_up(error)
+        return np.zeros(len(wordings))

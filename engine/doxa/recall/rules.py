@@ -1,0 +1,85 @@
+"""Which rules apply to a query. Every rule is weighed, so none depends on being a top hit."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+from dataclasses import replace
+
+import numpy as np
+
+from doxa.model.enums import Action, ProcedureKind
+from doxa.model.recalled import Item
+from doxa.model.records import Procedure
+from doxa.model.words import terms
+from doxa.recall.catalog import RULE, Positions
+from doxa.recall.mentions import CAPITALISED
+from doxa.recall.query_terms import content_terms
+from doxa.recall.search import Search
+
+# Words that any rule may have, and that say nothing of what it governs.
+_COMMANDING = frozenset(
+    terms(
+        "never always ever without unless first before must avoid allowed forbidden ask check "
+        "confirm verify require need use make sure get go ahead want let okay ok now today"
+    )
+)
+# The similarity that is enough: with a term in common, with none, and with only a name.
+_WITH_A_TERM, _ALONE, _WITH_A_NAME = 0.45, 0.5, 0.65
+# The shares of the rule and of the query that they have in common must add up to this.
+_OVERLAP = 0.8
+_MANY_TERMS = 3
+
+
+def applicable_rules(search: Search) -> Positions:
+    catalog = search.catalog
+    if not catalog.rule_terms:
+        return np.empty(0, np.int64)
+    rules = np.flatnonzero(search.wanted & (catalog["kind"] == RULE))
+    query = search.request.query
+    said = set(content_terms(query)) - _COMMANDING
+    names = set(search.question.terms) - set(search.unnamed_topic)
+    names.update(terms(" ".join(CAPITALISED.findall(query))))
+    alike = search.probe.similarity(rules).tolist()
+    by_words = [
+        _applies(catalog.rule_terms[seq] - _COMMANDING, said, names, similarity)
+        for seq, similarity in zip(catalog["seq"][rules].tolist(), alike, strict=True)
+    ]
+    return rules[np.array(by_words, np.bool_) | (search.cues.scores[rules] > 0)]
+
+
+def _applies(rule: Set[str], said: Set[str], names: Set[str], similarity: float) -> bool:
+    if not (shared := rule & said):
+        return similarity >= _ALONE
+    # A shared name is not enough: a rule about emailing Ivo has no say in where he lives.
+    if shared <= names:
+        return shared == rule or similarity >= _WITH_A_NAME
+    of_rule, of_query = len(shared) / len(rule), len(shared - names) / len(said - names)
+    # One word in common is often chance, and two seldom are.
+    overlap = (of_rule + of_query) * len(shared)
+    return overlap >= _OVERLAP or len(shared) >= _MANY_TERMS or similarity >= _WITH_A_TERM
+
+
+def under_rules(items: list[Item]) -> list[Item]:
+    """A rule also governs the recalled procedures that it speaks of. It can only add caution."""
+    rules = [e.record for e in items if isinstance(e.record, Procedure) and e.record.action]
+    return [_governed(item, rules) for item in items] if rules else items
+
+
+def _governed(item: Item, rules: list[Procedure]) -> Item:
+    record = item.record
+    if not (isinstance(record, Procedure) and record.kind is ProcedureKind.PROCEDURE):
+        return item
+    subject = _subject(record)
+    actions = [rule.action for rule in rules if rule.action and subject & _subject(rule)]
+    strictest = min([item.action, *actions], key=list(Action).index)
+    if strictest is item.action:
+        return item
+    return replace(item, action=strictest, caution="a rule applies to it")
+
+
+def _subject(procedure: Procedure) -> set[str]:
+    return {
+        *terms(procedure.text),
+        *terms(" ".join(procedure.steps)),
+        *procedure.cues,
+    } - _COMMANDING
