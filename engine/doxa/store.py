@@ -130,7 +130,7 @@ class Store:
             return snapshot.head is not UNWRITTEN
 
     def close(self) -> None:
-        self._services.views.close()
+        self._services.close()
         self._site.backend.close()
 
     def __enter__(self) -> Self:

@@ -7,13 +7,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from doxa.model.extraction import Extractor
-from doxa.sparql.pool import Views
 from doxa.tenant.layers import require_shared
 from doxa.tenant.snapshot import Access
 
 if TYPE_CHECKING:
     from doxa.providers.embedders import Embedder
     from doxa.recall.recaller import Recaller
+    from doxa.sparql.pool import Views
 
 
 class Default:
@@ -29,11 +29,20 @@ class Services:
     def __init__(
         self, embedder: Embedder | Default | None, extractor: Extractor | Default | None
     ) -> None:
-        self.views = Views()
+        self._views: Views | None = None
         self._embedder, self._extractor = embedder, extractor
         self._recaller: Recaller | None = None
         self._unverified: dict[str, set[bytes]] = {}
         self._lock = threading.Lock()
+
+    @property
+    def views(self) -> Views:
+        with self._lock:
+            if self._views is None:
+                from doxa.sparql.pool import Views
+
+                self._views = Views()
+            return self._views
 
     @property
     def recaller(self) -> Recaller:
@@ -63,9 +72,12 @@ class Services:
 
     def drop(self, tenant: str) -> None:
         """Lets go of what is held in memory for a tenant."""
-        self.views.drop(tenant)
-        if self._recaller is not None:
-            self._recaller.drop(tenant)
+        for part in filter(None, (self._views, self._recaller)):
+            part.drop(tenant)
+
+    def close(self) -> None:
+        if self._views is not None:
+            self._views.close()
 
 
 class Handle:

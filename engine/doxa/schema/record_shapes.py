@@ -5,7 +5,7 @@ Each property shape reads one or two columns, so rows that agree on those are va
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -20,12 +20,20 @@ from doxa.schema.graph import Graph
 if TYPE_CHECKING:
     from pyshacl.shape import Shape
 
+_Fault = tuple[tuple[Any, ...], str, str]
+"""A field's values, the rule that they break, and the message."""
+
+_FEW_VALUES = ("relation", "source", "sensitivity", "result", "kind", "action")
+_MOST_PASSES = 1000
+
 
 class _FieldShape(NamedTuple):
     name: str
     shape: Shape
     fields: list[Field]
     required: bool
+    passed: set[tuple[Any, ...]] | None
+    """For a column with few values, such as the source: those that pyshacl has passed."""
 
 
 def require_shape(form: Form, row: Any) -> None:
@@ -42,7 +50,7 @@ def violations(form: Form, rows: Sequence[Any]) -> dict[int, list[Violation]]:
             values = tuple([column(row, field.column) for field in field_shape.fields])
             if field_shape.required or values[0] not in (None, ()):
                 groups.setdefault(values, []).append(index)
-        for values, rule, message in _faults(field_shape, list(groups)) if groups else ():
+        for values, rule, message in _faults(field_shape, groups):
             violation = Violation(
                 f"the {local_name(form.cls).lower()}", field_shape.name, rule, message
             )
@@ -51,9 +59,16 @@ def violations(form: Form, rows: Sequence[Any]) -> dict[int, list[Violation]]:
     return found
 
 
-def _faults(
-    field_shape: _FieldShape, cases: list[tuple[Any, ...]]
-) -> Iterator[tuple[tuple[Any, ...], str, str]]:
+def _faults(field_shape: _FieldShape, cases: Iterable[tuple[Any, ...]]) -> list[_Fault]:
+    passed = field_shape.passed
+    untried = [case for case in cases if passed is None or case not in passed]
+    faults = list(_validate(field_shape, untried)) if untried else []
+    if passed is not None and not faults and len(passed) < _MOST_PASSES:
+        passed.update(untried)
+    return faults
+
+
+def _validate(field_shape: _FieldShape, cases: list[tuple[Any, ...]]) -> Iterator[_Fault]:
     from rdflib import URIRef
 
     from doxa.schema.shacl import lazy_graph, validate
@@ -90,6 +105,7 @@ def _field_shapes(target: Term, columns: tuple[Field, ...]) -> list[_FieldShape]
             shapes[node],
             [fields[path] for key in ("path", "lessThan") for path in graph.values(node, SH + key)],
             bool(graph.values(node, SH + "minCount")),
+            set() if graph.text(node, SH + "name") in _FEW_VALUES else None,
         )
         for node in graph.values(node_shape, SH + "property")
     ]

@@ -32,11 +32,12 @@ _FEW = 4
 
 
 class Claims:
-    __slots__ = ("_db", "_found", "_rulings", "labels")
+    __slots__ = ("_db", "_found", "_pasts", "_rulings", "labels")
 
     def __init__(self, db: Transaction, labels: dict[Term, str] | None = None) -> None:
         self._db = db
         self._found: dict[tuple[Term, Term | None, Term | None], tuple[list[ClaimRow], bool]] = {}
+        self._pasts: dict[tuple[Term, Term, Instant], list[Past]] = {}
         self._rulings: dict[str, list[RulingRow]] = {}
         self.labels = {} if labels is None else labels
 
@@ -67,12 +68,20 @@ class Claims:
         return self.select(f"{_MATCHING[True, False]} AND start >= ?", relation, subject, instant)
 
     def past(self, relation: Term, subject: Term, instant: Instant) -> Sequence[Past]:
-        found = self._db.execute(
-            "SELECT source, max(until), max(said_at), max(negated) FROM claims "
-            f"{_MATCHING[True, False]} AND start < ? GROUP BY source",
-            (relation, subject, instant),
-        )
-        return list(map(Past._make, found.fetchall()))
+        key = relation, subject, instant
+        if key not in self._pasts:
+            sums = "max(until), max(said_at), max(negated) FROM claims"
+            older = f"{sums} {_MATCHING[True, False]} AND start < ?"
+            first, *past = self._db.execute(
+                f"SELECT min(source), max(source), {older}", key
+            ).fetchone()
+            # Grouping costs more than reading, and most slots have one source.
+            if first == past[0]:
+                found = [past] if first is not None else []
+            else:
+                found = self._db.execute(f"SELECT source, {older} GROUP BY source", key).fetchall()
+            self._pasts[key] = list(map(Past._make, found))
+        return self._pasts[key]
 
     def mentions(self, entity: Term) -> Iterator[ClaimRow]:
         for clauses in ("WHERE subject = ?", _AS_VALUE):

@@ -1,0 +1,1 @@
+"""doxa's speed and memory, beside its peers and its floors, in one run."""

@@ -1,0 +1,45 @@
+"""Prints the table. Run it from benchmarks/ as `python -m speed`."""
+
+import argparse
+import json
+import multiprocessing
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from speed import report
+from speed.stages import STAGES
+
+SIZES = [1000, 10_000, 100_000, 1_000_000]
+
+
+def in_a_process(function, *arguments):
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
+
+
+def measure(size: int, stages: list) -> dict[str, float]:
+    figures: dict[str, float] = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for stage in stages:
+            print(f"{size:,} facts: {stage.__name__}", file=sys.stderr)
+            figures |= in_a_process(stage, Path(folder), size)
+    return figures
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=sys.modules["speed"].__doc__)
+    parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="numbers of facts")
+    parser.add_argument("--skip", nargs="+", default=[], choices=[s.__name__ for s in STAGES[1:]])
+    parser.add_argument("--json", type=Path, help="also save the figures here")
+    given = parser.parse_args()
+    stages = [stage for stage in STAGES if stage.__name__ not in given.skip]
+    figures = {size: measure(size, stages) for size in given.sizes}
+    print(report.table(figures))
+    if given.json:
+        given.json.write_text(json.dumps(figures, indent=1))
+
+
+if __name__ == "__main__":
+    main()
