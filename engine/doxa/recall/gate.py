@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -53,12 +53,19 @@ class Gate:
         self._snapshot, self._presenter = snapshot, presenter
         self._scope, self._frozen, self._past = scope, frozen, past
         self._world = presenter.world
+        self._decisions: dict[Hashable, Decision] = {}
 
     @cached_property
     def statements(self) -> Statements:
         return Statements(self._snapshot, self._world.at)
 
     def decide(self, given: TextRow | ClaimRow | Step, heat: HeatRow) -> Decision:
+        key = given.key if isinstance(given, Step) else given.seq
+        if key not in self._decisions:
+            self._decisions[key] = self._decide(given, heat)
+        return self._decisions[key]
+
+    def _decide(self, given: TextRow | ClaimRow | Step, heat: HeatRow) -> Decision:
         try:
             if isinstance(given, ClaimRow | Step):
                 return self.fact(given, heat)

@@ -26,6 +26,7 @@ _SHORT = 3
 _SURE, _AS_GOOD = 0.7, 0.95
 # What makes a fact relevant by itself: this similarity, or this share of the query's terms.
 _SIMILAR, _SIMILAR_IF_OWN, _COVERED = 0.45, 0.3, 0.45
+_AKIN = 0.25
 # A fact is short, so its own words match more easily than an episode's do.
 _OWN_MATCH = 0.7
 
@@ -145,21 +146,25 @@ class _Facts:
             candidate = self._found[claim.seq]
             candidate.features |= {"text": text * _OWN_MATCH, "similarity": similarity * _OWN_MATCH}
             met = "graph" in candidate.features
-            if met and covered and self._topic:  # the query names the very thing: "peanut sauce"
+            # The query names the very thing ("peanut sauce"), or one like it ("prawns").
+            if met and self._topic and (covered or self._is_akin(similarity)):
                 candidate.constraint |= self._edges.is_constraint(claim.relation, claim.negated)
             if self._matches(claim, met, similarity, covered):
                 yield claim.seq
+
+    def _is_akin(self, similarity: float) -> bool:
+        return similarity >= _AKIN and not any(each.proper for each in self._search.mentions)
 
     def _matches(self, fact: ClaimRow, met: bool, similarity: float, covered: float) -> bool:
         search = self._search
         if fact.relation in NAMING and met:
             return False
-        asked = self._interest.weigh(fact.relation, {}, named=covered > 0).asked
         own = met and search.question.first_person
         # A name in the query makes all that entity's facts similar to it, whatever they say.
         anonymous = not any(mention.proper for mention in search.mentions)
+        may_be_meant = covered > 0 or (anonymous and not search.owners)
         return (
             covered >= _COVERED
-            or (asked and (covered > 0 or (anonymous and not search.owners)))
+            or (may_be_meant and self._interest.weigh(fact.relation, {}, covered > 0).asked)
             or (anonymous and similarity >= (_SIMILAR_IF_OWN if own else _SIMILAR))
         )

@@ -5,8 +5,9 @@ Any change to a weight, or to how a feature is worked out, needs a new VERSION.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Mapping
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,4 +57,5 @@ Value = TypeVar("Value", float, NDArray[np.float64])
 
 def score(features: Mapping[str, Value]) -> Value:
     """Takes the features of one candidate, or arrays with those of many."""
-    return sum(WEIGHTS[name] * value for name, value in features.items())  # type: ignore[return-value]
+    weights = map(WEIGHTS.__getitem__, features)
+    return cast(Value, sum(map(operator.mul, weights, features.values())))

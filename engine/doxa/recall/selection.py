@@ -22,7 +22,7 @@ from doxa.storage.tables import batched
 from doxa.tenant.heat import heat_of
 
 # The features that are added after the gate can move a candidate up only so far.
-_MARGIN = 10
+_MARGIN = 6
 _MOST_WITHHELD = 50
 
 

@@ -73,7 +73,7 @@ def _gather(search: Search, bm25: Scores, rules: Positions) -> Positions:
     for among in filter(np.any, minorities):
         groups += best(bm25 + cues, among, _FEW), search.probe.nearest(among)[:_FEW]
     positions = np.unique(np.concatenate(groups))
-    return np.flip(positions[(positions != NONE) & search.wanted[positions]])
+    return np.compress((positions != NONE) & search.wanted[positions], positions)[::-1]
 
 
 def _evidence(search: Search, pool: Pool) -> Scores:
@@ -96,11 +96,12 @@ def _sure(search: Search, pool: Pool, evidence: Scores) -> Mask:
 
 def _in_context(search: Search, pool: Pool, scores: Scores, evidence: Scores) -> Mask:
     """The turns that score nearly as well as the best relevant one, as a bare reply may."""
-    anchors = (evidence >= 1) & search.allowed[pool.positions] & pool.in_thread
+    anchors: Mask = (evidence >= 1) & search.allowed[pool.positions] & pool.in_thread
     if not anchors.any():
         return anchors
     match = scores - ranker.WEIGHTS["authority"] * pool.features["authority"]
-    return np.logical_and(pool.in_thread, match >= _NEAR_ENOUGH * match[anchors].max())
+    near: Mask = match >= _NEAR_ENOUGH * match[anchors].max()
+    return near & pool.in_thread
 
 
 def _asks_only_for_events(search: Search) -> bool:

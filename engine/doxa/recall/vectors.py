@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -81,7 +82,8 @@ class VectorIndex:
             selector = faiss.IDSelectorBitmap(len(bits), faiss.swig_ptr(bits))
             options = faiss.SearchParameters()
             options.sel = selector
-        slots = self._index.search(query[None], min(count, self.size), params=options)[1][0]
+        with _one_thread():
+            slots = self._index.search(query[None], min(count, self.size), params=options)[1][0]
         return self._positions[slots[slots >= 0]]  # type: ignore[no-any-return]
 
     def cosines(self, query: Vectors, positions: Positions) -> Scores:
@@ -117,6 +119,19 @@ class VectorIndex:
                 f"the embedder {self._semantics.model!r} has vectors of both {self._index.d} and "
                 f"{width:g} numbers. Give each model its own id, then run reindex(rebuild=True)."
             )
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """One query has no work to share, and on a busy machine waiting for idle threads is slow."""
+    import faiss
+
+    threads = faiss.omp_get_max_threads()
+    faiss.omp_set_num_threads(1)
+    try:
+        yield
+    finally:
+        faiss.omp_set_num_threads(threads)
 
 
 def stored_vectors(db: Transaction, model: str, after: int = 0) -> Iterator[list[Stored]]:
