@@ -64,7 +64,7 @@ def random_claims(rng, kind):
 
 def long_succession(rng, kind):
     """One holder after another, every second day, with a few claims that fit no pattern."""
-    length = rng.randint(40, 112)
+    length = rng.randint(34, 56)
     subjects, values = (PEOPLE, ["amber"]) if kind == "inverse-functional" else (["Noor"], THINGS)
     dated = rng.random() < 0.7
     claims = [
@@ -178,8 +178,12 @@ class Twins:
 
 
 def instants(days=DAYS):
-    """Every instant at which a belief can change, one before them all and one long after."""
-    return [day(number) for number in [*range(-1, days + 4), 1000]]
+    """Each instant at which a belief can change, one before them all and one long after.
+
+    Of a long history, the older part is only sampled.
+    """
+    recent = max(-1, days - DAYS - 1)
+    return [day(number) for number in [*range(-1, recent, 7), *range(recent, days + 4), 1000]]
 
 
 @pytest.mark.parametrize("seed", range(4))

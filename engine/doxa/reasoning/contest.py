@@ -49,6 +49,11 @@ class Contest:
         entries.sort()
         self.entries = entries
         self.active = [entry for entry in entries if counts(entry.claim)]
+        self.contested = len(self.active) > 1 and any(
+            entry.side != self.active[0].side or entry.claim.until is not None
+            for entry in self.active
+        )
+        """False if no claim here can end another, or beat it."""
         self.family = family
         self._roles = roles
         self._identity = identity

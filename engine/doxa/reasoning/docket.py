@@ -48,6 +48,20 @@ class Docket:
             revision = self.court.revision
             yield from (c for c in claims if c.revision <= revision and c.seq not in given)
 
+    def in_focus(
+        self, relation: Term, subject: Term | None, value: Term | None
+    ) -> Iterable[ClaimRow]:
+        """As `find`, though it may leave out the claims that ended before the focus."""
+        if (
+            subject is None
+            or value is not None
+            or self.focus == DAWN
+            or not self._windowed(relation)
+        ):
+            return self.find(relation, subject, value)
+        contest, _ = self.contests(subject, relation, subject)[0]
+        return sorted(entry.claim for entry in contest.entries if entry.claim.subject == subject)
+
     def next_change(self, after: Instant) -> Instant:
         """The first later instant at which anything read so far starts or ends."""
         edges = (edge for rows in self._read for row in rows for edge in (row.start, row.until))

@@ -22,10 +22,12 @@ def entailments(
     world: World, predicate: Predicate, subject: Term | None = None, value: Term | None = None
 ) -> Iterator[Step]:
     """The facts of one predicate that can be written as triples, under every name."""
-    for step in world.solver.solve(predicate, subject, value):
-        trivial = predicate == IDENTITY and step.subject == step.value and step.claim is None
-        if not trivial and not isinstance(step.subject, Literal):
-            yield step
+    return filter(is_worth_stating, world.solver.solve(predicate, subject, value))
+
+
+def is_worth_stating(step: Step) -> bool:
+    trivial = step.predicate == IDENTITY and step.subject == step.value and step.claim is None
+    return not trivial and not isinstance(step.subject, Literal)
 
 
 def matching(

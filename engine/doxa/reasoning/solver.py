@@ -236,6 +236,8 @@ def _subgoal(task: _Task, atom: Atom, others: list[Atom]) -> _Goal:
     if rule.kind is Kind.TRANSITIVITY and goal is not None:
         # The first atom solved is the closure so far, and the second extends it by a hop.
         one_hop = not others
+    elif rule.kind is Kind.REFINEMENT:
+        one_hop = atom is rule.body[1]  # the rule repeats itself, which covers the longer hops
     else:
         one_hop = goal is not None and goal.one_hop and rule.kind is Kind.INCLUSION
     return _Goal(atom.predicate, subject, value, one_hop)

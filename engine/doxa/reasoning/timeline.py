@@ -53,7 +53,7 @@ class Timeline:
             if bar.start is not None and bar.until is None:
                 end = min(end, bar.start)
         for contest, entry in seats:
-            if len(contest.active) > 1:
+            if contest.contested:
                 for instant, other in self._endings(contest, entry):
                     if instant < end:
                         end, ended_by = instant, other
@@ -135,7 +135,7 @@ class Timeline:
         """The rivals that beat or tie a claim at some time in its life."""
         life = self.life(claim)
         for contest, entry in self.docket.seats(claim) if life.start < life.end else ():
-            if len(contest.active) > 1:
+            if contest.contested:
                 for other in contest.rivals_during(entry, life.end, self._end):
                     if (margin := self._margin(other, entry)) >= 0:
                         yield Defeat(other.claim, margin == 0)

@@ -99,7 +99,7 @@ class World:
         return (self.visible is None or self.visible(claim)) and self.objection(claim) is None
 
     def _base(self, admits: Callable[[ClaimRow], bool]) -> Base:
-        find, stands, at = self.docket.find, self.timeline.stands, self.at
+        find, stands, at = self.docket.in_focus, self.timeline.stands, self.at
 
         def base(
             predicate: Predicate, subject: Term | None, value: Term | None

@@ -8,8 +8,10 @@ from doxa.model.rows import ClaimRow
 from doxa.model.terms import Literal, Term, Triple
 from doxa.model.time import NEVER, Instant
 from doxa.model.vocabulary import SAME_AS, TYPE
-from doxa.reasoning.listing import entailments
+from doxa.reasoning.listing import entailments, is_worth_stating
+from doxa.reasoning.premises import Premises
 from doxa.reasoning.program import Program
+from doxa.reasoning.solver import Solver
 from doxa.reasoning.world import Visible, World
 from doxa.schema.rules import IDENTITY
 from doxa.tenant.snapshot import Snapshot
@@ -68,7 +70,9 @@ def believed_triples(
 ) -> Iterator[tuple[Triple, bool]]:
     """Stated and entailed facts under every name, each with whether it is negated. Some repeat."""
     names = _other_names(snapshot.world(at, visible))
+    premises = Premises(program := snapshot.setup.program)
     for claim in believed_claims(snapshot, at, visible):
+        premises.add(claim)
         if not names or claim.relation == SAME_AS:
             yield claim[2:5], claim.negated
             continue
@@ -77,12 +81,11 @@ def believed_triples(
             for value in values or (claim.value,):
                 yield (subject, claim.relation, value), claim.negated
     snapshot.forget_lookups()
-    world = snapshot.world(at, visible)
-    for predicate in world.program.named:
-        if predicate in world.program.deriving:
-            for step in entailments(world, predicate):
-                if step.claim is None:
-                    yield step.triple, predicate.negated
+    solver = Solver(program, premises.matching)
+    for predicate in (each for each in program.named if each in program.deriving):
+        for step in solver.solve(predicate, None, None):
+            if step.claim is None and is_worth_stating(step):
+                yield step.triple, predicate.negated
 
 
 def _other_names(world: World) -> dict[Term, list[Term]]:
