@@ -74,6 +74,7 @@ from doxa.model.reports import (
 )
 from doxa.model.terms import IRI
 from doxa.model.time import Moment, Precision
+from doxa.model.tokens import Right, Token
 from doxa.plain import as_json
 from doxa.providers.chat_model import ModelExtractor
 from doxa.providers.embedders import Embedder, LocalEmbedder, OpenAIEmbedder
@@ -145,6 +146,7 @@ __all__ = [
     "Relation",
     "Result",
     "Retention",
+    "Right",
     "Ruling",
     "RulingKind",
     "Sensitivity",
@@ -155,6 +157,7 @@ __all__ = [
     "Store",
     "Task",
     "Temperature",
+    "Token",
     "Trace",
     "UsageError",
     "Verdict",

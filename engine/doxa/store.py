@@ -16,9 +16,10 @@ from doxa.model.extraction import Extractor
 from doxa.model.policy import Policy
 from doxa.model.receipts import Receipt
 from doxa.model.terms import require_text
+from doxa.model.tokens import Right, Token
 from doxa.storage.files import read_secret
 from doxa.storage.sqlite import Folder
-from doxa.tenant import layers
+from doxa.tenant import layers, tokens
 from doxa.tenant.filing import as_path, optional_text, require_flag, texts
 from doxa.tenant.snapshot import UNWRITTEN, Access, Clock, Site, Snapshot
 
@@ -117,6 +118,36 @@ class Store:
             for each in names:
                 backup.copy(each, self, overwrite=overwrite)
         return names
+
+    def create_token(
+        self,
+        tenant: str,
+        *,
+        right: Right | str = "read",
+        source: str = "agent",
+        clearance: Sensitivity | str = "sensitive",
+    ) -> tuple[Token, str]:
+        """A token for `doxa serve`, and its secret, which cannot be shown again."""
+        if not require_text(source, "source").strip():
+            raise InputError("source must not be blank")
+        level = choose(Sensitivity, clearance, "clearance")
+        return tokens.create(self._whole(tenant), source, level, choose(Right, right, "right"))
+
+    def tokens(self, tenant: str) -> list[Token]:
+        """A tenant's tokens, oldest first. Erasing or overwriting the tenant revokes them."""
+        return tokens.listing(self._whole(tenant))
+
+    def revoke_token(self, tenant: str, id: str) -> None:
+        """Every server refuses the token from its next request on."""
+        tokens.revoke(self._whole(tenant), require_text(id, "id"))
+
+    def authenticate(self, secret: str) -> Token | None:
+        """The token that a secret belongs to, or None if it is unknown or was revoked."""
+        try:
+            access = self._whole(tokens.tenant_of(require_text(secret, "secret")) or "")
+        except InputError:
+            return None
+        return tokens.find(access, secret)
 
     def _whole(self, tenant: str) -> Access:
         return Access(self._site, _tenant_name(tenant), Sensitivity.SECRET, read_only=False)

@@ -70,6 +70,7 @@ def _live_contents(db: Transaction) -> Iterator[bytes]:
     )
     yield from _column_text(db, "claims", (*filing[:1], *_CLAIM_TEXT, *filing[1:]))
     yield from _column_text(db, "settings", ("name", "value"))
+    yield from _column_text(db, "tokens", ("hash", "id", "source", "clearance", "permits"))
     for table in tables.PLAIN_TABLES:
         yield from _column_text(db, table.name, table.row._fields)
     for page in tables.batched(db.execute("SELECT model, vector FROM vectors")):

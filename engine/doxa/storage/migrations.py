@@ -104,6 +104,10 @@ CREATE TABLE log (
     number {serial}, at BIGINT NOT NULL, verb TEXT NOT NULL, ids TEXT, records BIGINT NOT NULL,
     hash TEXT NOT NULL, signature TEXT NOT NULL
 );
+CREATE TABLE tokens (
+    hash TEXT PRIMARY KEY, id TEXT NOT NULL, source TEXT NOT NULL, clearance TEXT NOT NULL,
+    permits TEXT NOT NULL, created_at BIGINT NOT NULL
+);
 CREATE TABLE seals (seq {serial}, seal BIGINT NOT NULL);
 {words}
 """

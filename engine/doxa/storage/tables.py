@@ -154,7 +154,7 @@ PLAIN_TABLES: tuple[Table[Any], ...] = (
     *(CHANGES, NAMES, RULINGS, SIGNATURE, TRUST, DOCUMENTS, LOADS, CUES, LINKS, HEAT),
     *(CLOSED_SCOPES, WORKING, TRACES, MARKS, LOG),
 )
-_OTHER_TABLES = ("settings", "claims", "citations", "vectors", "seals", "words")
+_OTHER_TABLES = ("tokens", "settings", "claims", "citations", "vectors", "seals", "words")
 
 
 def empty_tenant(db: Transaction) -> None:

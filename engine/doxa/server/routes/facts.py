@@ -1,0 +1,95 @@
+"""Stating, checking and listing facts."""
+
+import re
+from typing import Annotated
+
+from fastapi import Query
+from pydantic import Field, StrictBool
+
+from doxa import Admission, Check, Explanation, Fact, OnConflict, Right
+from doxa.server import fields
+from doxa.server.caller import Caller
+from doxa.server.lanes import Work
+from doxa.server.paging import Page, Paged, page_of
+from doxa.server.routing import Routes
+
+routes = Routes("Facts")
+
+# Under whatever prefix, since a loaded ontology may have bound its own to OWL.
+_SAME_AS = re.compile(r"[:#]\W*same[\W_]*as\W*$", re.IGNORECASE)
+
+
+class Statement(fields.Fields):
+    subject: fields.Name
+    relation: fields.RelationName
+    value: fields.Value
+    datatype: fields.Datatype = None
+    negated: StrictBool = Field(False, description="The statement is that this is not so.")
+
+
+class RememberRequest(fields.Filed, Statement):
+    since: fields.Time = None
+    until: fields.Time = None
+    said_at: fields.Time = None
+    evidence: fields.EpisodeIds = Field([])
+    correct: StrictBool = Field(
+        False, description="Its rivals of no more authority were never true."
+    )
+    on_conflict: OnConflict = OnConflict.RESOLVE
+
+
+class CheckRequest(Statement):
+    at: fields.At = None
+    known_at: fields.KnownAt = None
+    scope: fields.ReadScope = None
+
+
+class FactsQuery(Paged):
+    subject: fields.Name | None = None
+    relation: fields.RelationName | None = None
+    value: str | None = None
+    datatype: fields.Datatype = None
+    negated: bool = False
+    at: fields.At = None
+    known_at: fields.KnownAt = None
+    scope: fields.ReadScope = None
+
+
+class HistoryQuery(Paged):
+    subject: fields.Name
+    relation: fields.RelationName | None = None
+    known_at: fields.KnownAt = None
+    scope: fields.ReadScope = None
+
+
+@routes.post("/facts", Right.WRITE)
+def remember(caller: Caller, body: RememberRequest) -> Admission:
+    """Stores a claim in the name of the token's source, and reports what it did to the beliefs."""
+    if _SAME_AS.search(body.relation):
+        caller.require(Right.MANAGE, "owl:sameAs makes an alias, which")
+    arguments = fields.with_typed_value(body.model_dump())
+    return caller.memory.remember(**arguments, source=caller.token.source)
+
+
+@routes.get("/facts")
+def facts(caller: Caller, query: Annotated[FactsQuery, Query()]) -> Page[Fact]:
+    """The believed facts that match, entailed ones last."""
+    return page_of(caller.memory.facts(**fields.with_typed_value(query.filters())), query)
+
+
+@routes.post("/check", Right.READ, Work.READ)
+def check(caller: Caller, body: CheckRequest) -> Check:
+    """Rules a claim consistent, a contradiction or unknown, with proof. It stores nothing."""
+    return caller.memory.check(**fields.with_typed_value(body.model_dump()))
+
+
+@routes.get("/history")
+def history(caller: Caller, query: Annotated[HistoryQuery, Query()]) -> Page[Fact]:
+    """A subject's stated facts of every status, oldest first."""
+    return page_of(caller.memory.history(**query.filters()), query)
+
+
+@routes.get("/records/{id}")
+def explain(caller: Caller, id: str) -> Explanation:
+    """Any record, with its proof and provenance."""
+    return caller.memory.explain(id)
