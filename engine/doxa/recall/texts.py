@@ -100,8 +100,8 @@ def _in_context(search: Search, pool: Pool, scores: Scores, evidence: Scores) ->
     if not anchors.any():
         return anchors
     match = scores - ranker.WEIGHTS["authority"] * pool.features["authority"]
-    near: Mask = match >= _NEAR_ENOUGH * match[anchors].max()
-    return near & pool.in_thread
+    near: Mask = pool.in_thread & (match >= _NEAR_ENOUGH * match[anchors].max())
+    return near
 
 
 def _asks_only_for_events(search: Search) -> bool:
