@@ -17,7 +17,9 @@ from doxa.model.policy import Policy
 from doxa.model.receipts import Receipt
 from doxa.model.terms import require_text
 from doxa.model.tokens import Right, Token
+from doxa.storage.backend import Backend
 from doxa.storage.files import read_secret
+from doxa.storage.locations import connect, is_url
 from doxa.storage.sqlite import Folder
 from doxa.tenant import layers, tokens
 from doxa.tenant.filing import as_path, optional_text, require_flag, texts
@@ -180,7 +182,7 @@ def open(
     clock: Clock | None = None,
     signing_key: str | os.PathLike[str] | None = None,
 ) -> Store:
-    """Opens the store in a folder, which is created if it is missing.
+    """Opens the store in a folder, which is created if it is missing, or at a postgresql:// URL.
 
     `embedder=None` and `extractor=None` turn those off.
     `clock` gives the present as an aware datetime. `signing_key` is a file, made if it is
@@ -196,9 +198,15 @@ def open(
     if not isinstance(extractor, Default | None) and not callable(extractor):
         raise InputError(f"extractor must be a function, not {extractor!r:.60}")
     secret = None if signing_key is None else read_secret(as_path(signing_key, "signing_key"))
-    backend = Folder(as_path(location, "location"))
+    backend = _backend_at(location)
     site = Site(backend, policy or Policy(), clock or partial(datetime.now, UTC), secret)
     return Store(site, Services(embedder, extractor))
+
+
+def _backend_at(location: object) -> Backend:
+    if isinstance(location, str) and is_url(location):
+        return connect(location)
+    return Folder(as_path(location, "location"))
 
 
 def _tenant_name(given: object) -> str:

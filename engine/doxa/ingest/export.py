@@ -98,7 +98,7 @@ class _Contents:
             )
         cursors = (SettingRow(name, tables.setting(db, name) or "0") for name in SLEEP_CURSORS)
         yield forms.PROGRESS, cursors
-        rulings = tables.RULINGS.select(db, "ORDER BY revision, claim, start")
+        rulings = tables.RULINGS.select(db, "ORDER BY revision, claim, start NULLS FIRST")
         yield forms.RULING, (each for each in rulings if each.claim not in self._hidden)
         yield forms.NAME, (row for row in tables.NAMES.scan(db, "") if row.iri in named)
 

@@ -92,7 +92,7 @@ def narratives(snapshot: Snapshot, subjects: Iterable[Subject]) -> dict[Subject,
         months = [
             row
             for row in DIGESTS.select(
-                snapshot.db, "WHERE kind = ? ORDER BY label DESC LIMIT 100", MONTH
+                snapshot.db, "WHERE kind = ? ORDER BY label DESC, seq DESC LIMIT 100", MONTH
             )
             if (row.scope, row.sensitivity) == (scope, level)
         ]

@@ -49,7 +49,6 @@ def forget(
 
 
 def erase_tenant(access: Access, unverified: Unverified) -> Receipt:
-    """The emptied file stays, without the tenant's name: another process may have it open."""
     with Snapshot(access) as snapshot:
         if snapshot.head is UNWRITTEN and not unverified:
             raise NotFoundError(f"There is no tenant {access.tenant!r:.80}")
@@ -62,7 +61,10 @@ def erase_tenant(access: Access, unverified: Unverified) -> Receipt:
             unverified.update(needles_for(_texts(page)))
         tables.empty_tenant(writer.db)
         access.site.backend.expect_purge(writer.db)
-    return _see_through(access, unverified, new_id("x"), erased, [], [])
+    receipt = _see_through(access, unverified, new_id("x"), erased, [], [])
+    if not receipt.incomplete:
+        access.site.backend.discard(access.tenant)
+    return receipt
 
 
 def preview(snapshot: Snapshot, planner: Planner, dry_run: bool) -> Receipt:
@@ -105,12 +107,13 @@ def _see_through(
     incomplete: list[str] = []
     checked: tuple[str, ...] = ()
     unchecked: tuple[str, ...] = ()
+    beyond: tuple[str, ...] = ()
     try:
         access.site.backend.purge(access.tenant)
     except StorageError as error:
         incomplete.append(f"The records are deleted, but their bytes were not cleared: {error}")
     try:
-        residue, (_, checked, unchecked) = look_for(access, needles)
+        residue, (_, checked, unchecked, beyond) = look_for(access, needles)
     except StorageError as error:
         incomplete.append(f"The search for erased text failed: {error}")
     else:
@@ -131,7 +134,7 @@ def _see_through(
         also_in=also_in,
         verified=bool(checked) and not incomplete and not unchecked,
         checked=list(checked),
-        unchecked=[*unchecked, *_OUT_OF_REACH],
+        unchecked=[*unchecked, *beyond, *_OUT_OF_REACH],
         incomplete=incomplete,
     )
     return signed(receipt, access.site.signer)

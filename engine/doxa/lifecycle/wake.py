@@ -123,7 +123,7 @@ class _Gatherer:
             alias for row in names for alias in self._world.docket.identity.aliases(row.iri)
         }:
             for relation in sorted(snapshot.setup.program.claimed - {SAME_AS}):
-                latest = "WHERE subject = ? AND relation = ? ORDER BY start DESC LIMIT 200"
+                latest = "WHERE subject = ? AND relation = ? ORDER BY start DESC, seq DESC LIMIT 200"
                 slot = snapshot.ledger.select(latest, owner, relation)
                 functional = snapshot.setup.schema.traits(relation).functional
                 claims += (

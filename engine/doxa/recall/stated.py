@@ -97,7 +97,7 @@ class Statements:
             if traits(relation).takes_literals or traits(relation).functional:
                 yield from select(
                     f"WHERE subject IN {some} AND relation = ? AND datatype IS NOT NULL "
-                    f"ORDER BY start DESC LIMIT {_MOST_VALUES}",
+                    f"ORDER BY start DESC, seq DESC LIMIT {_MOST_VALUES}",
                     *entities,
                     relation,
                 )

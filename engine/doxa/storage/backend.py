@@ -52,6 +52,8 @@ class Inspection(NamedTuple):
     """Where the search went."""
     unchecked: tuple[str, ...] = ()
     """Places in the database itself where deleted text may remain, and which it could not reach."""
+    beyond: tuple[str, ...] = ()
+    """Copies that the database makes outside a tenant's files, which no search covers."""
 
 
 class Backend(Protocol):
@@ -83,5 +85,8 @@ class Backend(Protocol):
 
     def inspect(self, tenant: str, needles: Sequence[bytes]) -> Inspection:
         """Looks for lower-case byte strings in what the database keeps of a tenant."""
+
+    def discard(self, tenant: str) -> None:
+        """Removes what is left of a tenant that was emptied and purged, if that is safe."""
 
     def close(self) -> None: ...

@@ -61,7 +61,8 @@ class Claims:
     def claims_before(
         self, relation: Term, subject: Term, instant: Instant, limit: int
     ) -> Sequence[ClaimRow]:
-        clauses = f"{_MATCHING[True, False]} AND start < ? ORDER BY start DESC LIMIT {limit}"
+        latest = f"ORDER BY start DESC, seq DESC LIMIT {limit}"
+        clauses = f"{_MATCHING[True, False]} AND start < ? {latest}"
         return self.select(clauses, relation, subject, instant)
 
     def claims_from(self, relation: Term, subject: Term, instant: Instant) -> Sequence[ClaimRow]:

@@ -61,10 +61,15 @@ def unfinished(folder: Path) -> set[str]:
     return {str(path) for stem in stems if (path := folder / f"{stem}.sqlite").exists()}
 
 
+def shortest_needle(size: int) -> int:
+    """The fewest bytes that it means anything to find in files of this size."""
+    return _SHORTEST_IF_LARGE if size > _LARGE else _SHORTEST
+
+
 def scan_files(place: str, needles: Sequence[bytes]) -> Inspection:
     """Another process reads the files: closing them in this one would drop its locks on them."""
     files = [place, f"{place}-wal", f"{place}-journal"]
-    shortest = _SHORTEST_IF_LARGE if Path(place).stat().st_size > _LARGE else _SHORTEST
+    shortest = shortest_needle(Path(place).stat().st_size)
     wanted = [needle.hex() for needle in needles if len(needle) >= shortest]
     command = [sys.executable, "-P", str(Path(__file__).with_name("scanner.py")), *files]
     try:

@@ -196,6 +196,9 @@ class Folder:
     def inspect(self, tenant: str, needles: Sequence[bytes]) -> Inspection:
         return scan_files(self.place(tenant), needles)
 
+    def discard(self, tenant: str) -> None:
+        """The emptied file stays: another process may have it open."""
+
     def _purge(self, place: str) -> None:
         markers, deadline = markers_of(place), time.monotonic() + _PURGE_WAIT
         with self.connection(place) as db:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import math
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from doxa.model.errors import InputError
 from doxa.model.terms import require_text
+
+_DATABASE_URL = re.compile(r"\s*postgres(ql)?(\+\w+)?:/", re.IGNORECASE)
 
 
 class Filing(NamedTuple):
@@ -77,6 +80,9 @@ def ids(given: object, field: str) -> tuple[str, ...]:
 
 
 def as_path(given: object, field: str = "path") -> Path:
+    # Taken for a path, a URL would put its password in messages and in the name of a folder.
+    if isinstance(given, str | bytes | os.PathLike) and _DATABASE_URL.match(os.fsdecode(given)):
+        raise InputError(f"{field} must be a path. Only doxa.open takes a database's URL, as text.")
     if not isinstance(given, str | os.PathLike) or "\0" in os.fsdecode(given) or given == "":
         raise InputError(f"{field} must be a path, not {given!r:.80}")
     return Path(os.fsdecode(given)).expanduser()

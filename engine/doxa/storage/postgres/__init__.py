@@ -1,0 +1,1 @@
+"""A PostgreSQL database with one schema and one role for each tenant."""
