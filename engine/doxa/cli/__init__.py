@@ -8,8 +8,9 @@ from __future__ import annotations
 import os
 import re
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import takewhile
 
 import doxa
@@ -24,7 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     in_json = "--json" in takewhile(lambda word: word != "--", words)
     try:
         output.prepare_streams()
-        code = _run(words or ["--help"], in_json)
+        with _plain_warnings(in_json):
+            code = _run(words or ["--help"], in_json)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return Exit.INTERRUPTED
@@ -44,6 +46,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
             _discard_output()
         return Exit.ERROR
     return code
+
+
+@contextmanager
+def _plain_warnings(in_json: bool) -> Iterator[None]:
+    """Python would add a path, a line number and a line of source to each."""
+
+    def show(message: Warning | str, *where: object, **more: object) -> None:
+        output.warning(str(message), in_json)
+
+    with warnings.catch_warnings():
+        warnings.simplefilter("default", doxa.DoxaWarning)
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
 
 
 def _run(words: list[str], in_json: bool) -> int:

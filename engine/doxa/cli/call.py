@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import os
+import re
+from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import doxa
-from doxa.cli import output
+from doxa.cli import output, providers
 
 _Record = TypeVar("_Record")
 _MOST_TENANTS_NAMED = 10
+_URL = re.compile(r"([A-Za-z][\w+.-]+)://")
+_DATABASES = ("postgresql", "postgres")
 
 
 class Use(Enum):
@@ -21,35 +25,58 @@ class Use(Enum):
     CREATE = auto()
 
 
+class Common(NamedTuple):
+    """The options that every command takes, as the command line gave them."""
+
+    store: str | None = None
+    tenant: str | None = None
+    clearance: str = "sensitive"
+    shared: Sequence[str] = ()
+    owner: str | None = None
+    embedder: str | None = None
+    embedder_url: str | None = None
+    json: bool = False
+
+
 class Call:
     """The store is opened when a verb first asks for it, so bad arguments create nothing."""
 
-    def __init__(self, use: Use, *, location: str, tenant: str, clearance: str, json: bool) -> None:
-        self._use, self._location, self._tenant, self._clearance = use, location, tenant, clearance
-        self.json = json
-        self._found_records = False
+    def __init__(self, use: Use, common: Common) -> None:
+        self._use, self.common, self.json = use, common, common.json
+        self._location = _chosen(common.store, "DOXA_STORE", "memory")
+        self.tenant = _chosen(common.tenant, "DOXA_TENANT", "default")
+        self.extractor: providers.Choice | None = None
+        """A verb that extracts sets this before it asks for the store."""
 
     @cached_property
     def store(self) -> doxa.Store:
-        folder = Path(self._location).expanduser()
-        if self._use is not Use.CREATE and not folder.exists():
-            raise doxa.NotFoundError(
-                f"There is no store at {folder.absolute()}. Name one with --store or DOXA_STORE, "
-                "or start one with `doxa remember` or `doxa load`."
-            )
-        return doxa.open(self._location)
+        location = checked_location(self._location)
+        if self._use is not Use.CREATE and not _URL.match(location):
+            _require_folder(Path(location).expanduser())
+        embedder = providers.Choice(self.common.embedder, self.common.embedder_url)
+        extractor = providers.extractor(self.extractor) if self.extractor else {}
+        return doxa.open(location, **providers.embedder(embedder), **extractor)
 
     @cached_property
     def memory(self) -> doxa.Memory:
-        read_only = self._use is Use.READ
-        return self.store.memory(self._tenant, clearance=self._clearance, read_only=read_only)
+        return self.memory_of(self.tenant, read_only=self._use is Use.READ)
+
+    def memory_of(self, tenant: str, *, read_only: bool) -> doxa.Memory:
+        return self.store.memory(
+            tenant,
+            clearance=self.common.clearance,
+            shared=self.common.shared,
+            owner=self.common.owner,
+            read_only=read_only,
+        )
+
+    def require_tenant(self, consequence: str) -> None:
+        """For a verb whose answer on an empty tenant would mislead, or do harm."""
+        if self.memory.tenant not in self.store:
+            raise doxa.NotFoundError(f"There is no such tenant, so {consequence}")
 
     def show(self, record: _Record, view: Callable[[_Record], None]) -> None:
         """Prints the answer: as JSON if that was asked for, or else through its view."""
-        listed = getattr(record, "facts", record)
-        self._found_records = isinstance(listed, list | tuple) and any(
-            hasattr(each, "id") for each in listed
-        )
         if self.json:
             output.json(doxa.as_json(record))
         else:
@@ -69,9 +96,8 @@ class Call:
         if "store" not in vars(self):
             return
         with self.store:
-            # Listing the tenants opens each of them, so it is skipped when the answer shows one.
-            in_doubt = self._use is not Use.CREATE and not self._found_records
-            if in_doubt and "memory" in vars(self) and kind in (None, doxa.NotFoundError):
+            answered = "memory" in vars(self) and kind in (None, doxa.NotFoundError)
+            if answered and self._use is not Use.CREATE and self.tenant not in self.store:
                 self._note_missing_tenant()
 
     def _note_missing_tenant(self) -> None:
@@ -81,8 +107,27 @@ class Call:
             # One tenant's damaged file must not take the answer away from another.
             self.note(f"The store's tenants cannot be listed. {error}")
             return
-        if self._tenant not in names:
-            named = ", ".join(map(repr, names[:_MOST_TENANTS_NAMED])) or "none"
-            if (more := len(names) - _MOST_TENANTS_NAMED) > 0:
-                named += f" and {more:,} more (see `doxa tenants`)"
-            self.note(f"This store has no tenant {self._tenant!r}. It has {named}.")
+        named = ", ".join(map(repr, names[:_MOST_TENANTS_NAMED])) or "none"
+        if (more := len(names) - _MOST_TENANTS_NAMED) > 0:
+            named += f" and {more:,} more (see `doxa tenants`)"
+        self.note(f"This store has no tenant {self.tenant!r}. It has {named}.")
+
+
+def checked_location(location: str) -> str:
+    """An unknown kind of URL would become a folder with a password in its name."""
+    url = _URL.match(location)
+    if url and url[1] not in _DATABASES:
+        raise doxa.InputError(f"A store is a folder or a postgresql:// URL, not a {url[0]} URL")
+    return location
+
+
+def _chosen(given: str | None, variable: str, default: str) -> str:
+    return (os.environ.get(variable) or default) if given is None else given
+
+
+def _require_folder(folder: Path) -> None:
+    if not folder.exists():
+        raise doxa.NotFoundError(
+            f"There is no store at {folder.absolute()}. Name one with --store or DOXA_STORE, "
+            "or start one with `doxa remember` or `doxa load`."
+        )

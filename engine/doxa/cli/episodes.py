@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Annotated
 
-from typer import Option
-
 import doxa
 from doxa.cli import options, output
 from doxa.cli.call import Call
@@ -13,9 +11,6 @@ from doxa.cli.verbs import Verbs
 
 verbs = Verbs("Episodes")
 
-Cues = Annotated[
-    list[str] | None, Option("--cues", "--cue", help="A context tag. Repeatable.", metavar="TEXT")
-]
 Result = Annotated[doxa.Result | None, options.text("success, partial or failure.", "RESULT")]
 Thread = Annotated[str | None, options.text("The conversation or run.", "NAME")]
 
@@ -28,7 +23,7 @@ def observe(
     source: options.Source = "user",
     at: Annotated[str | None, options.text("When it happened. Default: now.", "TIME")] = None,
     thread: Thread = None,
-    cues: Cues = None,
+    cues: options.Cues = None,
     result: Result = None,
     caused_by: Annotated[
         list[str] | None, options.text("An episode that led to it. Repeatable.", "ID")
@@ -63,11 +58,11 @@ def episodes(
     call: Call,
     since: Annotated[str | None, options.text("From this time on.", "TIME")] = None,
     until: Annotated[str | None, options.text("Before this time.", "TIME")] = None,
-    cues: Cues = None,
+    cues: options.Cues = None,
     result: Result = None,
     thread: Thread = None,
     scope: options.ReadScope = None,
-    limit: Annotated[int, Option(help="The most to list.", metavar="COUNT")] = 100,
+    limit: options.Limit = 100,
 ) -> None:
     """List the latest episodes that meet every condition, oldest first."""
     found = call.memory.episodes(

@@ -29,9 +29,7 @@ def load(
         Option("--day-first/--month-first", help="How to read 01/02/2024.", show_default=False),
     ] = None,
     user: Annotated[str | None, text("The person whom a log or export is about.", "NAME")] = None,
-    progress: Annotated[
-        bool | None, Option(help="Show a bar. Default: on a terminal.", show_default=False)
-    ] = None,
+    progress: options.Progress = None,
     scope: options.Scope = None,
     sensitivity: options.Sensitivity = None,
     salience: options.Salience = None,
@@ -76,7 +74,7 @@ def export(
     format: options.Format = None,
 ) -> None:
     """Write the tenant as RDF that `load` can restore."""
-    if Path(path).expanduser().is_file() and call.memory.tenant not in call.store.tenants():
+    if Path(path).expanduser().is_file() and call.memory.tenant not in call.store:
         raise doxa.NotFoundError(f"{path} is left as it is, as there is no such tenant to export")
     report = call.memory.export(path, format=format)
     call.show(report, lambda _: output.line(f"Wrote {count(report.records, 'record')} to {path}."))

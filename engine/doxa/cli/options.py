@@ -26,7 +26,10 @@ def _common(*names: str, **settings: Any) -> Any:
 
 
 Store = Annotated[
-    str | None, _common(metavar="FOLDER", help="The store. Default: DOXA_STORE, then ./memory.")
+    str | None,
+    _common(
+        metavar="PLACE", help="A folder or a postgresql:// URL. Default: DOXA_STORE, then ./memory."
+    ),
 ]
 Tenant = Annotated[
     str | None, _common(metavar="NAME", help="The tenant. Default: DOXA_TENANT, then 'default'.")
@@ -38,12 +41,31 @@ Clearance = Annotated[
         help="The highest level shown: public, personal, sensitive (default), secret.",
     ),
 ]
+Shared = Annotated[
+    list[str] | None, _common(metavar="NAME", help="A shared layer to read as well. Repeatable.")
+]
+Owner = Annotated[
+    str | None, _common(metavar="NAME", help="Whom 'I' and 'my' mean. Default: the tenant's name.")
+]
+Embedder = Annotated[
+    str | None,
+    _common(
+        metavar="NAME", help="builtin, none, or a model at --embedder-url. Default: DOXA_EMBEDDER."
+    ),
+]
+EmbedderUrl = Annotated[
+    str | None,
+    _common(
+        metavar="URL", help="An OpenAI-compatible endpoint. Its key is read from DOXA_EMBEDDER_KEY."
+    ),
+]
 Json = Annotated[bool, _common("--json", help="Answer in JSON, errors included.")]
 
 Subject = Annotated[str, argument("A name, or an IRI in angle brackets.")]
 Relation = Annotated[str, argument("A relation such as livesIn, a CURIE or an IRI.")]
 Value = Annotated[str, argument("Text, unless the relation's range or --type says otherwise.")]
 Id = Annotated[str, argument("An id, as other commands print it.")]
+NamedTenant = Annotated[str, Argument(help="A tenant's name.", metavar="TENANT")]
 
 At = Annotated[str | None, text("Ask what was true then, such as 2021 or 2021-03-14.", "TIME")]
 KnownAt = Annotated[str | None, text("Ask what the store believed then.", "TIME")]
@@ -60,4 +82,13 @@ Sensitivity = Annotated[
 ]
 Salience = Annotated[float | None, text("How much it matters, from 0 to 1.", "NUMBER")]
 Pin = Annotated[bool, flag("--pin", "Keep it from fading.")]
+Cues = Annotated[
+    list[str] | None, Option("--cues", "--cue", help="A context tag. Repeatable.", metavar="TEXT")
+]
+
+Limit = Annotated[int, Option(help="The most to list.", metavar="COUNT")]
+DryRun = Annotated[bool, flag("--dry-run", "Show what would happen, and change nothing.")]
+Progress = Annotated[
+    bool | None, Option(help="Show a bar. Default: on a terminal.", show_default=False)
+]
 Format = Annotated[str | None, text("The file's format, where its name does not tell.", "NAME")]

@@ -8,7 +8,8 @@ import json as json_module
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import doxa
@@ -19,6 +20,8 @@ _UNSAFE = re.compile(f"[\x00-\x1f{_BEYOND_C0}]")
 _UNSAFE_IN_A_DOCUMENT = re.compile(f"[\x00-\x08\x0b-\x1f{_BEYOND_C0}]")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|\t")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_PASSWORD_IN_A_URL = re.compile(r"(postgres(?:ql)?://?[^:/\s]*:)\S*@", re.IGNORECASE)
+_PASSWORD_SETTING = re.compile(r"([?&](?:ssl)?password=)[^&\s]*", re.IGNORECASE)
 
 _WIDEST_PADDING = 60
 _NARROWEST_COLUMN = 14
@@ -61,12 +64,50 @@ def json(value: object) -> None:
 
 
 def note(message: str, in_json: bool) -> None:
+    message = _without_passwords(message)
     _aside(json_module.dumps({"note": message}) if in_json else f"note: {message}")
 
 
+def warning(message: str, in_json: bool) -> None:
+    message = _one_line(_without_passwords(message))
+    _aside(json_module.dumps({"warning": message}) if in_json else f"warning: {message}")
+
+
 def error(details: Mapping[str, Any], in_json: bool) -> None:
-    message = re.sub(r"\n\s*", " ", details["message"])
-    _aside(json_module.dumps({"error": details}) if in_json else f"error: {message}")
+    message = _without_passwords(details["message"])
+    if in_json:
+        _aside(json_module.dumps({"error": {**details, "message": message}}))
+    else:
+        _aside(f"error: {_one_line(message)}")
+
+
+def _one_line(message: str) -> str:
+    return re.sub(r"\n\s*", " ", message)
+
+
+def _without_passwords(message: str) -> str:
+    """A misplaced URL comes back in the parser's complaint about it."""
+    return _PASSWORD_SETTING.sub(r"\1***", _PASSWORD_IN_A_URL.sub(r"\1***@", message))
+
+
+def ask(question: str) -> str:
+    """The question goes to stderr, so that stdout holds only the answer to the command."""
+    print(harmless(question), end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().rstrip("\r\n")
+
+
+@contextmanager
+def progress(label: str, wanted: bool | None) -> Iterator[Callable[[int, int], None] | None]:
+    """Gives a function to tell how much is done of how much, unless no bar is to be shown."""
+    if not (sys.stderr.isatty() if wanted is None else wanted):
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
 def _aside(text: str) -> None:

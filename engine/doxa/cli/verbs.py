@@ -7,22 +7,21 @@
         '''List the held and disputed facts.'''
         call.show(call.memory.pending(scope=scope), views.facts)
 
-The first parameter is the `Call`, and the rest are read by typer. `--store`, `--tenant`,
-`--clearance` and `--json` are added. A verb returns an `Exit`, or nothing for success.
+The first parameter is the `Call`, and the rest are read by typer. The common options, such as
+`--store`, are added. A verb returns an `Exit`, or nothing for success.
 """
 
 from __future__ import annotations
 
 import inspect
-import os
 from collections.abc import Callable, Iterator
 from typing import Any, get_type_hints
 
 import typer
 
-from doxa.cli.call import Call, Use
+from doxa.cli import options
+from doxa.cli.call import Call, Common, Use
 from doxa.cli.exits import Exit
-from doxa.cli.options import Clearance, Json, Store, Tenant
 
 Verb = Callable[..., Exit | None]
 
@@ -68,7 +67,14 @@ class Verbs:
 
 
 def _common(
-    store: Store = None, tenant: Tenant = None, clearance: Clearance = None, json: Json = False
+    store: options.Store = None,
+    tenant: options.Tenant = None,
+    clearance: options.Clearance = None,
+    shared: options.Shared = None,
+    owner: options.Owner = None,
+    embedder: options.Embedder = None,
+    embedder_url: options.EmbedderUrl = None,
+    json: options.Json = False,
 ) -> None:
     """Declares the options that every command takes. `_call` reads them from the context."""
 
@@ -99,13 +105,7 @@ def _call(context: Any, use: Use) -> Call:
     given: dict[str, Any] = {}
     while context is not None:
         for name, value in context.params.items():
-            if value is not None and value is not False:
+            if name in Common._fields and value not in (None, False, (), []):
                 given.setdefault(name, value)
         context = context.parent
-    return Call(
-        use,
-        location=given.get("store", os.environ.get("DOXA_STORE") or "memory"),
-        tenant=given.get("tenant", os.environ.get("DOXA_TENANT") or "default"),
-        clearance=given.get("clearance", "sensitive"),
-        json=given.get("json", False),
-    )
+    return Call(use, Common(**given))

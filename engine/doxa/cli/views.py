@@ -107,5 +107,37 @@ def load_findings(report: doxa.LoadReport) -> None:
     problems("rejected", report.rejected)
 
 
+def listing(if_empty: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    if rows:
+        output.table(header, rows)
+    else:
+        output.line(if_empty)
+
+
+def prompt(shown: doxa.Recall | doxa.Wake) -> None:
+    if shown.text:
+        output.document(shown.text)
+
+
+def ids(**labelled: Sequence[str]) -> None:
+    for label, listed in labelled.items():
+        if listed:
+            output.line(f"{label.replace('_', ' ')}: {', '.join(listed)}")
+
+
+def receipt(shown: doxa.Receipt) -> None:
+    if shown.dry_run:
+        ids(would_erase=shown.erased, would_redact=shown.redacted, also_in=shown.also_in)
+        output.line(f"This would erase {count(len(shown.erased), 'record')}. Nothing was changed.")
+        return
+    ids(erased=shown.erased, redacted=shown.redacted, also_in=shown.also_in)
+    _section("Checked", shown.checked)
+    _section("Not checked", shown.unchecked)
+    _section("Incomplete", shown.incomplete)
+    standing = "verified" if shown.verified else "not verified"
+    erased = count(len(shown.erased), "record")
+    output.line(f"Receipt {shown.id} at {shown.at.brief}: erased {erased}, {standing}.")
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -65,6 +65,13 @@ class Files(Handle):
         with Snapshot(self._access) as snapshot:
             return export(snapshot, as_path(path), format)
 
+    def export_procedures(self, path: PathLike, *, scope: str | None = None) -> int:
+        """Writes the current procedures and their outcomes as JSON Lines. Gives how many."""
+        from doxa.lifecycle.training import export_procedures
+
+        with Snapshot(self._access) as snapshot:
+            return export_procedures(snapshot, as_path(path), optional_text(scope, "scope"))
+
     def audit(self) -> Audit:
         """Checks the tenant against owlrl's closure, every shape, and the database's own checks."""
         from doxa.authoring.audit import audit
