@@ -9,18 +9,40 @@ import typer
 from typer.core import TyperGroup
 
 import doxa
-from doxa.cli import beliefs, episodes, files, ontology, output, query, rulings, tenants
-from doxa.cli.options import Clearance, Json, Store, Tenant
+from doxa.cli import (
+    agents,
+    beliefs,
+    consolidation,
+    episodes,
+    erasure,
+    files,
+    ontology,
+    options,
+    output,
+    procedures,
+    query,
+    recalling,
+    rulings,
+    serving,
+    tenants,
+)
 
 GROUPS = (
     beliefs.verbs,
     query.verbs,
     rulings.verbs,
     episodes.verbs,
+    procedures.verbs,
+    recalling.verbs,
+    consolidation.verbs,
+    erasure.verbs,
     ontology.verbs,
     ontology.subverbs,
     files.verbs,
     tenants.verbs,
+    agents.verbs,
+    serving.verbs,
+    serving.token_verbs,
 )
 
 
@@ -46,7 +68,7 @@ def _pass_text_through(parameter: Any) -> None:
     is_text = parameter.type_descriptor.annotation is str
 
     def process_value(context: typer.Context, value: object) -> object:
-        left_out = value is None and not parameter.required
+        left_out = value in (None, ()) and not parameter.required
         return (
             value if left_out or (is_text and isinstance(value, str)) else convert(context, value)
         )
@@ -62,10 +84,14 @@ def _print_version(asked: bool) -> None:
 
 
 def _root(
-    store: Store = None,
-    tenant: Tenant = None,
-    clearance: Clearance = None,
-    json: Json = False,
+    store: options.Store = None,
+    tenant: options.Tenant = None,
+    clearance: options.Clearance = None,
+    shared: options.Shared = None,
+    owner: options.Owner = None,
+    embedder: options.Embedder = None,
+    embedder_url: options.EmbedderUrl = None,
+    json: options.Json = False,
     version: Annotated[
         bool,
         typer.Option(

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import Any
+
 from doxa.memory.beliefs import Beliefs
 from doxa.memory.episodes import Episodes
 from doxa.memory.files import Files
@@ -24,6 +27,18 @@ class Memory(Beliefs, Episodes, Files, Recalling, Lifecycle):
     @property
     def read_only(self) -> bool:
         return self._access.read_only
+
+    def tools(
+        self, *, source: str = "agent", allow_forget: bool = False
+    ) -> list[Callable[..., dict[str, Any]]]:
+        """Plain typed functions for an agent framework, bound to this tenant and to one source.
+
+        They are recall, check, relations and query; remember and observe unless this memory is
+        read-only; and forget if it is allowed. A refusal is returned under "error", not raised.
+        """
+        from doxa.memory.tools import tools
+
+        return tools(self, self._access, source, allow_forget)
 
     def __repr__(self) -> str:
         return f"<Memory of {self.tenant!r}, cleared for {self.clearance}>"

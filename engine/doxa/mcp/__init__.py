@@ -1,0 +1,1 @@
+"""`Memory.tools` over the Model Context Protocol. It calls only the public API."""

@@ -1,0 +1,78 @@
+"""What a model may not do through its tools, beyond what its source's authority settles."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from doxa.model.enums import Sensitivity, choose
+from doxa.model.errors import InputError
+from doxa.model.terms import Term
+from doxa.model.vocabulary import DOXA, OWL, RDF, RDFS, SAME_AS, SH, SKOS, TYPE
+from doxa.schema.ontology import Schema
+from doxa.schema.rules import Kind
+from doxa.tenant.episodes import by_id
+from doxa.tenant.filing import ids
+from doxa.tenant.resolver import Resolver
+from doxa.tenant.snapshot import Access, Snapshot
+
+_LEVELS = list(Sensitivity)
+_RESERVED = (RDF, RDFS, OWL, SKOS, SH, DOXA)
+_ASK_THE_USER = "Only the user can state that. Choose another relation, or record it with observe."
+
+
+def require_plain_relation(access: Access, relation: object, value: object) -> None:
+    """An alias has no rival to lose to, yet it changes what the user's own claims say."""
+    with Snapshot(access) as snapshot:
+        resolver = Resolver(snapshot)
+        predicate = resolver.relation(relation)
+        if predicate in _identifying(snapshot.setup.schema):
+            raise InputError(f"{relation!r:.80} can make two entities one. {_ASK_THE_USER}")
+        term = resolver.cls(value) if predicate == TYPE else predicate
+        if term.startswith(_RESERVED):
+            raise InputError(f"{term} is about names or the ontology. {_ASK_THE_USER}")
+
+
+def _identifying(schema: Schema) -> set[Term]:
+    """owl:sameAs, and every relation from which the ontology can derive it."""
+    found = [SAME_AS]
+    for relation in found:
+        for rule in schema.rules:
+            gives = rule.head is not None and rule.head.predicate.relation == relation
+            if gives and rule.kind is not Kind.BLANK_MERGE:
+                premises = {atom.predicate.relation for atom in rule.body}
+                found.extend(premises - {TYPE, *found})
+    return set(found)
+
+
+def raised(asked: object, usual: Sensitivity = Sensitivity.PERSONAL) -> Sensitivity | None:
+    """The level asked for if it is above the usual one, and otherwise None, for the usual one."""
+    level = usual if asked is None else choose(Sensitivity, asked, "sensitivity")
+    return level if _LEVELS.index(level) > _LEVELS.index(usual) else None
+
+
+def sensitivity_for(
+    access: Access, statement: tuple[object, object, object], evidence: object, asked: object
+) -> Sensitivity | None:
+    """A claim is kept as closely as its relation, its evidence, and what it repeats or replaces."""
+    with Snapshot(access) as snapshot:
+        subject, relation, value = Resolver(snapshot).triple(*statement)
+        usual = snapshot.setup.schema.traits(relation).sensitivity
+        marked = [
+            *_levels_on_record(snapshot, subject, relation, value),
+            *(row.sensitivity for row in by_id(snapshot, ids(evidence, "evidence"))),
+            asked,
+        ]
+    levels = [level for each in marked if (level := raised(each, usual))]
+    return max(levels, key=_LEVELS.index, default=None)
+
+
+def _levels_on_record(
+    snapshot: Snapshot, subject: Term, relation: Term, value: Term
+) -> Iterator[str | None]:
+    """Only claims that the model can see count, or the level would tell it of the others."""
+    one_value = snapshot.setup.schema.traits(relation).functional
+    visible = snapshot.visible()
+    for name in snapshot.world().docket.identity.aliases(subject):
+        for claim in snapshot.ledger.claims(relation, name, None if one_value else value):
+            if visible(claim):
+                yield claim.sensitivity
