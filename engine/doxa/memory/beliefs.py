@@ -10,6 +10,7 @@ from doxa.model.enums import OnConflict, Sensitivity, choose
 from doxa.model.literals import PythonValue
 from doxa.model.policy import require_seconds, require_share
 from doxa.model.records import Admission, Check, Claim, Episode, Explanation, Fact, Procedure
+from doxa.model.shown import History, Listing
 from doxa.model.terms import require_text
 from doxa.model.time import TimeLike, parse_instant
 from doxa.reasoning import listing
@@ -90,7 +91,7 @@ class Beliefs(Handle):
         `at` asks what was true then, and `known_at` what the store believed then.
         """
         asked = reading.ask((subject, relation, value), negated, at, known_at, scope)
-        return reading.facts_in(self._access, self._layers(), asked)
+        return Listing(reading.facts_in(self._access, self._layers(), asked))
 
     def history(
         self,
@@ -105,12 +106,12 @@ class Beliefs(Handle):
             resolver = Resolver(snapshot)
             world = snapshot.world(visible=snapshot.visible(optional_text(scope, "scope")))
             predicate = None if relation is None else resolver.relation(relation)
-            return listing.history(Presenter(world), resolver.subject(subject), predicate)
+            return History(listing.history(Presenter(world), resolver.subject(subject), predicate))
 
     def pending(self, *, scope: str | None = None) -> list[Fact]:
         """The held and disputed facts, which `approve` or `retract` can settle."""
         with Snapshot(self._access) as snapshot:
-            return list(rulings.pending(snapshot, optional_text(scope, "scope")))
+            return Listing(rulings.pending(snapshot, optional_text(scope, "scope")))
 
     def approve(self, id: Fact | Claim | Procedure | str) -> Fact | Procedure:
         """Makes a fact beat the rivals that are now on record, and gives it as it then stands."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from doxa.memory.base import Handle
 from doxa.model.enums import Result, Sensitivity, choose
 from doxa.model.records import Episode
+from doxa.model.shown import Listing
 from doxa.model.time import TimeLike, parse_instant
 from doxa.tenant import episodes
 from doxa.tenant.filing import filing, optional_text, require_count, texts
@@ -61,7 +62,7 @@ class Episodes(Handle):
     ) -> list[Episode]:
         """The latest `limit` episodes that meet every condition, oldest first."""
         with Snapshot(self._access) as snapshot:
-            return episodes.listing(
+            listed = episodes.listing(
                 snapshot,
                 since=parse_instant(since, "since"),
                 until=parse_instant(until, "until"),
@@ -71,3 +72,4 @@ class Episodes(Handle):
                 scope=optional_text(scope, "scope"),
                 limit=require_count(limit, "limit"),
             )
+        return Listing(listed)

@@ -13,6 +13,7 @@ from doxa.model.policy import require_span
 from doxa.model.recalled import Item, Recall, Trace
 from doxa.model.records import Episode, Procedure
 from doxa.model.reports import Diagnosis
+from doxa.model.shown import Listing
 from doxa.model.terms import require_text
 from doxa.model.time import TimeLike, parse_instant
 from doxa.storage.tables import TRACES
@@ -128,7 +129,7 @@ class Recalling(Handle):
         wanted = None if status is None else choose(Status, status, "status")
         with Snapshot(self._access) as snapshot:
             listed = procedures.listing(snapshot, of_kind, optional_text(scope, "scope"))
-            return [each for each in listed if wanted in (None, each.status)]
+            return Listing(each for each in listed if wanted in (None, each.status))
 
     def task(
         self,

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from doxa.model.enums import Action, Intent, MemoryType, Temperature, Withholding
 from doxa.model.records import Digest, Episode, Fact, Procedure, Working
+from doxa.model.shown import Shown
 from doxa.model.time import Moment
 
 Record = Fact | Episode | Procedure | Digest | Working
@@ -42,7 +43,7 @@ class Withheld:
 
 
 @dataclass(frozen=True)
-class Recall:
+class Recall(Shown):
     """A small, current, explained context. `text` is ready for a prompt."""
 
     id: str

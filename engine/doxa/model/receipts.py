@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, fields
 
 from doxa.model.reports import Problem
+from doxa.model.shown import Shown
 from doxa.model.signing import canonical
 from doxa.model.time import Moment
 
@@ -21,7 +22,7 @@ class Signed:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Receipt(Signed):
+class Receipt(Signed, Shown):
     """What an erasure removed, and how far that was checked."""
 
     id: str

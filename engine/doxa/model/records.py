@@ -20,6 +20,7 @@ from doxa.model.enums import (
 from doxa.model.errors import UsageError
 from doxa.model.literals import PythonValue
 from doxa.model.rdf import RdfTriple, triple_to_rdflib
+from doxa.model.shown import Shown
 from doxa.model.terms import Triple, one_line
 from doxa.model.time import Moment
 
@@ -51,7 +52,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Fact:
+class Fact(Shown):
     """A statement over a stretch of time, with the claims behind it.
 
     For an entailed fact, `claims` are those of its premises.
@@ -139,7 +140,7 @@ class Proof:
 
 
 @dataclass(frozen=True)
-class Check:
+class Check(Shown):
     """The verdict on a claim, with its proof. It is not a boolean: there are three verdicts."""
 
     verdict: Verdict
@@ -170,7 +171,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Admission:
+class Admission(Shown):
     """What a write did. `check` is the verdict from before it."""
 
     outcome: Outcome
@@ -185,7 +186,7 @@ class Admission:
 
 
 @dataclass(frozen=True)
-class Episode:
+class Episode(Shown):
     """Something that was said or that happened. Episodes are never changed."""
 
     id: str
@@ -208,7 +209,7 @@ class Episode:
 
 
 @dataclass(frozen=True)
-class Procedure:
+class Procedure(Shown):
     """Know-how: steps to follow, a preference, a lesson, an obstacle or a rule."""
 
     id: str
@@ -279,7 +280,7 @@ class Ruling:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Shown):
     """Why a record stands as it does, and where it came from."""
 
     record: Fact | Episode | Procedure | Digest

@@ -69,6 +69,11 @@ class _Solutions(Result):
             row.labels = labels
             yield row
 
+    def _repr_html_(self) -> str:
+        from doxa.model.display import solutions
+
+        return solutions(self)
+
 
 def from_rows(tsv: str) -> Result:
     header, *lines, _ = tsv.split("\n")
