@@ -1,0 +1,1 @@
+"""Scores whether a memory rightly keeps, forgets, withholds and resolves: docs/governance.md."""

@@ -1,0 +1,1 @@
+"""Other memory systems, each run in a virtual environment of its own."""
