@@ -4,6 +4,8 @@ import pytest
 
 import doxa
 
+pytest_plugins = ["backends"]
+
 TURTLE_PREFIXES = """\
 @prefix rdf:  <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
@@ -36,8 +38,8 @@ def clock():
 
 
 @pytest.fixture
-def store(tmp_path, clock):
-    with doxa.open(tmp_path / "store", clock=clock, embedder=None) as opened:
+def store(location, clock):
+    with doxa.open(location, clock=clock, embedder=None) as opened:
         yield opened
 
 

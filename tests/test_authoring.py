@@ -157,6 +157,7 @@ def test_relations_lists_the_undeclared_first_with_hints(memory):
     ]
 
 
+@pytest.mark.sqlite_only
 def test_the_audit_fails_on_a_damaged_store(memory, tmp_path):
     episode = memory.observe("I like tea.")
     memory.remember("Noor", "likes", "Tea", evidence=[episode])

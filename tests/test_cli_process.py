@@ -14,11 +14,12 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes and sig
 
 
 @pytest.fixture
-def place(tmp_path, memory):
+def place(location, memory):
     memory.remember("Noor", "livesIn", "Łódź", since="2021")
-    return ["--store", str(tmp_path / "store"), "--tenant", memory.tenant]
+    return ["--store", str(location), "--tenant", memory.tenant]
 
 
+@pytest.mark.sqlite_only
 def test_check_imports_nothing_heavy(place):
     script = "import sys, doxa.cli; code = doxa.cli.main(); print(*sys.modules); sys.exit(code)"
     words = [sys.executable, "-c", script, "check", "Noor", "livesIn", "Łódź", *place]

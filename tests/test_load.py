@@ -113,6 +113,7 @@ def test_an_unreadable_file_changes_nothing(memory, tmp_path, name, content, cau
     assert memory.facts() == []
 
 
+@pytest.mark.sqlite_only
 def test_missing_files_wrong_formats_and_the_live_store_are_refused(memory, tmp_path, write):
     memory.remember("Noor", "likes", "Tea")
     with pytest.raises(doxa.LoadError, match="does not exist"):

@@ -144,7 +144,7 @@ def test_changes_of_ontology_and_trust_reach_an_open_view(memory):
     assert column(memory.query(both)) == [0]
 
 
-def test_a_script_without_a_main_guard_queries_and_its_writes_are_seen(memory, tmp_path):
+def test_a_script_without_a_main_guard_queries_and_its_writes_are_seen(memory, location, tmp_path):
     memory.remember("Noor", "livesIn", "Porto", since="2021")
     assert column(memory.query(HOMES)) == ["Porto"]
     (script := tmp_path / "script.py").write_text(
@@ -153,7 +153,7 @@ def test_a_script_without_a_main_guard_queries_and_its_writes_are_seen(memory, t
         "memory.remember('Noor', 'livesIn', 'Graz', since='2024')\n"
         f"print(*(row.name for row in memory.query({HOMES!r})))\n"
     )
-    command = [sys.executable, script, tmp_path / "store"]
+    command = [sys.executable, script, location]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True)
     assert (done.stdout, done.stderr) == ("Graz\n", "")
     assert column(memory.query(HOMES)) == ["Graz"]

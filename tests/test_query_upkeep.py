@@ -70,12 +70,12 @@ def change(memory, clock, rng, claims, kinds):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_a_view_kept_up_to_date_equals_a_fresh_one(tmp_path, memory, clock, write, seed):
+def test_a_view_kept_up_to_date_equals_a_fresh_one(location, memory, clock, write, seed):
     rng, claims = random.Random(seed), []
     memory.load(write("o.ttl", ONTOLOGY))
     axioms = triples(memory)
     kinds = [STATEMENTS[:2], STATEMENTS[2:], STATEMENTS[4:], STATEMENTS][seed % 4]
-    with doxa.open(tmp_path / "store", clock=clock) as other:
+    with doxa.open(location, clock=clock) as other:
         for step in range(20):
             change(memory, clock, rng, claims, kinds)
             at = clock.now + timedelta(days=rng.randint(-4, 4)) if rng.random() < 0.2 else None

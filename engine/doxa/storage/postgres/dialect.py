@@ -1,7 +1,7 @@
 """The engine's portable SQL, as PostgreSQL needs it.
 
-A B-tree there refuses an entry over 2,700 bytes, and users' text has no such limit. So the columns
-that hold it are indexed by digest, and a comparison with one also compares digests. A comparison
+A B-tree there refuses an entry over 2,700 bytes, and a name or a value can be longer. So the columns
+that hold one are indexed by digest, and a comparison with one also compares digests. A comparison
 that is not recognised here is still right: it only goes without the index.
 """
 
@@ -22,7 +22,7 @@ TYPES = {
     ),
 }
 
-_UNBOUNDED = r"\b(?:cue|key|label|name|note|scope|source|task|thread|value)\b"
+_UNBOUNDED = r"\b(?:cue|key|note|value)\b"
 _MARK_OR_QUOTED = re.compile(r"\?|'[^']*'")
 _COMPARISON = re.compile(rf"((?:\b(?:WHERE|AND|OR)\s+)\(*)({_UNBOUNDED}) (= \$\d+|IN \([$\d, ]+\))")
 _INDEX = re.compile(r"(CREATE (UNIQUE )?INDEX \w+ ON \w+) \(([^)]*)\)(.*)", re.DOTALL)

@@ -1,0 +1,157 @@
+"""PostgreSQL against SQLite: the cost of a call with many tenants, and recall on LoCoMo.
+
+    python benchmarks/postgres.py path/to/locomo.json [--tenants 1000]
+
+It starts its own server on loopback, with PostgreSQL's default settings, so commits are durable.
+A call's allowance is three times its cost on SQLite, plus its round trips to the server.
+"""
+
+import argparse
+import random
+import statistics
+import sys
+import tempfile
+import time
+from collections import defaultdict
+from contextlib import ExitStack
+from pathlib import Path
+
+from recall_data import load_locomo
+
+import doxa
+from doxa.storage.postgres.address import parse
+from doxa.storage.postgres.connection import Connection
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from postgres_server import Server
+
+FACTOR = 3
+RECALL_MARGIN = 0.02
+TOP = 10
+CITIES = ["Porto", "Graz", "Oslo", "Lyon", "Cork", "Turku"]
+CALLS = {
+    "check": lambda memory, city: memory.check("Noor", "livesIn", city),
+    "remember": lambda memory, city: memory.remember("Noor", "livesIn", city),
+    "recall": lambda memory, city: memory.recall(f"Did Noor like living in {city}?"),
+}
+
+
+class Trips:
+    """Counts the times that doxa waits for the server."""
+
+    def __init__(self):
+        self.count, run = 0, Connection.run
+
+        def counted(connection, statements):
+            self.count += 1
+            return run(connection, statements)
+
+        Connection.run = counted
+
+
+def seconds(call, *arguments):
+    start = time.perf_counter()
+    call(*arguments)
+    return time.perf_counter() - start
+
+
+def round_trip(url):
+    connection = Connection(parse(url))
+    try:
+        return statistics.median(seconds(connection.ask, "SELECT 1") for _ in range(1000))
+    finally:
+        connection.close()
+
+
+def populate(store, tenants):
+    """Gives the usual cost of the write that creates a tenant."""
+    first_writes = []
+    for tenant in tenants:
+        memory = store.memory(tenant)
+        first_writes.append(seconds(memory.remember, "Noor", "livesIn", CITIES[0]))
+        memory.remember("Noor", "worksAt", "Halden Labs")
+        for city in CITIES[:2]:
+            memory.observe(f"I liked living in {city}, apart from the rain.", speaker="Noor")
+    return statistics.median(first_writes)
+
+
+def compare(stores, call, visits, trips):
+    """The back ends take turns, so that a busy moment slows both."""
+    costs, waits, chance = defaultdict(list), [], random.Random(8)
+    for tenant in visits:
+        city, before = chance.choice(CITIES), trips.count
+        for name, store in stores.items():
+            costs[name].append(seconds(call, store.memory(tenant), city))
+        waits.append(trips.count - before)
+    return [statistics.median(each) for each in (costs["SQLite"], costs["PostgreSQL"], waits)]
+
+
+def report_calls(stores, tenants, calls, url):
+    chance, trips, trip = random.Random(8), Trips(), round_trip(url)
+    patterns = {
+        "any tenant": chance.choices(tenants, k=calls),
+        "one tenant": [tenants[0]] * calls,
+    }
+    print(f"\nOne round trip takes {1000 * trip:.3f} ms. Medians of {calls} calls, in ms:\n")
+    print("| Call | On | SQLite | PostgreSQL | Ratio | Round trips | Allowance | Within it |")
+    print("|---|---|---|---|---|---|---|---|")
+    for name, call in CALLS.items():
+        for pattern, visits in patterns.items():
+            sqlite, postgres, waits = compare(stores, call, visits, trips)
+            allowance = FACTOR * sqlite + waits * trip
+            print(
+                f"| {name} | {pattern} | {1000 * sqlite:.2f} | {1000 * postgres:.2f} "
+                f"| {postgres / sqlite:.1f} | {waits:.0f} | {1000 * allowance:.2f} "
+                f"| {'yes' if postgres <= allowance else 'NO'} |"
+            )
+
+
+def report_size(server, database, tenants):
+    ((size,),) = server.sql("SELECT pg_database_size(current_database())", database)
+    ((relations,),) = server.sql("SELECT count(*) FROM pg_class", database)
+    print(f"A tenant takes {size / tenants / 1e6:.2f} MB and {relations / tenants:.0f} relations.")
+
+
+def evidence_recall(store, path):
+    shares = []
+    for tenant, text, gold in load_locomo(store, path):
+        items = store.memory(tenant).recall(text, k=TOP, frozen=True).items
+        shares.append(len(gold & {item.id for item in items}) / len(gold))
+    return statistics.mean(shares), len(shares)
+
+
+def report_recall(stores, path):
+    (sqlite, questions), (postgres, _) = (evidence_recall(each, path) for each in stores.values())
+    verdict = "within" if abs(sqlite - postgres) <= RECALL_MARGIN else "NOT within"
+    print(
+        f"\nLoCoMo evidence recall at {TOP}, with no embedder, over {questions} questions: "
+        f"{sqlite:.4f} on SQLite and {postgres:.4f} on PostgreSQL, {verdict} {RECALL_MARGIN}."
+    )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("locomo", type=Path, nargs="?", help="without it, recall is not measured")
+    parser.add_argument("--tenants", type=int, default=1000)
+    parser.add_argument("--calls", type=int, default=300)
+    options = parser.parse_args()
+    tenants = [f"tenant-{number}" for number in range(options.tenants)]
+    with ExitStack() as stack:
+        server = stack.enter_context(Server())
+        database = stack.enter_context(server.database())
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        stores = {
+            name: stack.enter_context(doxa.open(location, embedder=None))
+            for name, location in (("SQLite", folder), ("PostgreSQL", server.url(database)))
+        }
+        for name, store in stores.items():
+            cost = populate(store, tenants)
+            print(f"{name}: {len(tenants):,} tenants, each made in {1000 * cost:.0f} ms.")
+        report_size(server, database, len(tenants))
+        report_calls(stores, tenants, options.calls, server.url(database))
+        if options.locomo:
+            report_recall(stores, options.locomo)
+
+
+if __name__ == "__main__":
+    main()
