@@ -2,25 +2,26 @@
 
     python benchmarks/postgres.py path/to/locomo.json [--tenants 1000]
 
-It starts its own server on loopback, with PostgreSQL's default settings, so commits are durable.
+It starts its own server on loopback, and measures it with the default, durable settings.
 A call's allowance is three times its cost on SQLite, plus its round trips to the server.
 """
 
 import argparse
+import os
 import random
 import statistics
 import sys
 import tempfile
 import time
 from collections import defaultdict
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-
-from recall_data import load_locomo
 
 import doxa
 from doxa.storage.postgres.address import parse
 from doxa.storage.postgres.connection import Connection
+from recall_data import load_locomo
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from postgres_server import Server
@@ -28,6 +29,7 @@ from postgres_server import Server
 FACTOR = 3
 RECALL_MARGIN = 0.02
 TOP = 10
+TIMED_TENANTS = 10
 CITIES = ["Porto", "Graz", "Oslo", "Lyon", "Cork", "Turku"]
 CALLS = {
     "check": lambda memory, city: memory.check("Noor", "livesIn", city),
@@ -63,16 +65,34 @@ def round_trip(url):
         connection.close()
 
 
-def populate(store, tenants):
-    """Gives the usual cost of the write that creates a tenant."""
-    first_writes = []
-    for tenant in tenants:
-        memory = store.memory(tenant)
-        first_writes.append(seconds(memory.remember, "Noor", "livesIn", CITIES[0]))
-        memory.remember("Noor", "worksAt", "Halden Labs")
-        for city in CITIES[:2]:
-            memory.observe(f"I liked living in {city}, apart from the rain.", speaker="Noor")
-    return statistics.median(first_writes)
+def fill(memory):
+    """Gives the cost of the write that creates the tenant."""
+    creation = seconds(memory.remember, "Noor", "livesIn", CITIES[0])
+    memory.remember("Noor", "worksAt", "Halden Labs")
+    for city in CITIES[:2]:
+        memory.observe(f"I liked living in {city}, apart from the rain.", speaker="Noor")
+    return creation
+
+
+@contextmanager
+def without_fsync(server):
+    server.sql("ALTER SYSTEM SET fsync = off")
+    server.sql("SELECT pg_reload_conf()")
+    yield
+    server.sql("CHECKPOINT")
+    os.sync()
+    server.sql("ALTER SYSTEM RESET fsync")
+    server.sql("SELECT pg_reload_conf()")
+
+
+def populate(stores, tenants, server):
+    """Most tenants are made in haste. Only the last few, made with fsync on, are timed."""
+    hasty, timed = tenants[:-TIMED_TENANTS], tenants[-TIMED_TENANTS:]
+    with without_fsync(server), ThreadPoolExecutor(len(stores) + 1) as threads:
+        list(threads.map(fill, (s.memory(tenant) for tenant in hasty for s in stores.values())))
+    for name, store in stores.items():
+        cost = statistics.median(fill(store.memory(tenant)) for tenant in timed)
+        print(f"{name}: {len(tenants):,} tenants. Making one more takes {1000 * cost:.0f} ms.")
 
 
 def compare(stores, call, visits, trips):
@@ -92,6 +112,10 @@ def report_calls(stores, tenants, calls, url):
         "any tenant": chance.choices(tenants, k=calls),
         "one tenant": [tenants[0]] * calls,
     }
+    # A process compiles each tenant's ontology once, and a connection reads its catalog once.
+    for tenant in set(patterns["any tenant"]):
+        for store in stores.values():
+            CALLS["recall"](store.memory(tenant), CITIES[0])
     print(f"\nOne round trip takes {1000 * trip:.3f} ms. Medians of {calls} calls, in ms:\n")
     print("| Call | On | SQLite | PostgreSQL | Ratio | Round trips | Allowance | Within it |")
     print("|---|---|---|---|---|---|---|---|")
@@ -107,9 +131,10 @@ def report_calls(stores, tenants, calls, url):
 
 
 def report_size(server, database, tenants):
-    ((size,),) = server.sql("SELECT pg_database_size(current_database())", database)
-    ((relations,),) = server.sql("SELECT count(*) FROM pg_class", database)
-    print(f"A tenant takes {size / tenants / 1e6:.2f} MB and {relations / tenants:.0f} relations.")
+    sizes = "SELECT pg_database_size(current_database()), count(*) FROM pg_class"
+    (full,), (bare,) = server.sql(sizes, database), server.sql(sizes)
+    size, relations = ((a - b) / tenants for a, b in zip(full, bare, strict=True))
+    print(f"On PostgreSQL a tenant takes {size / 1e6:.2f} MB and {relations:.0f} relations.")
 
 
 def evidence_recall(store, path):
@@ -144,9 +169,7 @@ def main():
             name: stack.enter_context(doxa.open(location, embedder=None))
             for name, location in (("SQLite", folder), ("PostgreSQL", server.url(database)))
         }
-        for name, store in stores.items():
-            cost = populate(store, tenants)
-            print(f"{name}: {len(tenants):,} tenants, each made in {1000 * cost:.0f} ms.")
+        populate(stores, tenants, server)
         report_size(server, database, len(tenants))
         report_calls(stores, tenants, options.calls, server.url(database))
         if options.locomo:

@@ -9,9 +9,9 @@ import zlib
 from collections import defaultdict
 
 import pytest
-from postgres_server import Server, missing
 
 import doxa
+from postgres_server import Server, missing
 
 SAMPLED_CASES = 1
 CLEAR = """

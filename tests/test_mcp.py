@@ -59,8 +59,8 @@ async def converse(client):
     assert refused.is_error and "since" in refused.content[0].text
 
 
-async def test_over_stdio(tmp_path, store, memory):
-    command = StdioServerParameters(command=sys.executable, args=arguments(tmp_path / "store"))
+async def test_over_stdio(location, store, memory):
+    command = StdioServerParameters(command=sys.executable, args=arguments(location))
     async with Client(command) as client:
         await converse(client)
     assert store.tenants() == ["noor"]

@@ -1,12 +1,12 @@
 """Erasure is checked here against the server's own files, and not only by its receipt."""
 
 import pytest
-from embedders import ThemeEmbedder
-from postgres_server import READ_FILES, USER
 
 import doxa
 from doxa.storage.postgres import database as back_end
 from doxa.storage.postgres import erasure
+from embedders import ThemeEmbedder
+from postgres_server import READ_FILES, USER
 
 SECRET = "quokkaberry"
 

@@ -1,13 +1,12 @@
 """Several hosts on one database, and a database that goes away."""
 
 import itertools
+import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
-from live_server import serving
-from postgres_server import USER, Server
 
 import doxa
 from doxa.storage import migrations
@@ -15,6 +14,8 @@ from doxa.storage.postgres.connection import Connection
 from doxa.storage.postgres.schemas import COMMIT
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
+from live_server import serving
+from postgres_server import ADMIN, USER, Server, programs
 
 PATIENCE = 120
 
@@ -120,6 +121,24 @@ def test_a_migration_runs_once(postgres_url, monkeypatch):
         with Snapshot(stores[0]._whole("noor")) as snapshot:
             assert snapshot.db.execute("SELECT note FROM extras").fetchall() == []
     assert runs.count(1) == 1
+
+
+def test_a_dump_restores_the_store(hosts, postgres, database, tmp_path):
+    hosts[0].memory("noor").remember("Noor", "livesIn", "Porto")
+    dump = tmp_path / "memory.dump"
+    subprocess.run(
+        [programs() / "pg_dump", "-Fc", "-f", dump, postgres.url(database, ADMIN)], check=True
+    )
+    with postgres.database() as name:
+        subprocess.run(
+            [programs() / "pg_restore", "-d", postgres.url(name, ADMIN), dump], check=True
+        )
+        with doxa.open(postgres.url(name), embedder=None) as restored:
+            memory = restored.memory("noor")
+            assert memory.remember("Noor", "livesIn", "Graz").outcome == "superseded"
+            assert memory.verify().ok
+            assert restored.erase("noor").verified
+    assert len(hosts[0].memory("noor").facts("Noor", "livesIn")) == 1
 
 
 def test_one_connection_serves_many_threads(postgres_url):

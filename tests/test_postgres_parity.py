@@ -4,11 +4,11 @@ import random
 import string
 
 import pytest
-from embedders import ThemeEmbedder
 
 import doxa
 from doxa.model.words import terms
 from doxa.storage.postgres.connection import Connection
+from embedders import ThemeEmbedder
 
 AWKWARD = ["nul\0inside", "\x01\x01\0\x01\x02", "it's 100% ? $1 \\x00 \\", "Ünï 東京タワー 🙂"]
 WORDS = "sushi ramen garage invoice running ran Porto Graz café 東京 zebra Zebra 42".split()

@@ -22,15 +22,15 @@ _ENTITY_IRI = re.compile(re.escape(ENTITY) + "[0-9a-f]{16}")
 _OWLRL_ERRORS = "http://www.daml.org/"
 _DANGLING = {
     "a ruling names a claim that is not on record": (
-        "SELECT claim FROM rulings WHERE claim NOT IN (SELECT id FROM claims) "
-        "AND claim NOT IN (SELECT id FROM procedures)"
+        "SELECT claim FROM rulings WHERE NOT EXISTS (SELECT 1 FROM claims WHERE id = claim) "
+        "AND NOT EXISTS (SELECT 1 FROM procedures WHERE id = claim)"
     ),
     "a claim's relation is missing from the signature": (
         "SELECT id FROM claims WHERE relation NOT IN (SELECT relation FROM signature)"
     ),
     "it is cited, and is not on record": (
         "SELECT cited FROM citations WHERE substr(cited, 1, 1) = 'e' "
-        "AND cited NOT IN (SELECT id FROM episodes)"
+        "AND NOT EXISTS (SELECT 1 FROM episodes WHERE id = cited)"
     ),
 }
 

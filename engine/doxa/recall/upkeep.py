@@ -70,7 +70,9 @@ def reindex(
             writer.renew_epoch()
     made = embed_missing(access, semantics, progress=progress)
     with Writer(access, "reindex") as writer:
-        orphaned = f"seq NOT IN (SELECT seq FROM ({_RECORDS}) AS records)"
+        orphaned = " AND ".join(
+            f"NOT EXISTS (SELECT 1 FROM {table} WHERE seq = vectors.seq)" for table in _TABLES
+        )
         writer.db.execute(f"DELETE FROM vectors WHERE model <> ? OR {orphaned}", (semantics.model,))
     return made
 

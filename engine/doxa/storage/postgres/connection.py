@@ -41,6 +41,7 @@ class Connection:
     def __init__(self, address: Address) -> None:
         self.place: str | None = None
         """The schema that its prepared statements were last planned for."""
+        self.visited: set[str | None] = set()
         self._driver = _connect(address)
         self._driver.adapters.register_loader("numeric", SumLoader)
         self._wire = self._driver.pgconn

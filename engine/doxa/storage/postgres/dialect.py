@@ -1,8 +1,8 @@
 """The engine's portable SQL, as PostgreSQL needs it.
 
-A B-tree there refuses an entry over 2,700 bytes, and a name or a value can be longer. So the columns
-that hold one are indexed by digest, and a comparison with one also compares digests. A comparison
-that is not recognised here is still right: it only goes without the index.
+A B-tree there refuses an entry over 2,700 bytes, and a name or a value can be longer. So the
+columns that hold one are indexed by digest, and a comparison with one also compares digests. A
+comparison that is not recognised here is still right: it only goes without the index.
 """
 
 from __future__ import annotations

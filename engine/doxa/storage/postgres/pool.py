@@ -21,6 +21,8 @@ USUAL_WAIT = 30.0
 # Long enough to ride out a restart of the server.
 _RECONNECTING = 10.0
 _MOST_TRIES = 4
+# A server process keeps the catalog entries of every tenant that it has served, until it ends.
+_MOST_VISITED = 1024
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.005, 0.5
 
 _pools: weakref.WeakSet[Pool] = weakref.WeakSet()
@@ -56,11 +58,13 @@ class Pool:
             raise
         self._has_connected = True
         self._lent[connection], connection.place = thread, place
+        connection.visited.add(place)
         return connection
 
     def put_back(self, connection: Connection) -> None:
         with self._changed:
-            if self._closed or len(self._idle) + len(self._borrowers) > self.address.pool_size:
+            spare = len(self._idle) + len(self._borrowers) > self.address.pool_size
+            if self._closed or spare or len(connection.visited) > _MOST_VISITED:
                 connection.close()
             if not connection.closed:
                 self._idle.append(connection)
