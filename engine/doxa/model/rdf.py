@@ -43,9 +43,10 @@ def triple_to_rdflib(triple: Triple) -> RdfTriple:
 
 def from_rdflib(given: object) -> Term | None:
     """The term, or None if this is not an rdflib term."""
-    # Nobody can hold an rdflib term unless rdflib has been imported.
+    # Nobody can hold an rdflib term unless rdflib has been imported, and another thread may be
+    # only halfway through importing it.
     terms = sys.modules.get("rdflib.term")
-    if terms is None:
+    if terms is None or not isinstance(given, getattr(terms, "Identifier", ())):
         return None
     if isinstance(given, terms.Literal):
         datatype = f"@{given.language}" if given.language else checked_iri(given.datatype or STRING)
