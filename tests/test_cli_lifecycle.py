@@ -2,6 +2,7 @@
 
 import io
 import json
+import socket
 import sys
 from pathlib import Path
 
@@ -192,6 +193,16 @@ def test_a_password_is_never_printed(run, words):
     ran = run(*words)
     assert ran.code != 0
     assert "hunter2" not in ran.out + ran.err
+    assert list(Path().iterdir()) == []
+
+
+def test_a_database_url_is_no_folder_and_keeps_its_password(run):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        url = f"postgresql://noor:hunter2@127.0.0.1:{silent.getsockname()[1]}/memory"
+        ran = run("facts", "--store", url)
+    assert ran.code == 1 and "There is no store at" not in ran.err
+    assert "hunter2" not in ran.err
     assert list(Path().iterdir()) == []
 
 

@@ -3,6 +3,9 @@
 What this module exports is the public API. Every submodule is private.
 """
 
+import importlib as _importlib
+import typing as _typing
+
 from doxa.memory import Memory
 from doxa.memory.files import lint
 from doxa.memory.task import Task
@@ -76,9 +79,29 @@ from doxa.model.terms import IRI
 from doxa.model.time import Moment, Precision
 from doxa.model.tokens import Right, Token
 from doxa.plain import as_json
-from doxa.providers.chat_model import ModelExtractor
-from doxa.providers.embedders import Embedder, LocalEmbedder, OpenAIEmbedder
 from doxa.store import Store, open
+
+# Most programs never name these, so they are imported on first use.
+_PROVIDERS = {
+    "Embedder": "doxa.providers.embedders",
+    "LocalEmbedder": "doxa.providers.embedders",
+    "ModelExtractor": "doxa.providers.chat_model",
+    "OpenAIEmbedder": "doxa.providers.embedders",
+}
+
+if _typing.TYPE_CHECKING:
+    from doxa.providers.chat_model import ModelExtractor
+    from doxa.providers.embedders import Embedder, LocalEmbedder, OpenAIEmbedder
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _PROVIDERS:
+            raise AttributeError(f"module 'doxa' has no attribute {name!r}")
+        return getattr(_importlib.import_module(_PROVIDERS[name]), name)
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_PROVIDERS})
+
 
 __version__ = "0.1.0"
 

@@ -57,7 +57,7 @@ def _plain_warnings(in_json: bool) -> Iterator[None]:
 
     with warnings.catch_warnings():
         warnings.simplefilter("default", doxa.DoxaWarning)
-        warnings.showwarning = show  # type: ignore[assignment]
+        warnings.showwarning = show
         yield
 
 

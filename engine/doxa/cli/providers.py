@@ -18,15 +18,15 @@ class Choice(NamedTuple):
 
 
 def embedder(choice: Choice) -> dict[str, Any]:
-    return _arguments("embedder", choice, doxa.OpenAIEmbedder)
+    return _arguments("embedder", choice, "OpenAIEmbedder")
 
 
 def extractor(choice: Choice) -> dict[str, Any]:
-    return _arguments("extractor", choice, doxa.ModelExtractor)
+    return _arguments("extractor", choice, "ModelExtractor")
 
 
-def _arguments(part: str, choice: Choice, remote: type) -> dict[str, Any]:
-    """The arguments for `doxa.open`: none at all for the built-in part."""
+def _arguments(part: str, choice: Choice, class_name: str) -> dict[str, Any]:
+    """The arguments for `doxa.open`: none for the built-in part, whose module stays unloaded."""
     variable = f"DOXA_{part.upper()}"
     model = choice.model or os.environ.get(variable)
     url = choice.url or os.environ.get(f"{variable}_URL")
@@ -41,4 +41,5 @@ def _arguments(part: str, choice: Choice, remote: type) -> dict[str, Any]:
             f"The {part} {model!r:.80} needs an endpoint: give --{part}-url or {variable}_URL, "
             f"or choose {_BUILT_IN} or {_OFF}"
         )
+    remote = getattr(doxa, class_name)
     return {part: remote(model, base_url=url, api_key=os.environ.get(f"{variable}_KEY") or None)}

@@ -40,11 +40,11 @@ def _sources(shown: doxa.Fact) -> list[str]:
     return list(dict.fromkeys(claim.source for claim in shown.claims))
 
 
-def fact(label: str, shown: doxa.Fact) -> None:
+def fact(label: str, shown: doxa.Fact | doxa.Procedure) -> None:
     output.line(f"{label}: {shown} ({shown.id})")
 
 
-def standing(shown: doxa.Fact) -> None:
+def standing(shown: doxa.Fact | doxa.Procedure) -> None:
     fact(shown.status, shown)
 
 
