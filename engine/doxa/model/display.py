@@ -29,6 +29,7 @@ _TIMELINE_WIDTH, _FEATURE_WIDTH = 240, 60
 _OPEN_END = 0.15
 _MOST_FEATURES = 4
 _DEEPEST_INDENT = 20
+_MIDNIGHT = "T00:00:00Z"
 
 
 def html(result: object) -> str | None:
@@ -75,7 +76,7 @@ def _fact_row(fact: Fact) -> Sequence[object]:
 
 
 def _episode_row(episode: Episode) -> Sequence[object]:
-    origin = episode.at.brief, episode.speaker, episode.source
+    origin = _brief(episode.at), episode.speaker, episode.source
     return *origin, episode.text, episode.result, ", ".join(episode.cues), _id(episode.id)
 
 
@@ -208,8 +209,10 @@ def _id(id: str) -> Markup:
     return tag("code", id)
 
 
-def _brief(time: Moment | None) -> str | None:
-    return time.brief if time else None
+def _brief(time: Moment | None) -> Markup | None:
+    if time is None:
+        return None
+    return tag("span", time.brief.removesuffix(_MIDNIGHT), style="white-space:nowrap")
 
 
 def _sources(fact: Fact) -> str:
