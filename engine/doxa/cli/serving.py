@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import BadParameter, Option
 
 import doxa
-from doxa.cli import output
+from doxa.cli import output, providers
 from doxa.cli.call import Call, Common
 from doxa.cli.options import argument, text
 from doxa.cli.verbs import Verbs
@@ -52,6 +52,7 @@ def serve(
         max_body=max_body,
         query_timeout=query_timeout,
     )
+    call.extractor = providers.Choice()
     with server.listen(host, port) as listener:
         app = server.create_app(call.store, settings)
         _announce(call, *listener.getsockname()[:2])

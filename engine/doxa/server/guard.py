@@ -54,7 +54,7 @@ class Guard:
 
     async def _authenticate(self, headers: Headers) -> doxa.Token:
         secret = _secret_in(headers.get("authorization", ""))
-        if token := secret and await to_thread.run_sync(self._store.authenticate, secret):
+        if token := await to_thread.run_sync(self._store.authenticate, secret):
             return token
         message = (
             "This token is unknown, or was revoked."

@@ -10,6 +10,8 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import doxa
+
 log = logging.getLogger("doxa.server")
 
 
@@ -34,13 +36,18 @@ class _Discreet(logging.Formatter):
         if record.name == log.name:
             text = record.getMessage()
         elif record.name == "py.warnings":
-            # The text is "file:line: Category: message".
-            text = ": ".join(record.getMessage().split(": ")[:2])
+            text = _warning(record.getMessage())
         else:
             text = f"{record.name} at {record.filename}:{record.lineno}"
         if record.exc_info and (error := record.exc_info[1]):
             text += "\n" + trace_of(error)
         return f"{self.formatTime(record)} {record.levelname} {text}"
+
+
+def _warning(printed: str) -> str:
+    """Python prints "place: Category: message", and doxa's messages are "what happened: why"."""
+    parts = printed.partition("\n")[0].split(": ")
+    return ": ".join(parts[: 3 if doxa.DoxaWarning.__name__ in parts[1:2] else 2])
 
 
 @contextmanager
