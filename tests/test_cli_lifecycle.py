@@ -206,6 +206,11 @@ def test_a_database_url_is_no_folder_and_keeps_its_password(run):
     assert list(Path().iterdir()) == []
 
 
+def test_a_tenant_moves_to_a_database(run, porto, postgres_url):
+    assert run("copy", "default", "--to", postgres_url).code == 0
+    assert porto in run("recall", QUESTION, "--store", postgres_url).out
+
+
 def test_stored_text_stays_text(run):
     run("learn", f"deploy {ODD}", "--pin")
     for words in (["procedures"], ["recall", "deploy"], ["recall", "deploy", "--prompt"], ["wake"]):

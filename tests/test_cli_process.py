@@ -25,6 +25,7 @@ def test_check_imports_nothing_heavy(place):
     words = [sys.executable, "-c", script, "check", "Noor", "livesIn", "Łódź", *place]
     loaded = set(subprocess.run(words, check=True, **PIPES).stdout.decode().split())
     assert "typer" in loaded
+    assert not loaded & {"mcp", "doxa.providers"}
     assert not loaded & {"rich", "rdflib", "pyshacl", "owlrl", "pyoxigraph", "numpy", "pydantic"}
 
 
