@@ -13,6 +13,8 @@ from doxa.extraction.sentence import Sentence
 _BREAKS = english.words(", ; : — ( ) •")
 _JOINERS = english.words("and but so plus yet then because cause cuz bc although though while")
 _OPENERS = english.words("i we he she my our who which")
+_FROM_THEN_ON = english.words("since after following")
+_LONGEST_OCCASION = 5
 _TELLING = english.words("remember note know mention mentioned told mind forget realized news")
 _FINDING = english.words(
     "out learned learnt discovered realised realized confirmed showed announce share aware news"
@@ -221,7 +223,8 @@ def _opens_unmarked(sentence: Sentence, index: int) -> bool:
     if word in ("who", "which") or before in ("since", "as") or (before == "that" and index < 3):
         return word in _OPENERS
     if word in ("my", "our"):
-        return tag(before) in ("JJ", "UH", "RB") or before in ("no", "too")
+        after_aside = tag(before) in ("JJ", "UH", "RB") or before in ("no", "too")
+        return after_aside or _follows_an_occasion(sentence, index)
     if word in ("i", "we", "he", "she"):
         # "The things I love ..." goes on about the things.
         if sentence.word(index - 2) == "the" and tag(before).startswith("NN"):
@@ -231,3 +234,13 @@ def _opens_unmarked(sentence: Sentence, index: int) -> bool:
             or before in ("that", "or", "nor", "whenever", "time", "say", "once")
         )
     return False
+
+
+def _follows_an_occasion(sentence: Sentence, index: int) -> bool:
+    """As in "since the merger my boss is ...", where the comma is often left out."""
+    return (
+        sentence.word(0) in _FROM_THEN_ON
+        and sentence.word(1) in ("the", "that", "this", "last", "my", "our")
+        and 2 < index <= _LONGEST_OCCASION
+        and all(map(sentence.is_content, range(2, index)))
+    )

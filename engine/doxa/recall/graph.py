@@ -10,6 +10,7 @@ from doxa.model.enums import Intent, MemoryType
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term
 from doxa.recall import ranker
+from doxa.recall.bearing import Bearing
 from doxa.recall.catalog import FACT, best
 from doxa.recall.edges import Edges
 from doxa.recall.interest import Interest
@@ -55,16 +56,19 @@ class _Facts:
             self._add(hop.fact, self._features(hop)).constraint |= self._constrains(hop, touched)
         for claim in hits:
             self._add(claim, {"relation": self._interest.match.get(claim.relation, 0.0) / 2})
-        answers = settling or filter(self._may_answer, hops)
+        answers = settling or list(filter(self._may_answer, hops))
         relevant = {key for hop in answers for key in (*hop.start.route, key_of(hop.fact))}
         matching = set(self._match_own_words())
         if not settling:
             relevant |= matching
         intent = float(self._search.question.intent is Intent.WHAT_IS)
-        found = [each for key, each in self._found.items() if key in relevant or each.constraint]
-        for candidate in found:
+        found = {key: e for key, e in self._found.items() if key in relevant or e.constraint}
+        bearing = Bearing(self._search, self._interest, answers)
+        for key, candidate in found.items():
             candidate.features["intent"] = intent
-        return found
+            if candidate.fact is not None and not candidate.constraint:
+                candidate.owed = bearing.owed(key, triple_of(candidate.fact)[1])
+        return list(found.values())
 
     def _hits(self) -> list[ClaimRow]:
         search = self._search

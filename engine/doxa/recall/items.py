@@ -9,6 +9,7 @@ from doxa.model.enums import Action, MemoryType, Status, Temperature
 from doxa.model.recalled import Item, Record
 from doxa.model.records import Digest, Episode, Fact, Procedure
 from doxa.model.rows import HeatRow
+from doxa.model.words import terms
 from doxa.reasoning.solver import Step
 from doxa.recall import labels, ranker
 from doxa.recall.gate import Pass
@@ -40,11 +41,14 @@ def as_item(
     if "exploration" in features:
         features["exploration"] /= 1 + math.log1p(heat.uses + heat.helped)
     features = {name: round(value, _FEATURE_DIGITS) for name, value in features.items()}
+    kind, text = _type_and_text(search, candidate, record)
+    beside_the_point = candidate.owed and not candidate.owed.issubset(terms(text))
     return Item(
         record.id,
-        *_type_and_text(search, candidate, record),
+        kind,
+        text,
         round(ranker.score(features), _SCORE_DIGITS),
-        passed.action,
+        Action.CONTEXT if beside_the_point and passed.action is Action.ANSWER else passed.action,
         record,
         features,
         Temperature.FROZEN if passed.frozen else temperature(level),

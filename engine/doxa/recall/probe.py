@@ -15,6 +15,8 @@ from doxa.tenant.snapshot import Snapshot
 _NEAREST = 60
 # With fewer of the overall nearest than this in a group, the group gets a search of its own.
 _FAIR_SHARE = 20
+# Keeps rounding error from counting, where a text is no more than the shared words.
+_LEAST_LEFT = 1e-4
 
 
 class Probe:
@@ -55,6 +57,20 @@ class Probe:
         if self._vector is None:
             return np.zeros(len(positions))
         return self._semantics.likeness(self._index.cosines(self._vector, positions))
+
+    def similarity_beyond(self, words: str, positions: Positions) -> Scores:
+        """How alike they are in all but some shared words: a partial correlation, from -1 to 1."""
+        if self._vector is not None:
+            try:
+                shared = self._semantics.query(words)
+            except ProviderError as error:
+                self._semantics.give_up(error)
+            else:
+                rest = self._vector - (self._vector @ shared) * shared
+                left_of_each = 1 - self._index.cosines(shared, positions) ** 2
+                lengths = np.sqrt(np.maximum(left_of_each * (rest @ rest), _LEAST_LEFT))
+                return np.asarray(self._index.cosines(rest, positions) / lengths)
+        return np.zeros(len(positions))
 
     def reaches(self, positions: Positions) -> Mask:
         """Which of these records can be compared with the query at all."""

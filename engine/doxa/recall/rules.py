@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Set
 from dataclasses import replace
 
@@ -10,8 +11,8 @@ import numpy as np
 from doxa.model.enums import Action, ProcedureKind
 from doxa.model.recalled import Item
 from doxa.model.records import Procedure
-from doxa.model.words import terms
-from doxa.recall.catalog import RULE, Positions
+from doxa.model.words import terms, words
+from doxa.recall.catalog import RULE, Mask, Positions
 from doxa.recall.mentions import CAPITALISED
 from doxa.recall.query_terms import content_terms
 from doxa.recall.search import Search
@@ -23,8 +24,16 @@ _COMMANDING = frozenset(
         "confirm verify require need use make sure get go ahead want let okay ok now today"
     )
 )
-# The similarity that is enough: with a term in common, with none, and with only a name.
-_WITH_A_TERM, _ALONE, _WITH_A_NAME = 0.45, 0.5, 0.65
+# The similarity that is enough: with a term in common, and with none.
+_WITH_A_TERM, _ALONE = 0.45, 0.5
+# With only a name in common, what is left of each must be this alike. A request needs less than
+# a plain enquiry does, as a missed rule costs more there.
+_BEYOND_A_NAME, _BEYOND_A_NAME_IN_AN_ENQUIRY = 0.25, 0.4
+_ENQUIRY = re.compile(
+    r"\s*(?:who|whose|where|when|which|what|tell me about)\b"
+    r"(?!.*\b(?:can|could|may|shall|should|must|to|if)\b)",
+    re.IGNORECASE | re.DOTALL,
+)
 # The shares of the rule and of the query that they have in common must add up to this.
 _OVERLAP = 0.8
 _MANY_TERMS = 3
@@ -39,20 +48,34 @@ def applicable_rules(search: Search) -> Positions:
     said = set(content_terms(query)) - _COMMANDING
     names = set(search.question.terms) - set(search.unnamed_topic)
     names.update(terms(" ".join(CAPITALISED.findall(query))))
+    governed = [catalog.rule_terms[seq] - _COMMANDING for seq in catalog["seq"][rules].tolist()]
     alike = search.probe.similarity(rules).tolist()
-    by_words = [
-        _applies(catalog.rule_terms[seq] - _COMMANDING, said, names, similarity)
-        for seq, similarity in zip(catalog["seq"][rules].tolist(), alike, strict=True)
-    ]
-    return rules[np.array(by_words, np.bool_) | (search.cues.scores[rules] > 0)]
+    applies = search.cues.scores[rules] > 0
+    by_name: dict[frozenset[str], list[int]] = {}
+    for index, rule in enumerate(governed):
+        # A shared name is not enough: a rule about emailing Ivo has no say in where he lives.
+        if (shared := rule & said) and shared <= names and shared != rule:
+            by_name.setdefault(frozenset(shared), []).append(index)
+        else:
+            applies[index] |= _applies(rule, said, names, alike[index])
+    for name, indexes in by_name.items():
+        applies[indexes] |= _alike_beyond(search, name, rules[indexes])
+    return rules[applies]
+
+
+def _alike_beyond(search: Search, name: Set[str], rules: Positions) -> Mask:
+    """A name makes any two texts that have it alike, so it is taken out of the comparison."""
+    query = search.request.query
+    spelt = " ".join(word for word in words(query) if name & set(terms(word)))
+    enough = _BEYOND_A_NAME_IN_AN_ENQUIRY if _ENQUIRY.match(query) else _BEYOND_A_NAME
+    return search.probe.similarity_beyond(spelt or query, rules) >= enough
 
 
 def _applies(rule: Set[str], said: Set[str], names: Set[str], similarity: float) -> bool:
     if not (shared := rule & said):
         return similarity >= _ALONE
-    # A shared name is not enough: a rule about emailing Ivo has no say in where he lives.
-    if shared <= names:
-        return shared == rule or similarity >= _WITH_A_NAME
+    if shared == rule:
+        return True
     of_rule, of_query = len(shared) / len(rule), len(shared - names) / len(said - names)
     # One word in common is often chance, and two seldom are.
     overlap = (of_rule + of_query) * len(shared)

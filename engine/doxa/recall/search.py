@@ -34,6 +34,8 @@ class Candidate:
     features: dict[str, float]
     fact: ClaimRow | Step | None = None
     constraint: bool = False
+    owed: frozenset[str] = frozenset()
+    """The query's terms that a fact's text must have, or it is no more than context."""
 
 
 class Search:
