@@ -59,3 +59,12 @@ def write(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def site(store):
+    """The store, served over HTTP on loopback."""
+    from live_server import serving
+
+    with serving(store) as running:
+        yield running

@@ -2,6 +2,7 @@
 
 import threading
 from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import httpx2
 
@@ -41,3 +42,28 @@ def serving(store, **settings):
         finally:
             running.should_exit = True
             thread.join()
+
+
+@cache
+def operations():
+    """Each operation of the API's schema, with its method and path."""
+    paths = server.create_app(store=None).openapi()["paths"]
+    return [
+        {**operation, "method": method, "path": path}
+        for path, methods in paths.items()
+        for method, operation in methods.items()
+        if not path.startswith("/health")
+    ]
+
+
+def ok(response):
+    assert response.is_success, response.text
+    return response.json() if response.content else None
+
+
+def refusal(response):
+    return response.status_code, response.json()["error"]["type"]
+
+
+def claim(subject="Noor", relation="livesIn", value="Porto", **more):
+    return {"subject": subject, "relation": relation, "value": value, **more}

@@ -6,14 +6,16 @@ import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 if TYPE_CHECKING:
     from rdflib.query import Result
-    from rdflib.term import Node
+    from rdflib.term import Node, Variable
 
 Writer = Callable[["Result"], bytes | None]
 """It gives None if its format cannot carry the result."""
 
+_RESULTS_NAMESPACE = "http://www.w3.org/2005/sparql-results#"
 _NOT_IN_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
 _ENDS_IN_A_NAME = re.compile(r"[^\W\d][\w.-]*$")
 _ESCAPES = str.maketrans({"\\": r"\\", '"': r"\"", "\t": r"\t", "\n": r"\n", "\r": r"\r"})
@@ -31,7 +33,35 @@ def _by_rdflib(format: str, result: Result) -> bytes | None:
 
 
 def _solutions_xml(result: Result) -> bytes | None:
-    return _as_xml(_by_rdflib("xml", result))
+    """rdflib's own writer leaves out the text of 0 and false."""
+    root = Element("sparql", xmlns=_RESULTS_NAMESPACE)
+    head = SubElement(root, "head")
+    for variable in result.vars or ():
+        SubElement(head, "variable", name=str(variable))
+    if result.type == "ASK":
+        SubElement(root, "boolean").text = str(result.askAnswer).lower()
+    else:
+        SubElement(root, "results").extend(map(_row_element, result.bindings))
+    return _as_xml(tostring(root, encoding="utf-8", xml_declaration=True))
+
+
+def _row_element(row: Mapping[Variable, Node]) -> Element:
+    element = Element("result")
+    for variable, term in row.items():
+        SubElement(element, "binding", name=str(variable)).append(_term_element(term))
+    return element
+
+
+def _term_element(term: Node) -> Element:
+    from rdflib import BNode, Literal
+
+    if isinstance(term, Literal):
+        marks = {"xml:lang": term.language, "datatype": term.datatype}
+        element = Element("literal", {name: str(mark) for name, mark in marks.items() if mark})
+    else:
+        element = Element("bnode" if isinstance(term, BNode) else "uri")
+    element.text = str(term)
+    return element
 
 
 def _as_xml(document: bytes | None) -> bytes | None:

@@ -10,6 +10,7 @@ from starlette.types import ASGIApp
 import doxa
 from doxa.server.logs import discreet_logging
 
+_PORTS = range(2**16)
 _BACKLOG = 2048
 _KEEP_ALIVE_SECONDS = 75
 _SHUTDOWN_SECONDS = 10
@@ -17,10 +18,12 @@ _SHUTDOWN_SECONDS = 10
 
 def listen(host: str, port: int) -> socket.socket:
     """Port 0 takes any that is free."""
+    if port not in _PORTS:
+        raise doxa.InputError(f"Cannot listen on port {port}: a port is from 0 to {_PORTS[-1]}")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host, port), family=family, backlog=_BACKLOG)
-    except (OSError, OverflowError, TypeError) as error:
+    except OSError as error:
         raise doxa.InputError(f"Cannot listen on {host!r:.80}, port {port}: {error}") from error
     # asyncio does not set this on a socket that it was handed, and each reply would wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
