@@ -6,9 +6,12 @@ mem0's language model and telemetry are off, and the worker stops if it tries to
 import hashlib
 import json
 import os
+import sqlite3
 import sys
 import time
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -62,13 +65,14 @@ class Worker:
 
     def fill(self, texts: list[str]) -> int:
         store = self._memory.vector_store
-        for start in range(0, len(texts), BATCH):
-            batch = texts[start : start + BATCH]
-            store.insert(
-                vectors=self._memory.embedding_model.embed_batch(batch),
-                payloads=[_payload(text) for text in batch],
-                ids=[str(uuid.uuid4()) for _ in batch],
-            )
+        with _without_syncing(store):
+            for start in range(0, len(texts), BATCH):
+                batch = texts[start : start + BATCH]
+                store.insert(
+                    vectors=self._memory.embedding_model.embed_batch(batch),
+                    payloads=[_payload(text) for text in batch],
+                    ids=[str(uuid.uuid4()) for _ in batch],
+                )
         return store.client.count(store.collection_name).count
 
     def delete(self, id: str) -> None:
@@ -118,6 +122,26 @@ def _keyword_encoder(folder: str) -> object:
 
     words = set(STOPWORDS_EN_PLUS)
     return Bm25("Qdrant/bm25", cache_dir=folder, specific_model_path=folder, stopwords=words)
+
+
+@contextmanager
+def _without_syncing(store: Any) -> Iterator[None]:
+    """Local Qdrant waits for the disk at every point. Its settings are put back for `add`."""
+    if (files := store.client._client.collections[store.collection_name].storage) is None:
+        yield
+        return
+    quick = {"synchronous": "OFF", "journal_mode": "MEMORY"}
+    usual = {name: files.storage.execute(f"PRAGMA {name}").fetchone()[0] for name in quick}
+    _set_pragmas(files.storage, quick)
+    try:
+        yield
+    finally:
+        _set_pragmas(files.storage, usual)
+
+
+def _set_pragmas(database: sqlite3.Connection, settings: dict[str, Any]) -> None:
+    for name, value in settings.items():
+        database.execute(f"PRAGMA {name} = {value}")
 
 
 def _payload(text: str) -> dict[str, str]:

@@ -37,7 +37,7 @@ def chain(story: Story) -> Case:
     return story.ask(query.format(start)), needs(*links)
 
 
-def namesake_question(story: Story) -> Case:
+def lookalike_subject(story: Story) -> Case:
     """Another subject's value does not answer for this one. In the twin this one has its own."""
     topic = story.topic()
     probe = story.ask(story.question(topic))
@@ -89,4 +89,4 @@ def root_cause(story: Story) -> Case:
     return story.ask(job.say("Why did {doing} fail?")), needs([cause, effect], action=CONTEXT)
 
 
-PLOTS = (chain, namesake_question, next_turn, on_that_day, root_cause)
+PLOTS = (chain, lookalike_subject, next_turn, on_that_day, root_cause)
