@@ -15,6 +15,7 @@ from doxa.extraction.verbs import BE, Verb
 _ANY_MORE = re.compile(r"\b(?:anymore|any more|any longer)\b")
 _ALL_ALONG = re.compile(r"\b(?:since|always|all|whole)\b")
 _LONG_AGO = re.compile(r"\b(?:when (?:i|we|he|she) (?:was|were)|as a (?:kid|child|baby|teen\w*))\b")
+_YET_TO_START = re.compile(r"(?:[,—]|\band) (?:i |we )?(?:starts?|starting|beginning)\b")
 _STAY = r"for the (?:day|night|week|weekend|summer|holidays|winter)|on (?:holiday|vacation)"
 _FOR_A_STAY = re.compile(rf"\b(?:{_STAY})\b")
 _FOR_A_SPELL = re.compile(
@@ -120,7 +121,8 @@ def _is_narrowed(sentence: Sentence, index: int) -> bool:
 
 def _denied(written: Verb, verb: Verb, time: TimePhrase | None, said: str) -> Holding | None:
     one_occasion = verb.past and not (written.past and "never" in said) and verb.negated
-    if verb.future or verb.former or one_occasion or _FOR_A_SPELL.search(said):
+    promised = verb.future and not written.future
+    if promised or verb.former or one_occasion or _FOR_A_SPELL.search(said):
         return None
     if verb.past and not (written.past or written.perfect):
         return None
@@ -156,6 +158,8 @@ def _event(
         return Holding(since=time.past, until=time.last)
     if time.role == "for":
         return Holding(over=True) if verb.past else Holding()
+    # "I took the job, starting in May" is done, though the job has not begun.
+    done &= not _YET_TO_START.search(said)
     since = time.past if done else time.future
     if time.role == "until" or not (since or done):
         return None

@@ -129,6 +129,8 @@ def read_time(
 
 def _is_time(found: re.Match[str]) -> bool:
     lead = found["lead"]
+    if found["unit"] == "day":
+        return False  # "my last day" is not yesterday
     if found["units"]:
         return bool(found["ago"] or lead == "for" or (found["count"] and lead == "in"))
     if found["month"] and not any(found[part] for part in ("day", "day_after", "of_year", "step")):

@@ -48,6 +48,11 @@ def tag(word: str) -> str:
     return "" if found.startswith("NNP") else found
 
 
+def is_listed(word: str) -> bool:
+    """Whether the dictionary has the word with a capital, be it a name, a creed or a people."""
+    return word.capitalize() in _tags()
+
+
 def is_listed_name(word: str) -> bool:
     return _tags().get(word.capitalize(), "").startswith("NNP")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from doxa.extraction import english
-from doxa.extraction.dictionary import is_gerund, is_listed_name, is_past, singular, tag
+from doxa.extraction.dictionary import is_gerund, is_listed, is_listed_name, is_past, singular, tag
 from doxa.extraction.gazetteer import is_given_name, is_place
 from doxa.extraction.sentence import Sentence
 
@@ -13,6 +13,11 @@ _PLACE_CLOSERS = english.words("city beach island springs falls valley county he
 _BODIES = english.words(
     "university college institute school academy hospital clinic bank labs systems group inc ltd"
 )
+_FIRMS = english.words(
+    """labs systems analytics technologies software solutions consulting industries logistics
+    robotics dynamics ventures holdings inc ltd llc llp plc gmbh corp corporation"""
+)
+_PEOPLES = ("ish", "an", "ese", "ic", "ist", "stani", "eli", "aqi", "atina", "atino")
 _SUFFIXES = ("ly", "tion", "ness", "ity", "ment", "ism", "ous", "ful", "less", "able", "ish")
 _LONGEST_NAME = 8
 
@@ -51,6 +56,20 @@ def is_doubtful(sentence: Sentence, start: int, end: int) -> bool:
     alone = end == start + 1 and not sentence.is_capitalised(start)
     word = sentence.word(start)
     return alone and bool(tag(word)) and not (is_place([word]) or is_given_name(word))
+
+
+def is_firm(said: list[str]) -> bool:
+    """Whether a name is that of a company by its very form, as "Quillfern Labs" is."""
+    return len(said) > 1 and said[-1] in _FIRMS
+
+
+def is_forename(sentence: Sentence, index: int) -> bool:
+    """Whether a word could only be a name: "I'm Noor", but not "I'm Dutch" or "I'm Vegan"."""
+    word = sentence.word(index)
+    if is_given_name(word):
+        return sentence.has_capital(index) or _is_rare(word)
+    titled = word.isalpha() and sentence.tokens[index].text.istitle()
+    return titled and not (tag(word) or is_listed(word) or word.endswith(_PEOPLES))
 
 
 def _is_rare(word: str) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal, NamedTuple
@@ -27,6 +27,7 @@ _EFFECTS: dict[str, Effect] = {
     "denialPhrase": "denies",
 }
 _PIECE = re.compile(r"\{[^{}]*\}(?:'s)?|[][()|]|[^][()|{}\s]+|\S")
+_PROSE = re.compile(r"[^\W_][^][()|{}]*")
 _CLOSERS = {"(": ")", "[": "]"}
 _MOST_WORDINGS = 2000
 _DEEPEST_BRACKETS = 8
@@ -57,7 +58,7 @@ class Relation:
     known: WordList
     barred: WordList
     habitual: bool
-    topic: str
+    topics: frozenset[str]
     plain: bool
     """Whether its label is all that there is to go by."""
 
@@ -96,11 +97,13 @@ ANYTHING = ""
 SUBJECT, OWNER = Slot("subject"), Slot("owner")
 
 
-def compile_phrases(lexicon: Lexicon) -> Node:
+def compile_phrases(lexicon: Lexicon, only: Container[Wording] | None = None) -> Node:
     """Raises `InputError`, naming the relation, for an annotation that cannot be read."""
     relations = {wording.name: _relation(wording) for wording in lexicon.relations}
     root = Node()
     for relation in relations.values():
+        if only is not None and relation.wording not in only:
+            continue
         for effect, text in _phrases_of(relation):
             try:
                 follows_up = text.startswith("...")
@@ -136,7 +139,7 @@ def _relation(wording: Wording) -> Relation:
         known=WordList(_listed(wording, "knownValues")),
         barred=WordList(_listed(wording, "notValues")),
         habitual=not {"true", "1"}.isdisjoint(_listed(wording, "habitual")),
-        topic=next(iter(_listed(wording, "topic")), wording.name),
+        topics=frozenset({wording.name, *_listed(wording, "topic")}),
         plain=wording.annotations.keys().isdisjoint({*_EFFECTS, "noun"}),
     )
 
@@ -154,7 +157,7 @@ def _phrases_of(relation: Relation) -> Iterator[tuple[Effect, str]]:
     nouns = _listed(relation.wording, "noun")
     label = [token.word for token in tokenize(relation.wording.label)]
     # A label is prose: one with marks of its own must not be read as phrase syntax.
-    if label and all(word == "'s" or word[0].isalnum() for word in label):
+    if label and all(word == "'s" or _PROSE.fullmatch(word) for word in label):
         said, first = " ".join(label), label[0]
         if first in english.AUXILIARIES or _is_verb(first, label):
             yield "holds", f"{{subject}} {said} {{value}}"

@@ -7,22 +7,19 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from doxa.extraction import stance
-from doxa.extraction.english import words
 from doxa.extraction.patterns import Node, compile_phrases
 from doxa.extraction.reading import Finding, Reader
 from doxa.extraction.requests import requests_to_forget
 from doxa.extraction.sentence import Sentence
-from doxa.extraction.subjects import Cast
+from doxa.extraction.subjects import NOBODY, Cast
 from doxa.extraction.tokens import sentences
+from doxa.extraction.voices import voice_of, with_subject
 from doxa.model.extraction import Lexicon, Proposal
 from doxa.model.records import Episode
+from doxa.model.speakers import is_machine
 from doxa.model.terms import name_key
 from doxa.model.time import TimeLike
 
-_USER_ROLES = words("user human me owner customer client self you")
-_MACHINE_ROLES = words(
-    "assistant system tool function developer ai bot chatbot model agent gpt chatgpt llm ipython"
-)
 _TURNS_FOR_PRONOUNS = 4
 _TURNS_FOR_GAMES = 12
 # Anything longer is a log or a table, not prose.
@@ -44,17 +41,21 @@ class PhraseExtractor:
     def __call__(
         self, episode: Episode, thread: Sequence[Episode], lexicon: Lexicon
     ) -> list[Proposal]:
-        speaker = _speaker(episode, lexicon)
-        if speaker is None or _in_game(episode, thread):
+        if is_machine(episode.speaker, episode.source) or _in_game(episode, thread):
             return []
 
         def earlier() -> Iterator[tuple[str | None, list[Sentence]]]:
             for each in reversed(thread[-_TURNS_FOR_PRONOUNS:]):
-                if (who := _speaker(each, lexicon)) is not None:
-                    yield who, list(stance.sincere(_sentences(each)))
+                if not is_machine(each.speaker, each.source):
+                    yield (
+                        voice_of(each, lexicon.owner).speaker,
+                        list(stance.sincere(_sentences(each))),
+                    )
 
         turn = _sentences(episode)
-        reader = Reader(self.prepare(lexicon), Cast(speaker, turn, earlier))
+        reader = Reader(
+            self.prepare(lexicon), Cast(voice_of(episode, lexicon.owner), turn, earlier)
+        )
         # What someone asks to have forgotten is not to be learnt from their asking.
         unwanted = requests_to_forget(episode.text)
         findings = [
@@ -62,6 +63,7 @@ class PhraseExtractor:
             for sentence in stance.sincere(turn)
             if not any(sentence.span(0, len(sentence)) in request for request in unwanted)
             for finding in _best(list(reader.read(sentence)))
+            if finding.subject.name != NOBODY
         ]
         proposals: dict[object, Proposal] = {}
         for finding in _settled(findings):
@@ -69,16 +71,6 @@ class PhraseExtractor:
             same = (name_key(new.subject), new.relation, name_key(str(new.value)), new.negated)
             proposals.setdefault((*same, new.until is None), new)
         return list(proposals.values())
-
-
-def _speaker(episode: Episode, lexicon: Lexicon) -> str | None:
-    """Who "I" is, or None if the turn is a machine's."""
-    role = name_key(episode.speaker or "")
-    if role in _MACHINE_ROLES or role.startswith(("tool:", "tool_", "function_")):
-        return None
-    if not role and episode.source == "assistant":
-        return None
-    return episode.speaker if role and role not in _USER_ROLES else lexicon.owner
 
 
 def _in_game(episode: Episode, thread: Sequence[Episode]) -> bool:
@@ -94,7 +86,7 @@ def _in_game(episode: Episode, thread: Sequence[Episode]) -> bool:
 
 def _sentences(episode: Episode) -> list[Sentence]:
     return [
-        Sentence(episode.text, tokens, episode.at.date())
+        Sentence(episode.text, with_subject(tokens, episode), episode.at.date())
         for tokens in sentences(episode.text)
         if len(tokens) <= _LONGEST_SENTENCE
     ]
@@ -122,31 +114,39 @@ def _best(findings: list[Finding]) -> list[Finding]:
 
 def _settled(findings: list[Finding]) -> Iterator[Finding]:
     """The findings that stand once the whole turn has been read."""
-    topics = {
-        (each.subject.name, each.phrase.relation.topic)
-        for each in findings
-        if not each.phrase.follows_up
+    raised = {
+        topic for each in findings if not each.phrase.follows_up for topic in _topics_of(each)
     }
     groups: dict[tuple[str, str], list[Finding]] = {}
     for each in findings:
-        if (each.subject.name, each.phrase.relation.topic) in topics:
-            groups.setdefault((each.subject.name, each.phrase.relation.wording.name), []).append(
-                each
-            )
+        if not raised.isdisjoint(_topics_of(each)):
+            slot = each.subject.name, each.phrase.relation.wording.name
+            groups.setdefault(slot, []).append(each)
     for group in groups.values():
-        current = [each for each in group if not (each.holding.over or each.holding.negated)]
-        undated = [each for each in current if each.holding.since is None]
-        successor = next((each.holding.since for each in current if each.holding.since), None)
+        yield from _reconciled(group)
+
+
+def _topics_of(finding: Finding) -> set[tuple[str, str]]:
+    return {(finding.subject.name, topic) for topic in finding.phrase.relation.topics}
+
+
+def _reconciled(group: list[Finding]) -> Iterator[Finding]:
+    """What one turn says of one subject and relation, less the values that it has moved on from."""
+    current = [each for each in group if not (each.holding.over or each.holding.negated)]
+    undated = [each for each in current if each.holding.since is None]
+    successor = next((each.holding.since for each in current if each.holding.since), None)
+    outdone: list[Finding] = []
+    if undated and group[0].phrase.relation.wording.functional:
         moves = [each for each in undated if each.phrase.effect == "starts"]
-        winner = (moves[-1:] or undated[:1]) if group[0].phrase.relation.wording.functional else []
-        rivals = {id(each) for each in undated if winner and each is not winner[0]}
-        for each in group:
-            held = each.holding
-            if held.over and held.upcoming and held.until is None:
-                # "I'm leaving A. Starting at B in May": A lasts until May.
-                yield replace(each, holding=replace(held, until=successor))
-            elif id(each) not in rivals:
-                yield each
+        winner = moves[-1] if moves else undated[0]
+        outdone = [each for each in undated if each is not winner]
+    for each in group:
+        held = each.holding
+        if held.over and held.upcoming and held.until is None:
+            # "I'm leaving A. Starting at B in May": A lasts until May.
+            yield replace(each, holding=replace(held, until=successor))
+        elif not any(each is other for other in outdone):
+            yield each
 
 
 def _proposal(finding: Finding, episode: Episode) -> Proposal:

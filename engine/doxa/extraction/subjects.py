@@ -15,6 +15,10 @@ from doxa.extraction.gazetteer import MENS_NAMES, WOMENS_NAMES, is_place
 from doxa.extraction.names import is_doubtful, name_end
 from doxa.extraction.sentence import Sentence
 from doxa.extraction.values import noun_phrase_end
+from doxa.extraction.voices import Voice
+
+NOBODY = ""
+"""The name of a speaker who is not a person. Nothing is proposed about them."""
 
 _PLACING = english.words("in at from into near on the a an speak speaks use uses for")
 _GENDERED = {"he": english.WOMEN, "his": english.WOMEN, "she": english.MEN, "her": english.MEN}
@@ -50,11 +54,12 @@ class Cast:
 
     def __init__(
         self,
-        speaker: str,
+        voice: Voice,
         turn: list[Sentence],
         earlier: Callable[[], Iterable[tuple[str | None, list[Sentence]]]],
     ) -> None:
-        self.speaker, self._turn, self._earlier = speaker, turn, earlier
+        self.speaker, self._user = voice.speaker or NOBODY, voice.user
+        self._turn, self._earlier = turn, earlier
         self.topic: Subject | None = None
         """The named subject of the last clause: what "it" would stand for."""
 
@@ -63,6 +68,8 @@ class Cast:
         if word in ("i", "me", "we") or (word == "us" and not sentence.has_capital(index)):
             kind = "person" if word in ("i", "me") else "group"
             return Subject(self.speaker, index + 1, kind, is_speaker=True)
+        if user := self._the_user(sentence, index):
+            return user
         if word in ("he", "she"):
             return self._pronoun(sentence, index)
         if word == "it":
@@ -92,9 +99,16 @@ class Cast:
             if self.topic and not self.topic.kind:
                 yield replace(self.topic, end=index + 1, kind="thing")
         elif "'s" in sentence.words[index + 1 : index + 6] and word not in english.PRONOUNS:
-            found = _named(sentence, index) or self.subject(sentence, index)
+            found = self._the_user(sentence, index) or _named(sentence, index)
+            found = found or self.subject(sentence, index)
             if found and sentence.word(found.end) == "'s":
                 yield replace(found, end=found.end + 1)
+
+    def _the_user(self, sentence: Sentence, index: int) -> Subject | None:
+        noun = index + (sentence.word(index) == "the")
+        if self._user is not None and sentence.word(noun) == "user":
+            return Subject(self._user, noun + 1, "person")
+        return None
 
     def _described(self, sentence: Sentence, start: int, *, own: bool) -> Subject | None:
         """After a possessive: "sister Petra", "sister, Petra," or a sister named earlier."""

@@ -130,15 +130,20 @@ def _numbers(quote: str) -> set[Decimal]:
 
 def _has_date(quote: str, wanted: str, today: date) -> bool:
     """A value may be less exact than the words, but not more."""
-    meant: list[str | None] = re.findall(r"\d{4}-\d\d-\d\d", quote)
-    for one, other, year in _SLASHED.findall(quote):
+    return any(each.startswith(wanted) for each in dates_in(quote, today))
+
+
+def dates_in(text: str, today: date) -> list[str]:
+    """Each date that a text may mean, as ISO text that is as exact as its words."""
+    meant: list[str | None] = re.findall(r"\d{4}-\d\d-\d\d", text)
+    for one, other, year in _SLASHED.findall(text):
         meant += [f"{year}-{one:0>2}-{other:0>2}", f"{year}-{other:0>2}-{one:0>2}"]
-    said, index = _words(quote), 0
+    said, index = _words(text), 0
     while index < len(said):
         phrase = read_time(said, index, today, bare=True)
-        meant += [phrase.past, phrase.future] if phrase else []
+        meant += [phrase.past, phrase.future, phrase.last] if phrase else []
         index = phrase.end if phrase else index + 1
-    return any(each and each.startswith(wanted) for each in meant)
+    return [each for each in meant if each]
 
 
 def _has_clock(quote: str, wanted: time) -> bool:

@@ -15,12 +15,12 @@ from doxa.extraction.dictionary import (
     tag,
 )
 from doxa.extraction.gazetteer import is_given_name, is_place
-from doxa.extraction.names import is_doubtful, name_end
+from doxa.extraction.names import is_doubtful, is_firm, is_forename, name_end
 from doxa.extraction.sentence import Sentence
 from doxa.extraction.tokens import tokenize
 from doxa.model.literals import PythonValue
 
-NAME_KINDS = frozenset({"name", "person", "place", "organisation"})
+NAME_KINDS = frozenset({"name", "person", "place", "organisation", "company", "forename"})
 KINDS = NAME_KINDS | literals.KINDS | {"thing", "activity", "known", "field", "text"}
 
 _AMOUNTS = english.words("lot lots couple bunch ton tons kind kinds sort sorts type types pair bit")
@@ -154,21 +154,31 @@ def _name(sentence: Sentence, index: int, kind: str, limit: int) -> Value | None
     if end <= start:
         return None
     said = sentence.words[start:end]
-    if is_place(said) and (kind == "organisation" or (kind == "person" and not expected)):
+    if not _is_of_kind(said, kind, expected):
         return None
-    personal = len(said) == 1 and (is_given_name(said[0]) or said[0] in english.PEOPLE)
-    if (personal and kind in ("organisation", "place")) or (
-        kind == "place" and said[-1][0].isdigit()
-    ):
+    if kind == "forename" and not (start == index and is_forename(sentence, start)):
         return None
-    if kind == "person" and tag(said[0]) == "JJ" and not is_listed_name(said[0]):
-        return None
-    if kind != "person" and end < limit and sentence.word(end) == "'s":
+    if kind not in ("person", "forename") and end < limit and sentence.word(end) == "'s":
         # "St. Aubyn's" is a name, but "Sam's" is no town.
         end += kind != "place" and sentence.is_boundary(end + 1)
     if start == 0 and is_doubtful(sentence, start, end) and not is_listed_name(said[0]):
         return None
     return _spanning(sentence, start, end, definite=True)
+
+
+def _is_of_kind(said: list[str], kind: str, expected: bool) -> bool:
+    """A name is taken to be of a kind unless it is plainly of another."""
+    personal = len(said) == 1 and (is_given_name(said[0]) or said[0] in english.PEOPLE)
+    if kind == "company":
+        return is_firm(said)
+    if kind == "organisation":
+        return not (personal or is_place(said))
+    if kind == "place":
+        return not (personal or is_firm(said) or said[-1][0].isdigit())
+    if kind in ("person", "forename"):
+        adjective = tag(said[0]) == "JJ" and not is_listed_name(said[0])
+        return not (adjective or is_firm(said) or (is_place(said) and not expected))
+    return True
 
 
 def _known(sentence: Sentence, index: int, known: WordList, limit: int) -> Value | None:
@@ -286,6 +296,8 @@ def _activity(sentence: Sentence, index: int, limit: int) -> Value | None:
     dangling |= particle in ("into", "about", "up", "that", "how", "what") or (
         particle == "to" and not sentence.is_content(after + 1)
     )
+    # "I like talking to you" is a compliment.
+    dangling |= particle in ("to", "with") and sentence.word(after + 1) in ("you", "u")
     if stem(word) in _LIGHT_STEMS or governed or (dangling and particle not in ("i", "every")):
         return None
     return _spanning(sentence, start, after, definite=False)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from doxa.ingest.drafts import EpisodeDraft, digest
 from doxa.ingest.intake import Intake
@@ -12,6 +13,7 @@ from doxa.model.enums import ProcedureKind
 from doxa.model.errors import InputError
 from doxa.model.forms import EPISODE
 from doxa.model.rows import ALIAS, EpisodeRow, LinkRow
+from doxa.model.terms import name_key
 from doxa.schema.record_shapes import violations
 from doxa.storage.tables import EPISODES, LINKS, PROCEDURES, batched
 from doxa.tenant import procedures
@@ -30,7 +32,7 @@ def load_episodes(intake: Intake, drafts: Iterable[EpisodeDraft | BadRow]) -> No
 
 
 def load_notes(intake: Intake, notes: Iterable[Note | BadRow]) -> None:
-    for note in notes:
+    for note in _named_apart(list(notes)):
         if isinstance(note, BadRow):
             intake.reject(note.reason)
             continue
@@ -44,6 +46,22 @@ def load_notes(intake: Intake, notes: Iterable[Note | BadRow]) -> None:
             _link(intake, note, seq)
 
 
+def _named_apart(notes: list[Note | BadRow]) -> Iterator[Note | BadRow]:
+    """Notes that share a file name go by their paths, so that neither is taken for an edit."""
+    uses = Counter(name_key(note.name) for note in notes if isinstance(note, Note))
+    for note in notes:
+        if isinstance(note, Note) and uses[name_key(note.name)] > 1:
+            name = _path_name(note)
+            statements = tuple(each._replace(thread=name) for each in note.statements)
+            yield note._replace(name=name, statements=statements)
+        else:
+            yield note
+
+
+def _path_name(note: Note) -> str:
+    return note.path.rpartition(".")[0]
+
+
 def _filing(intake: Intake, draft: EpisodeDraft) -> Filing:
     own = intake.filing
     source = own.source if draft.source == "user" else intake.source_for(draft.source)
@@ -51,9 +69,22 @@ def _filing(intake: Intake, draft: EpisodeDraft) -> Filing:
 
 
 def _store(intake: Intake, batch: Sequence[EpisodeDraft | BadRow]) -> None:
-    writer, rows = intake.writer, list[tuple[int, EpisodeRow]]()
+    drafted = list(_new_rows(intake, batch))
+    rows = [row for _, row in drafted]
+    faults = violations(EPISODE, rows)
+    for index, found in faults.items():
+        intake.reject("; ".join(map(str, found)), drafted[index][0])
+    sound = (row for index, row in enumerate(rows) if index not in faults)
+    stored = len(store_episodes(intake.writer, sound))
+    intake.count(stored=stored, episodes=stored)
+
+
+def _new_rows(
+    intake: Intake, batch: Sequence[EpisodeDraft | BadRow]
+) -> Iterator[tuple[int, EpisodeRow]]:
+    """Each with its line. The others are counted as repeated or rejected."""
     keys = [draft.key for draft in batch if isinstance(draft, EpisodeDraft)]
-    known = {row.key for row in EPISODES.among(writer.db, "key", keys)}
+    known = {row.key for row in EPISODES.among(intake.writer.db, "key", keys)}
     for draft in batch:
         if isinstance(draft, BadRow):
             intake.reject(draft.reason, draft.line)
@@ -61,22 +92,23 @@ def _store(intake: Intake, batch: Sequence[EpisodeDraft | BadRow]) -> None:
             intake.count(repeated=1)
         else:
             known.add(draft.key)
-            given = {
-                name: getattr(draft, name) for name in ("speaker", "at", "thread", "cues", "result")
-            }
             try:
-                rows.append(
-                    (draft.line, draft_episode(writer, draft.text, _filing(intake, draft), **given))
-                )
+                yield draft.line, _row(intake, draft)
             except InputError as error:
                 intake.reject(str(error), draft.line)
-    faults = violations(EPISODE, [row for _, row in rows])
-    for index, found in faults.items():
-        intake.reject("; ".join(map(str, found)), rows[index][0])
-    stored = store_episodes(
-        writer, (row for index, (_, row) in enumerate(rows) if index not in faults)
+
+
+def _row(intake: Intake, draft: EpisodeDraft) -> EpisodeRow:
+    return draft_episode(
+        intake.writer,
+        draft.text,
+        _filing(intake, draft),
+        speaker=draft.speaker,
+        at=draft.at,
+        thread=draft.thread,
+        cues=draft.cues,
+        result=draft.result,
     )
-    intake.count(stored=len(stored), episodes=len(stored))
 
 
 def _as_episodes(intake: Intake, note: Note) -> int | None:
@@ -105,16 +137,10 @@ def _as_procedure(intake: Intake, note: Note, kind: ProcedureKind) -> int:
     older = PROCEDURES.one(
         writer.db, "WHERE seq IN (SELECT seq FROM links WHERE note = ?)", note.name
     )
-    prose = [
-        each.text for each in note.statements if not any(step in each.text for step in note.steps)
-    ]
-    text = " ".join(
-        prose if any(note.title in each for each in prose) else [f"{note.title}.", *prose]
-    )
     filing = _filing(intake, note.statements[0]) if note.statements else intake.filing
     draft = procedures.draft_procedure(
         writer,
-        text,
+        _prose(note),
         filing._replace(key=note.key),
         kind=kind,
         steps=note.steps,
@@ -126,8 +152,16 @@ def _as_procedure(intake: Intake, note: Note, kind: ProcedureKind) -> int:
     return writer.head.last_seq
 
 
+def _prose(note: Note) -> str:
+    """What a note says besides its steps, under its title."""
+    said = (each.text for each in note.statements)
+    prose = [text for text in said if not any(step in text for step in note.steps)]
+    titled = any(note.title in text for text in prose)
+    return " ".join(prose if titled else [f"{note.title}.", *prose])
+
+
 def _link(intake: Intake, note: Note, seq: int) -> None:
-    names = dict.fromkeys((note.name, note.title, *note.aliases, note.path.rpartition(".")[0]))
+    names = dict.fromkeys((note.name, note.title, *note.aliases, _path_name(note)))
     rows = [LinkRow(note.name, name, ALIAS, 1.0, seq) for name in names]
     rows += (LinkRow(note.name, link.target, link.kind, link.weight, seq) for link in note.links)
     LINKS.delete(intake.writer.db, "note", [note.name])

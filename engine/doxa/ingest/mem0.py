@@ -9,9 +9,10 @@ from doxa.ingest.drafts import BadRow, EpisodeDraft, Warn, digest
 from doxa.ingest.json_entries import Fields, Value, clean, time_text
 from doxa.ingest.logs import Entry, read_log
 from doxa.model.errors import InputError
+from doxa.model.speakers import MEM0
 
 # A model wrote these memories, so they do not get the authority of the user's own words.
-_SOURCE = "mem0"
+_SOURCE = MEM0
 _LISTS = ("results", "memories")
 _TEXT = ("memory", "content", "text", "data")
 _STATES = ("active", "paused", "archived", "deleted")

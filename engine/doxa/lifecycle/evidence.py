@@ -1,27 +1,30 @@
-"""The evidence gate: a proposal becomes a claim only if its episode says it."""
+"""The second half of the evidence gate: a vetted proposal meets the shapes and the checker."""
 
 from __future__ import annotations
 
-from doxa.extraction.support import supports
 from doxa.lifecycle.echoes import is_echo
+from doxa.lifecycle.endings import fitted_to_record
 from doxa.lifecycle.names import Names
+from doxa.lifecycle.progress import mark
+from doxa.lifecycle.vetting import Vetted
 from doxa.model.consolidation import Proposed, SleepReport
-from doxa.model.enums import Outcome, Sensitivity
+from doxa.model.enums import Outcome, Sensitivity, levels_up_to
 from doxa.model.errors import ContradictionError, InputError
 from doxa.model.extraction import Proposal
-from doxa.model.records import Admission, Episode
-from doxa.model.rows import MUTED, EpisodeRow
-from doxa.model.terms import IRI, Term, name_key
-from doxa.model.words import terms
-from doxa.storage.tables import MARKS
+from doxa.model.records import Admission
+from doxa.model.rows import MUTED, REDIGEST, ClaimRow, EpisodeRow
+from doxa.model.speakers import is_machine
+from doxa.model.terms import IRI, Term
+from doxa.model.time import Instant
+from doxa.model.vocabulary import DOXA, OWL, RDFS
+from doxa.storage.tables import EPISODES, MARKS
 from doxa.tenant.drafts import Drafts, Statement, statement
 from doxa.tenant.filing import Filing
 from doxa.tenant.remember import remember
 from doxa.tenant.writer import Writer
 
-_LEVELS = list(Sensitivity)
-_WAITING = (Outcome.HELD, Outcome.DISPUTED)
-_SPEAKER = ("i", "me", "user", "the user")
+_CITING = "WHERE seq IN (SELECT citing FROM citations WHERE cited = ?)"
+_MOST_OUTDATED = 50
 
 
 class EvidenceGate:
@@ -29,74 +32,86 @@ class EvidenceGate:
         self._writer, self._report = writer, report
         self._names = Names(writer)
 
-    def admit(self, row: EpisodeRow, episode: Episode, context: str, proposal: Proposal) -> None:
-        """`context` is the text of the thread so far, in which the subject may have been named."""
-        report = self._report
-        try:
-            with self._writer.attempt():
-                admission = self._admission(row, episode, context, proposal)
-        except (InputError, ContradictionError) as error:
-            report.refused.append(Proposed(row.id, proposal, str(error)))
-            return
-        outcome, fact = admission.outcome, admission.fact
-        why = (
-            admission.check.explanation if admission.check.veto else "its source is under the floor"
-        )
-        if outcome in _WAITING:
-            report.held.append(Proposed(row.id, proposal, why, outcome, fact))
-        else:
-            report.accepted.append(Proposed(row.id, proposal, outcome.value, outcome, fact))
-            report.aliases.extend(self._names.propose_aliases(admission.claim))
+    def admit(self, row: EpisodeRow, vetted: Vetted) -> None:
+        proposal, objection = vetted
+        if objection is None:
+            try:
+                with self._writer.attempt():
+                    admission = self._admission(row, proposal)
+            except (InputError, ContradictionError) as error:
+                objection = str(error)
+            else:
+                self._account_for(row, proposal, admission)
+                return
+        self._report.refused.append(Proposed(row.id, proposal, objection))
 
-    def _admission(
-        self, row: EpisodeRow, episode: Episode, context: str, proposal: Proposal
-    ) -> Admission:
+    def _admission(self, row: EpisodeRow, proposal: Proposal) -> Admission:
         writer, drafts = self._writer, Drafts(self._writer)
-        if not isinstance(proposal.quote, str) or not isinstance(proposal.subject, str):
-            raise InputError("its subject and its quote must be text")
-        if why := supports(proposal, episode):
-            raise InputError(why)
+        # Each claim is judged against all before it, those of this transaction included.
+        writer.next_revision()
         relation = drafts.resolver.relation(proposal.relation)
-        subject = self._names.in_full(self._subject(proposal.subject, row, context))
+        if relation.startswith((OWL, RDFS, DOXA)):
+            raise InputError("an extractor states facts, and neither aliases nor axioms")
+        subject = self._names.subject_in_full(proposal.subject, row.text)
         value = self._names.value_in_full(subject, relation, proposal.value)
         said = self._statement(row, relation, proposal)
         draft = drafts.draft(subject, IRI(relation), value, said)
-        if MARKS.one(
-            writer.db, "WHERE kind = ? AND seq = ? AND detail = ?", MUTED, row.seq, relation
-        ):
-            raise InputError("what this episode says of that relation was forgotten")
-        alike = [
-            c
-            for c in writer.ledger.claims(relation, draft.subject, draft.value)
-            if c.negated == draft.negated
-        ]
-        if any(row.id in claim.evidence and claim.until == draft.until for claim in alike):
-            raise InputError("a claim that says this already cites the episode")
-        if is_echo(writer, row, draft, alike):
-            raise InputError("it repeats what memory gave out, and an echo is not evidence")
+        self._require_news(row, draft)
         self._names.note_new(drafts.resolver.fresh.values())
+        said = fitted_to_record(writer, draft, said, row.at)
         return remember(writer, (subject, IRI(relation), value), said)
 
-    def _subject(self, subject: str, row: EpisodeRow, context: str) -> str:
-        owner, key = self._writer.access.owner, name_key(subject)
-        if key in _SPEAKER:
-            return row.speaker if row.speaker and name_key(row.speaker) not in _SPEAKER else owner
-        if key in (name_key(owner), name_key(row.speaker or "")):
-            return subject
-        if terms(subject) and not set(terms(subject)) & set(terms(f"{context}\n{row.text}")):
-            raise InputError(f"neither the episode nor its thread mentions {subject!r:.60}")
-        return subject
+    def _require_news(self, row: EpisodeRow, draft: ClaimRow) -> None:
+        writer, muted = self._writer, "WHERE kind = ? AND seq = ? AND detail = ?"
+        if MARKS.one(writer.db, muted, MUTED, row.seq, draft.relation):
+            raise InputError("what this episode says of that relation was forgotten")
+        if _gist(draft) in map(_gist, writer.ledger.select(_CITING, row.id)):
+            raise InputError("a claim that says this already cites the episode")
+        if is_echo(writer, row, draft):
+            raise InputError("it repeats what memory gave out, and an echo is not evidence")
 
     def _statement(self, row: EpisodeRow, relation: Term, proposal: Proposal) -> Statement:
-        """A claim is kept as closely as its episode, or as its relation if that is closer."""
-        writer, level = self._writer, row.sensitivity
-        default = writer.setup.schema.traits(relation).sensitivity
-        closer = level is not None and _LEVELS.index(Sensitivity(level)) > _LEVELS.index(default)
-        filing = Filing(row.source, row.scope, level if closer else None, row.salience, row.pinned)
-        # Turns that share one timestamp were still said one after another.
-        (earlier,) = writer.db.execute(
-            "SELECT count(*) FROM episodes WHERE at = ? AND seq < ?", (row.at, row.seq)
-        ).fetchone()
-        said_at = max(row.at, min(row.at + earlier, writer.now))
+        filing = Filing(
+            _source(row), row.scope, self._level(row, relation), row.salience, row.pinned
+        )
         said = statement(filing, proposal.negated, proposal.since, proposal.until, None)
-        return said._replace(said_at=said_at, evidence=(row.id,), quote=proposal.quote)
+        return said._replace(said_at=self._said_at(row), evidence=(row.id,), quote=proposal.quote)
+
+    def _level(self, row: EpisodeRow, relation: Term) -> str | None:
+        """A claim is kept as closely as its episode, or as its relation if that is closer."""
+        default = self._writer.setup.schema.traits(relation).sensitivity
+        level = Sensitivity(row.sensitivity or default)
+        return None if level in levels_up_to(default) else level.value
+
+    def _said_at(self, row: EpisodeRow) -> Instant:
+        """Turns that share one timestamp were still said one after another."""
+        first_of_them = "SELECT min(seq) FROM episodes WHERE at = ?"
+        (first,) = self._writer.db.execute(first_of_them, (row.at,)).fetchone()
+        return max(row.at, min(row.at + row.seq - int(first), self._writer.now))
+
+    def _account_for(self, row: EpisodeRow, proposal: Proposal, admission: Admission) -> None:
+        outcome, fact, report = admission.outcome, admission.fact, self._report
+        if outcome in (Outcome.HELD, Outcome.DISPUTED):
+            why = self._why_held(admission)
+            report.held.append(Proposed(row.id, proposal, why, outcome, fact))
+            return
+        report.accepted.append(Proposed(row.id, proposal, outcome.value, outcome, fact))
+        report.aliases.extend(self._names.propose_aliases(admission.claim))
+        over = (fact,) if outcome is Outcome.ENDED else admission.superseded
+        outdated = [id for each in over for id in each.evidence[-_MOST_OUTDATED:]]
+        mark(self._writer, REDIGEST, EPISODES.among(self._writer.db, "id", outdated))
+
+    def _why_held(self, admission: Admission) -> str:
+        trust = self._writer.setup.trust
+        if trust.of(admission.claim.source) < trust.floor:
+            return "its source is under the trust floor"
+        return admission.check.explanation
+
+
+def _source(row: EpisodeRow) -> str:
+    """`observe` takes the user as the source by default, even of the assistant's turn."""
+    return "agent" if row.source == "user" and is_machine(row.speaker, row.source) else row.source
+
+
+def _gist(claim: ClaimRow) -> tuple[object, ...]:
+    return claim.subject, claim.relation, claim.value, claim.negated, claim.until is None

@@ -1,52 +1,31 @@
-"""Draws obstacles, lessons and procedures from outcomes that repeat, and merges duplicates."""
+"""Draws procedures, lessons and obstacles from what was taught and from outcomes that repeat."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from functools import cached_property
 
 from doxa.lifecycle.echoes import without_recalled
-from doxa.lifecycle.reading import is_machine
+from doxa.lifecycle.outcomes import Outcome, first_fix, repeated
 from doxa.lifecycle.removal import rewrite_records
+from doxa.lifecycle.routines import routines
 from doxa.lifecycle.steps import steps_in, taught_in
 from doxa.model.consolidation import SleepReport
-from doxa.model.enums import ProcedureKind, Result, RulingKind, Status
+from doxa.model.enums import ProcedureKind, Result, Status
 from doxa.model.rows import MUTED, EpisodeRow, ProcedureRow
+from doxa.model.speakers import is_machine
 from doxa.model.terms import name_key
 from doxa.model.words import terms
-from doxa.storage.tables import EPISODES, MARKS, PROCEDURES
+from doxa.storage.tables import EPISODES, MARKS, PROCEDURES, batched, marks
 from doxa.tenant import procedures
 from doxa.tenant.filing import Filing
 from doxa.tenant.writer import Writer
 
-_RECENT_OUTCOMES = 600
+_EARLIER_OUTCOMES = 600
 _MOST_CITED = 50
+_MOST_LOOKED_UP = 400
 _LONGEST_QUOTE = 400
-# How much of their wording two outcomes must share to be alike, with a cue in common and without.
-_ALIKE_IF_CUED, _ALIKE = 0.2, 0.5
-
-
-class _Outcome(NamedTuple):
-    row: EpisodeRow
-    terms: frozenset[str]
-    cues: frozenset[str]
-
-    @classmethod
-    def of(cls, row: EpisodeRow) -> _Outcome:
-        said = frozenset(term for term in terms(row.text[:2000]) if not re.search(r"\d", term))
-        return cls(row, said, frozenset(map(name_key, row.cues)))
-
-    def overlap(self, other: _Outcome) -> float:
-        """Zero across scopes and levels: nothing drawn from one may show in another."""
-        if (self.row.scope, self.row.sensitivity) != (other.row.scope, other.row.sensitivity):
-            return 0.0
-        return len(self.terms & other.terms) / (len(self.terms | other.terms) or 1) + 1e-9
-
-    def is_like(self, other: _Outcome) -> bool:
-        if self.cues and self.cues == other.cues and self.row.result == Result.FAILURE:
-            return self.overlap(other) > 0
-        return self.overlap(other) >= (_ALIKE_IF_CUED if self.cues & other.cues else _ALIKE)
+_PROCEDURE, _LESSON = ProcedureKind.PROCEDURE, ProcedureKind.LESSON
 
 
 class Lessons:
@@ -55,171 +34,158 @@ class Lessons:
         self._repeats = writer.access.site.policy.repeats
 
     def draw(self, new: Sequence[EpisodeRow]) -> None:
-        for row in filter(self._counts, new):
-            if not is_machine(row) and (taught := taught_in(without_recalled(row.text))):
-                self._keep(ProcedureKind.PROCEDURE, taught[0], [row], taught[1])
-        if not (fresh := {row.seq for row in new if row.result}):
+        """Drawing from the same episodes again adds nothing."""
+        counted = list(filter(self._counts, new))
+        for row in counted:
+            self._from_teaching(row)
+        if not (results := [row for row in counted if row.result]):
             return
-        latest = f"WHERE result IS NOT NULL AND seq <= ? ORDER BY seq DESC LIMIT {_RECENT_OUTCOMES + len(fresh)}"
-        rows = EPISODES.select(self._writer.db, latest, max(fresh))
-        muted = {
-            m.seq for m in MARKS.select(self._writer.db, "WHERE kind = ? AND detail = ''", MUTED)
-        }
-        outcomes = [
-            _Outcome.of(row) for row in reversed(rows) if self._counts(row) and row.seq not in muted
-        ]
+        fresh, outcomes = {row.seq for row in results}, self._outcomes_up_to(results)
         successes = [each for each in outcomes if each.row.result == Result.SUCCESS]
-        for group in self._groups([each for each in outcomes if each.row.result == Result.FAILURE]):
+        failures = [each for each in outcomes if each.row.result == Result.FAILURE]
+        for group in repeated(failures, self._repeats):
             self._from_failures(group, successes, fresh)
-        routine = self._from_threads(successes, fresh)
-        for group in self._groups([each for each in successes if each.row.seq not in routine]):
-            if any(each.row.seq in fresh for each in group):
-                last, cited = group[-1].row, [each.row for each in group]
-                if steps := steps_in(last.text):
-                    self._keep(
-                        ProcedureKind.PROCEDURE,
-                        f"This has worked repeatedly: {_quote(last)}",
-                        cited,
-                        steps,
-                    )
-                else:
-                    self._keep(
-                        ProcedureKind.LESSON, f"This has worked repeatedly: {_quote(last)}", cited
-                    )
+        last = {each.row.thread: each.row.seq for each in outcomes}
+        endings = [e for e in successes if e.row.thread and last[e.row.thread] == e.row.seq]
+        self._from_threads(endings, fresh)
+        for group in repeated(successes, self._repeats):
+            if any(each.row.seq in fresh for each in group) and not _is_step(group, last):
+                self._from_successes([each.row for each in group])
 
     def _counts(self, row: EpisodeRow) -> bool:
-        trust = self._writer.setup.trust
-        return trust.of(row.source) >= trust.floor and self._writer.access.clears(row.sensitivity)
+        trust, access = self._writer.setup.trust, self._writer.access
+        trusted = trust.of(row.source) >= trust.floor
+        return trusted and access.clears(row.sensitivity) and row.seq not in self._muted
 
-    def _groups(self, outcomes: list[_Outcome]) -> Iterator[list[_Outcome]]:
-        groups: list[list[_Outcome]] = []
-        for outcome in outcomes:
-            home = next(
-                (g for g in groups if outcome.is_like(g[0]) or outcome.is_like(g[-1])), None
-            )
-            if home is None:
-                groups.append([outcome])
-            else:
-                home.append(outcome)
-        return (group for group in groups if len(group) >= self._repeats)
+    @cached_property
+    def _muted(self) -> set[int]:
+        """The episodes behind any procedure that was forgotten."""
+        found = MARKS.select(self._writer.db, "WHERE kind = ? AND detail = ''", MUTED)
+        return {each.seq for each in found}
+
+    def _outcomes_up_to(self, new: list[EpisodeRow]) -> list[Outcome]:
+        """These and the ones recorded just before, in the order in which they happened."""
+        latest = "WHERE result IS NOT NULL AND seq <= ? ORDER BY seq DESC LIMIT ?"
+        rows = EPISODES.select(self._writer.db, latest, new[-1].seq, _EARLIER_OUTCOMES + len(new))
+        in_order = sorted(filter(self._counts, rows), key=lambda row: (row.at, row.seq))
+        return list(map(Outcome.of, in_order))
+
+    def _from_teaching(self, row: EpisodeRow) -> None:
+        if is_machine(row.speaker, row.source):
+            return
+        if taught := taught_in(without_recalled(row.text)):
+            title, steps = taught
+            if not self._reinforces([_PROCEDURE], [row]):
+                self._learn(_PROCEDURE, title, [row], steps, self._revised(row, title, steps))
+
+    def _revised(self, row: EpisodeRow, title: str, steps: list[str]) -> str | None:
+        """The id of what was taught earlier under this title, if that names a task."""
+        if len(terms(title)) < 2:
+            return None
+        same = "WHERE derived = 1 AND kind = ? AND text = ? ORDER BY seq DESC"
+        for old in PROCEDURES.select(self._writer.db, same, _PROCEDURE.value, title):
+            taught = EPISODES.among(self._writer.db, "id", old.evidence)
+            if (
+                (old.scope, old.sensitivity) == (row.scope, row.sensitivity)
+                and all(each.at <= row.at for each in taught)
+                and procedures.present(self._writer, old).status is Status.CURRENT
+            ):
+                return old.id if list(old.steps) != steps else None
+        return None
 
     def _from_failures(
-        self, group: list[_Outcome], successes: list[_Outcome], fresh: set[int]
+        self, group: list[Outcome], successes: list[Outcome], fresh: set[int]
     ) -> None:
-        last, cited = group[-1], [each.row for each in group]
-        if any(row.seq in fresh for row in cited):
-            self._keep(
-                ProcedureKind.OBSTACLE, f"This has failed repeatedly: {_quote(last.row)}", cited
-            )
-        ids = {row.id for row in cited}
-        for fix in successes:
-            linked = (
-                fix.cues & last.cues
-                or ids.intersection(fix.row.caused_by)
-                or fix.overlap(last) >= 0.3
-            )
-            if (
-                linked
-                and fix.overlap(last)
-                and (fix.row.at, fix.row.seq) > (last.row.at, last.row.seq)
-            ):
-                if fix.row.seq in fresh:
-                    text = (
-                        f"After failures such as: {_quote(last.row)} This worked: {_quote(fix.row)}"
-                    )
-                    self._keep(ProcedureKind.LESSON, text, [*cited, fix.row])
-                return
+        cited, latest = [each.row for each in group], _quote(group[-1].row)
+        is_news = any(row.seq in fresh for row in cited)
+        if is_news and not self._reinforces([ProcedureKind.OBSTACLE], cited):
+            text = f"This has failed repeatedly, most recently with: {latest}"
+            self._learn(ProcedureKind.OBSTACLE, text, cited)
+        fix = first_fix(group, successes)
+        if fix is not None and (is_news or fix.row.seq in fresh):
+            cited.append(fix.row)
+            if not self._reinforces([_LESSON], cited, known_by=cited[:-1]):
+                text = f"After failures such as: {latest} This worked: {_quote(fix.row)}"
+                self._learn(_LESSON, text, cited)
 
-    def _from_threads(self, successes: list[_Outcome], fresh: set[int]) -> set[int]:
-        """Threads that took the same steps in the same order. Gives the episodes that they hold."""
-        threads: dict[str, list[_Outcome]] = {}
-        for each in successes:
-            if each.row.thread is not None:
-                threads.setdefault(each.row.thread, []).append(each)
-        routines: list[list[list[_Outcome]]] = []
-        for run in (run for run in threads.values() if len(run) > 1):
-            same = (
-                r
-                for r in routines
-                if len(r[0]) == len(run) and all(map(_Outcome.is_like, run, r[0]))
-            )
-            if (routine := next(same, None)) is None:
-                routines.append([run])
-            else:
-                routine.append(run)
-        used: set[int] = set()
-        for routine in (each for each in routines if len(each) >= self._repeats):
-            cited = [step.row for run in routine for step in run]
-            used.update(row.seq for row in cited)
-            if any(row.seq in fresh for row in cited):
-                steps = [_quote(step.row) for step in routine[-1]]
-                about = ", ".join(_common_cues(cited)) or steps[-1]
-                self._keep(
-                    ProcedureKind.PROCEDURE,
-                    f"These steps have worked repeatedly: {about}",
-                    cited,
-                    steps,
-                )
-        return used
+    def _from_threads(self, endings: list[Outcome], fresh: set[int]) -> None:
+        for routine in routines(self._writer, endings, fresh, self._counts):
+            if not self._reinforces([_PROCEDURE], routine.evidence):
+                steps = list(map(_quote, routine.steps))
+                about = ", ".join(_common_cues(routine.evidence)) or steps[-1]
+                text = f"These steps have worked repeatedly: {about}"
+                self._learn(_PROCEDURE, text, routine.evidence, steps)
 
-    def _keep(
-        self, kind: ProcedureKind, text: str, cited: list[EpisodeRow], steps: Sequence[str] = ()
+    def _from_successes(self, cited: list[EpisodeRow]) -> None:
+        if not self._reinforces([_PROCEDURE, _LESSON], cited):
+            steps = steps_in(cited[-1].text)
+            text = f"This has worked repeatedly: {_quote(cited[-1])}"
+            self._learn(_PROCEDURE if steps else _LESSON, text, cited, steps)
+
+    def _reinforces(
+        self,
+        kinds: list[ProcedureKind],
+        cited: list[EpisodeRow],
+        known_by: list[EpisodeRow] | None = None,
+    ) -> bool:
+        """What was drawn before only gains evidence, so if it was retracted it stays so."""
+        if (known := self._drawn_from(kinds, known_by or cited)) is None:
+            return False
+        ids = dict.fromkeys((*known.evidence, *(row.id for row in cited[-_MOST_CITED:])))
+        if (evidence := tuple(ids)[-_MOST_CITED:]) != known.evidence:
+            rewrite_records(self._writer, [known._replace(evidence=evidence)])
+        return True
+
+    def _drawn_from(
+        self, kinds: list[ProcedureKind], rows: list[EpisodeRow]
+    ) -> ProcedureRow | None:
+        for ids in batched((row.id for row in reversed(rows)), _MOST_LOOKED_UP):
+            citing = f"WHERE seq IN (SELECT citing FROM citations WHERE cited IN ({marks(ids)}))"
+            for known in PROCEDURES.select(self._writer.db, f"{citing} ORDER BY seq", *ids):
+                if known.derived and known.kind in kinds:
+                    return known
+        return None
+
+    def _learn(
+        self,
+        kind: ProcedureKind,
+        text: str,
+        cited: list[EpisodeRow],
+        steps: Sequence[str] = (),
+        replaces: str | None = None,
     ) -> None:
-        """One that was drawn before only gains evidence, so if it was retracted it stays so."""
-        writer, ids = self._writer, [row.id for row in cited]
-        citing = "WHERE derived = 1 AND kind = ? AND seq IN (SELECT citing FROM citations WHERE cited = ?)"
-        for id in ids[-_MOST_CITED:]:
-            for known in PROCEDURES.select(writer.db, citing, kind.value, id):
-                evidence = tuple(dict.fromkeys((*known.evidence, *ids)))[:_MOST_CITED]
-                if evidence != known.evidence:
-                    rewrite_records(writer, [known._replace(evidence=evidence)])
-                return
+        """It has the authority of the weakest of its sources."""
+        writer = self._writer
         weakest = min((row.source for row in cited), key=writer.setup.trust.of)
-        filing = Filing(weakest, cited[0].scope, cited[0].sensitivity)
         draft = procedures.draft_procedure(
             writer,
             text,
-            filing,
+            Filing(weakest, cited[0].scope, cited[0].sensitivity),
             kind=kind,
             steps=steps,
             cues=_common_cues(cited),
-            evidence=ids[-_MOST_CITED:],
+            replaces=replaces,
+            evidence=[row.id for row in cited[-_MOST_CITED:]],
         )
         self._report.procedures.append(procedures.learn(writer, draft._replace(derived=True)))
 
-    def merge_duplicates(self, after_seq: int) -> None:
-        """Of procedures that say and do the same, the first stays in force."""
-        writer = self._writer
-        if not PROCEDURES.one(writer.db, "WHERE seq > ? LIMIT 1", after_seq):
-            return
-        first: dict[tuple[object, ...], ProcedureRow] = {}
-        for row in PROCEDURES.scan(writer.db):
-            said = tuple(name_key(text).rstrip(".!") for text in (row.text, *row.steps))
-            key = said, row.kind, row.action, row.source, row.scope, row.sensitivity, row.derived
-            if (key in first or not row.replaces) and procedures.present(
-                writer, row
-            ).status is Status.CURRENT:
-                kept = first.setdefault(key, row)
-                if kept is not row and not row.replaces:
-                    first[key] = self._merge(kept, row)
 
-    def _merge(self, kept: ProcedureRow, copy: ProcedureRow) -> ProcedureRow:
-        merged = kept._replace(
-            cues=tuple(dict.fromkeys(kept.cues + copy.cues)),
-            evidence=tuple(dict.fromkeys(kept.evidence + copy.evidence)),
-            pinned=kept.pinned or copy.pinned,
-        )
-        rewrite_records(self._writer, [merged])
-        self._writer.rule(RulingKind.CORRECTION, [copy], made_by=kept.id)
-        self._report.merged.append(copy.id)
-        return merged
+def _is_step(group: list[Outcome], last: dict[str | None, int]) -> bool:
+    """Whether each is on the way to some other result in a thread of its own."""
+    threads = {each.row.thread for each in group}
+    midway = sum(last[each.row.thread] != each.row.seq for each in group)
+    return None not in threads and len(threads) == len(group) and 2 * midway > len(group)
 
 
 def _quote(row: EpisodeRow) -> str:
     text = " ".join(row.text.split())
-    return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE].rpartition(" ")[0] + "…"
+    if len(text) <= _LONGEST_QUOTE:
+        return text
+    return text[:_LONGEST_QUOTE].rsplit(" ", 1)[0] + "…"
 
 
 def _common_cues(rows: Sequence[EpisodeRow]) -> list[str]:
-    cues = dict.fromkeys(cue for row in rows for cue in row.cues)
-    return [cue for cue in cues if 2 * sum(cue in row.cues for row in rows) > len(rows)]
+    """Those that most of the episodes have."""
+    keys = [set(map(name_key, row.cues)) for row in rows]
+    cues = {name_key(cue): cue for row in rows for cue in row.cues}
+    return [cue for key, cue in cues.items() if 2 * sum(key in each for each in keys) > len(rows)]

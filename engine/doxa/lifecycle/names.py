@@ -12,17 +12,20 @@ from doxa.model.policy import SLEEP
 from doxa.model.records import Claim, Fact
 from doxa.model.rows import NameRow
 from doxa.model.terms import Term, name_key
-from doxa.model.vocabulary import SAME_AS
+from doxa.model.vocabulary import DOXA, SAME_AS
 from doxa.storage.tables import NAMES
 from doxa.tenant.drafts import Statement
 from doxa.tenant.filing import Filing
 from doxa.tenant.remember import alias
-from doxa.tenant.resolver import is_bare_text
+from doxa.tenant.resolver import Resolver, is_bare_text
 from doxa.tenant.writer import Writer
 
 _ALIKE = 0.87
-_MOST_COMPARED = 200
+_NEIGHBOURS = 20
+_MOST_LONGER = 200
 _SHORTEST = 4
+_SHARED_START = 2
+_LAST_CHARACTER = "\U0010ffff"
 
 
 class Names:
@@ -30,52 +33,64 @@ class Names:
         self._writer = writer
         self._new: list[NameRow] = []
 
-    def in_full(self, name: str) -> str:
+    def subject_in_full(self, name: str, text: str) -> str:
         """A person's or a thing's whole name, if just one that the owner is tied to starts so."""
+        if name == self._writer.access.owner:
+            # A tenant is often a name in lower case, which its owner spells better.
+            return name.title() if name.islower() and _mentions(text, name.title()) else name
         longer = self._longer(name)
-        owner = self._named(self._writer.access.owner)
-        if not longer or owner is None:
+        if not longer or (owner := self._named(self._writer.access.owner)) is None:
             return name
-        ledger, relations = self._writer.ledger, self._writer.setup.program.claimed
-        tied = [
-            row for row in longer if any(ledger.claims(r, owner.iri, row.iri, 1) for r in relations)
-        ]
-        return self._only(name, tied)
+        claims, relations = self._writer.ledger.claims, self._writer.setup.program.claimed
+        tied = [row for row in longer if any(claims(r, owner.iri, row.iri, 1) for r in relations)]
+        return _only(name, tied)
 
     def value_in_full(self, subject: str, relation: Term, value: PythonValue) -> PythonValue:
         """The context of a value is what its subject has had for the same relation."""
         if not is_bare_text(value) or self._writer.setup.schema.traits(relation).takes_literals:
             return value
-        longer, holder = self._longer(str(value)), self._named(subject)
-        if not longer or holder is None:
+        longer = self._longer(str(value))
+        if not longer or (holder := self._named(subject)) is None:
             return value
         claims = self._writer.ledger.claims
-        return self._only(
-            str(value), [row for row in longer if claims(relation, holder.iri, row.iri, 1)]
-        )
+        held = [row for row in longer if claims(relation, holder.iri, row.iri, 1)]
+        return _only(str(value), held)
 
     def note_new(self, names: Iterable[NameRow]) -> None:
+        """The names that the next claim brings."""
         self._new = list(names)
 
-    def propose_aliases(self, claim: Claim) -> Iterator[Fact]:
+    def propose_aliases(self, claim: Claim) -> list[Fact]:
         """Each is stored as a claim that is too weak to be believed, so it waits in `pending`."""
-        writer, said = (
-            self._writer,
-            Statement(Filing(SLEEP, claim.scope, claim.sensitivity), evidence=claim.evidence),
-        )
-        for new in self._new:
-            for old in self._starting(new.key[:2]) if len(new.key) >= _SHORTEST else ():
-                if old.key != new.key and _near(new, old) and not self._proposed(new, old):
-                    try:
-                        with writer.attempt():
-                            yield alias(writer, new.label, old.label, said).fact
-                    except (ContradictionError, InputError):
-                        continue  # the ontology or a shape says that they are two things
+        said = Statement(Filing(SLEEP, claim.scope, claim.sensitivity), evidence=claim.evidence)
+        pairs = [*self._given_names(claim), *self._near_misses()]
+        proposed = (self._propose(*pair, said) for pair in pairs if not self._on_record(*pair))
+        return [fact for fact in proposed if fact is not None]
 
-    def _proposed(self, new: NameRow, old: NameRow) -> bool:
-        current = self._named(new.label)
-        ends = (current.iri if current else new.iri, old.iri)
-        return any(self._writer.ledger.claims(SAME_AS, *pair) for pair in (ends, ends[::-1]))
+    def _given_names(self, claim: Claim) -> Iterator[tuple[str, str]]:
+        """To say "I'm Noor" does not prove that every Noor is the speaker."""
+        relation, name = Resolver(self._writer).relation(claim.relation), str(claim.value)
+        names = self._writer.setup.schema.graph.flag(relation, DOXA + "namesSubject")
+        if names and not claim.negated and name_key(name) != name_key(claim.subject):
+            yield claim.subject, name
+
+    def _near_misses(self) -> Iterator[tuple[str, str]]:
+        for new in (each for each in self._new if len(each.key) >= _SHORTEST):
+            yield from ((new.label, old.label) for old in self._around(new.key) if _near(new, old))
+
+    def _propose(self, name: str, other: str, said: Statement) -> Fact | None:
+        try:
+            with self._writer.attempt():
+                return alias(self._writer, name, other, said).fact
+        except (ContradictionError, InputError):
+            return None  # the ontology or a shape says that they are two things
+
+    def _on_record(self, name: str, other: str) -> bool:
+        """Whether the two were proposed before, whatever was decided."""
+        one, two, claims = self._named(name), self._named(other), self._writer.ledger.claims
+        if one is None or two is None:
+            return False
+        return bool(claims(SAME_AS, one.iri, two.iri) or claims(SAME_AS, two.iri, one.iri))
 
     def _named(self, name: str) -> NameRow | None:
         return NAMES.one(self._writer.db, "WHERE key = ?", name_key(name))
@@ -83,21 +98,34 @@ class Names:
     def _longer(self, name: str) -> list[NameRow]:
         if self._named(name) is not None:
             return []
-        return [row for row in self._starting(name_key(name) + " ") if _is_proper(row)]
+        start = name_key(name) + " "
+        found = self._between(start, start + _LAST_CHARACTER, f"LIMIT {_MOST_LONGER}")
+        return list(filter(_is_proper, found))
 
-    def _starting(self, start: str) -> list[NameRow]:
-        within = f"WHERE key >= ? AND key < ? ORDER BY key LIMIT {_MOST_COMPARED}"
-        return NAMES.select(self._writer.db, within, start, start + "\U0010ffff")
+    def _around(self, key: str) -> list[NameRow]:
+        """The nearest in alphabetical order, so that the cost does not grow with the store."""
+        start = key[:_SHARED_START]
+        before = self._between(start, key, f"DESC LIMIT {_NEIGHBOURS}")
+        return before + self._between(key, start + _LAST_CHARACTER, f"LIMIT {_NEIGHBOURS}")
 
-    @staticmethod
-    def _only(name: str, candidates: list[NameRow]) -> str:
-        if len(candidates) > 1:
-            raise InputError(f"{name!r} could be any of {len(candidates)} names on record")
-        return candidates[0].label if candidates else name
+    def _between(self, low: str, high: str, order: str) -> list[NameRow]:
+        clauses = f"WHERE key > ? AND key < ? ORDER BY key {order}"
+        return NAMES.select(self._writer.db, clauses, low, high)
+
+
+def _mentions(text: str, name: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) is not None
+
+
+def _only(name: str, candidates: list[NameRow]) -> str:
+    if len(candidates) > 1:
+        raise InputError(f"{name!r} could be any of {len(candidates)} names on record")
+    return candidates[0].label if candidates else name
 
 
 def _is_proper(row: NameRow) -> bool:
-    return all(not word[0].islower() for word in (row.label.split()[0], row.label.split()[-1]))
+    parts = row.label.split()
+    return not (parts[0][0].islower() or parts[-1][0].islower())
 
 
 def _near(one: NameRow, other: NameRow) -> bool:
@@ -107,5 +135,8 @@ def _near(one: NameRow, other: NameRow) -> bool:
     short, long = sorted((one, other), key=lambda row: len(row.key))
     if long.key.startswith(short.key + " "):
         return _is_proper(short) and _is_proper(long)
-    matcher = SequenceMatcher(None, one.key, other.key)
-    return matcher.real_quick_ratio() >= _ALIKE and matcher.ratio() >= _ALIKE
+    # Each letter that only one of them has is a difference, and these are quick to count.
+    strays = len(set(one.key) ^ set(other.key))
+    if strays > (1 - _ALIKE) * (len(one.key) + len(other.key)):
+        return False
+    return SequenceMatcher(None, one.key, other.key).ratio() >= _ALIKE

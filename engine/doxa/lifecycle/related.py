@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from datetime import datetime
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import NamedTuple
 
 from doxa.model.consolidation import Related
@@ -19,6 +21,10 @@ CAUSE, SELF, EFFECT, RELATED = "cause", "self", "effect", "related"
 
 _ROLES = {"causes": (EFFECT, CAUSE), "caused_by": (CAUSE, EFFECT), "related": (RELATED, RELATED)}
 _MOST_REACHED = 500
+_WEIGHT_DIGITS = 3
+_CITING = "WHERE seq IN (SELECT citing FROM citations WHERE cited = ?) ORDER BY seq"
+
+_When = Callable[[int], tuple[datetime, int]]
 
 
 class _Edge(NamedTuple):
@@ -27,54 +33,77 @@ class _Edge(NamedTuple):
     weight: float
 
 
+class _Reach(NamedTuple):
+    """How a record stands to the one asked about."""
+
+    role: str
+    weight: float
+
+    def across(self, edge: _Edge) -> _Reach:
+        """A cause of a cause is a cause, but another effect of a cause is only related."""
+        role = edge.role if self.role in (SELF, edge.role) else RELATED
+        return _Reach(role, self.weight * edge.weight)
+
+
 def related(snapshot: Snapshot, name: str, depth: int) -> list[Related]:
     """Causes come before their effects. Otherwise the earlier record comes first."""
     web = _Web(snapshot)
-    start = web.find(name)
-    reached, frontier = {start: (SELF, 1.0)}, [start]
-    for _ in range(depth):
-        step = ((seq, edge) for seq in frontier for edge in web.edges(seq))
-        frontier = []
-        for seq, edge in sorted(step, key=lambda each: -reached[each[0]][1] * each[1].weight):
-            if edge.to not in reached and len(reached) < _MOST_REACHED and web.record(edge.to):
-                role, weight = reached[seq]
-                reached[edge.to] = (
-                    edge.role if role in (SELF, edge.role) else RELATED,
-                    weight * edge.weight,
-                )
-                frontier.append(edge.to)
+    reached = _walk(web, web.find(name), depth)
+    records = {seq: record for seq in reached if (record := web.record(seq))}
     causes = {
-        seq: {e.to for e in web.edges(seq) if e.role == CAUSE} & reached.keys() for seq in reached
+        seq: {edge.to for edge in web.edges(seq) if edge.role == CAUSE} & reached.keys()
+        for seq in reached
     }
-    chain = []
-    for seq in _in_causal_order(causes, web):
-        if (record := web.record(seq)) is not None:
-            role, weight = reached[seq]
-            chain.append(Related(web.names.get(seq, record.id), role, round(weight, 3), record))
-    return chain
+
+    def when(seq: int) -> tuple[datetime, int]:
+        record = records[seq]
+        return record.at if isinstance(record, Episode) else record.recorded_at, seq
+
+    return [
+        Related(
+            web.names.get(seq, records[seq].id),
+            reached[seq].role,
+            round(reached[seq].weight, _WEIGHT_DIGITS),
+            records[seq],
+        )
+        for seq in _in_causal_order(causes, when)
+    ]
 
 
-def _in_causal_order(causes: dict[int, set[int]], web: _Web) -> Iterator[int]:
-    def when(seq: int) -> tuple[object, int]:
-        record = web.record(seq)
-        return (record.at if isinstance(record, Episode) else record and record.recorded_at), seq
+def _walk(web: _Web, start: int, depth: int) -> dict[int, _Reach]:
+    """Each record by its shortest path: of several, a causal one, and then the heaviest."""
+    reached, frontier = {start: _Reach(SELF, 1.0)}, [start]
+    for _ in range(depth):
+        steps = [
+            (edge.to, reached[seq].across(edge)) for seq in frontier for edge in web.edges(seq)
+        ]
+        frontier = []
+        for seq, reach in sorted(steps, key=lambda s: (s[1].role == RELATED, -s[1].weight)):
+            if seq not in reached and len(reached) < _MOST_REACHED and web.record(seq):
+                reached[seq] = reach
+                frontier.append(seq)
+    return reached
 
-    while True:
-        sorter = TopologicalSorter(causes)
-        try:
-            sorter.prepare()
-            break
-        except CycleError as error:
-            cycle = error.args[
-                1
-            ]  # each is a cause of the next, and the circle is cut at the earliest
-            first = min(range(1, len(cycle)), key=lambda index: when(cycle[index]))
-            causes[cycle[first]].discard(cycle[first - 1])
-    ready: list[int] = []
+
+def _in_causal_order(causes: dict[int, set[int]], when: _When) -> Iterator[int]:
+    sorter, ready = _without_circles(causes, when), list[int]()
     while sorter.is_active():
         ready = sorted([*ready, *sorter.get_ready()], key=when)
         yield ready[0]
         sorter.done(ready.pop(0))
+
+
+def _without_circles(causes: dict[int, set[int]], when: _When) -> TopologicalSorter[int]:
+    """A circle of causes is cut before its earliest record."""
+    while True:
+        sorter = TopologicalSorter(causes)
+        try:
+            sorter.prepare()
+        except CycleError as error:
+            cause, effect = min(pairwise(error.args[1]), key=lambda link: when(link[1]))
+            causes[effect].discard(cause)
+        else:
+            return sorter
 
 
 class _Web:
@@ -83,15 +112,18 @@ class _Web:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._rows: dict[int, EpisodeRow | ProcedureRow | None] = {}
-        links = LINKS.select(snapshot.db)
+        links = LINKS.select(snapshot.db, "ORDER BY seq, kind, target")
         self.names = {row.seq: row.note for row in links}
         self._notes = {name_key(row.target): row.seq for row in links if row.kind == ALIAS}
+        # A note's own name outranks another's title or alias.
+        self._notes |= {name_key(name): seq for seq, name in self.names.items()}
         self._links: dict[int, list[_Edge]] = {}
         for row in links:
             self._add(row)
 
     def _add(self, link: LinkRow) -> None:
-        if link.kind in _ROLES and (target := self._notes.get(name_key(link.target))) is not None:
+        target = self._notes.get(name_key(link.target))
+        if link.kind in _ROLES and target is not None and target != link.seq:
             onward, back = _ROLES[link.kind]
             self._links.setdefault(link.seq, []).append(_Edge(target, onward, link.weight))
             self._links.setdefault(target, []).append(_Edge(link.seq, back, link.weight))
@@ -106,24 +138,18 @@ class _Web:
     def edges(self, seq: int) -> list[_Edge]:
         edges, db = list(self._links.get(seq, ())), self._snapshot.db
         if isinstance(row := self._row(seq), EpisodeRow):
-            edges += (
-                _Edge(each.seq, CAUSE, 1.0) for each in EPISODES.among(db, "id", row.caused_by)
-            )
-            effects = EPISODES.select(
-                db, "WHERE seq IN (SELECT citing FROM citations WHERE cited = ?)", row.id
-            )
-            edges += (_Edge(each.seq, EFFECT, 1.0) for each in effects)
+            causes = EPISODES.among(db, "id", row.caused_by)
+            edges += (_Edge(each.seq, CAUSE, 1.0) for each in causes)
+            edges += (_Edge(each.seq, EFFECT, 1.0) for each in EPISODES.select(db, _CITING, row.id))
         return edges
 
     def record(self, seq: int) -> Episode | Procedure | None:
         row = self._row(seq)
         if row is None or not self._snapshot.access.clears(row.sensitivity):
             return None
-        return (
-            episodes.present(row)
-            if isinstance(row, EpisodeRow)
-            else procedures.present(self._snapshot, row)
-        )
+        if isinstance(row, EpisodeRow):
+            return episodes.present(row)
+        return procedures.present(self._snapshot, row)
 
     def _row(self, seq: int) -> EpisodeRow | ProcedureRow | None:
         if seq not in self._rows:

@@ -5,28 +5,36 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain, takewhile
 
+from doxa.extraction.requests import requests_to_forget
 from doxa.lifecycle import digesting, fading, reading
+from doxa.lifecycle.duplicates import merge_duplicates
+from doxa.lifecycle.echoes import without_recalled
 from doxa.lifecycle.erasure_plan import ErasurePlan
 from doxa.lifecycle.forget import Unverified, forget, preview
 from doxa.lifecycle.lessons import Lessons
-from doxa.model.consolidation import SleepReport
-from doxa.model.errors import ProviderError, ReadOnlyError
+from doxa.lifecycle.progress import CONSOLIDATED, DIGESTED, advance, cursor, mark, marked, unmark
+from doxa.model.consolidation import ForgetRequest, SleepReport
+from doxa.model.errors import ReadOnlyError
 from doxa.model.extraction import Extractor
 from doxa.model.receipts import Receipt
 from doxa.model.reports import Problem
-from doxa.model.rows import REDIGEST, SLEEP_CURSORS, DigestRow
-from doxa.storage.tables import EPISODES, batched, put_setting, setting
+from doxa.model.rows import DEFERRED, REDIGEST, DigestRow, EpisodeRow
+from doxa.model.speakers import is_machine
+from doxa.storage.tables import EPISODES, batched
 from doxa.tenant.snapshot import UNWRITTEN, Access, Snapshot
 from doxa.tenant.writer import Writer
 
-_LESSONS, _DIGESTS = SLEEP_CURSORS[1:]
+_EPISODES_AT_ONCE = 1000
+_DIGESTS_AT_ONCE = 200
 
 
 class Sleep:
     def __init__(self, access: Access, extractor: Extractor | None, unverified: Unverified) -> None:
         self._access, self._extractor, self._unverified = access, extractor, unverified
         self._trial: Writer | None = None
+        """The one transaction of a dry run, which is rolled back."""
         self._report = SleepReport()
 
     def run(self, dry_run: bool) -> SleepReport:
@@ -37,45 +45,60 @@ class Sleep:
                 return SleepReport(dry_run=dry_run)
         batches: Iterable[list[reading.Reading]] = ()
         if self._extractor is not None:
-            batches = reading.batches(self._access, self._extractor)
+            batches = reading.batches(self._access, self._extractor, self._report)
         if not dry_run:
             return self._steps(batches)
-        batches = list(batches)
+        batches = list(batches)  # the extractor does its work before the lock is taken
         with Writer(self._access, "sleep") as self._trial:
             self._trial.abandon()
             return replace(self._steps(batches), dry_run=True)
 
     def _steps(self, batches: Iterable[list[reading.Reading]]) -> SleepReport:
-        read = 0
-        for batch in batches:
-            with self._writing() as writer:
-                read += reading.admit(writer, batch, self._report)
+        extracted = self._extract(batches)
         consolidated = self._draw_lessons()
-        with self._writing() as writer:
-            fading.drop_expired_state(writer)
-            fading.fade(writer, self._report)
+        self._fade()
         receipt = self._expire()
         self._digest()
         return replace(
             self._report,
-            episodes=max(read, consolidated * (self._extractor is None)),
+            episodes=consolidated if self._extractor is None else extracted,
+            digests=list(digesting.distinct(self._report.digests)),
             receipt=receipt,
         )
 
-    def _draw_lessons(self) -> int:
+    def _extract(self, batches: Iterable[list[reading.Reading]]) -> int:
         count = 0
-        while True:
+        for batch in batches:
             with self._writing() as writer:
-                cursor, last = int(setting(writer.db, _LESSONS) or 0), writer.head.last_seq
-                new = EPISODES.select(writer.db, "WHERE seq > ? ORDER BY seq LIMIT 1000", cursor)
-                lessons = Lessons(writer, self._report)
-                lessons.merge_duplicates(cursor)
-                lessons.draw(new)
-                self._report.forget_requests.extend(reading.forget_requests(writer, new))
-                put_setting(writer.db, _LESSONS, str(new[-1].seq if new else last))
-            if not new:
-                return count
-            count += len(new)
+                count += reading.admit(writer, batch, self._report)
+        return count
+
+    def _draw_lessons(self) -> int:
+        """Gives how many episodes it took in. Those that arrive meanwhile are left for later."""
+        with self._writing() as writer:
+            deferred, last = marked(writer, DEFERRED), writer.head.last_seq
+            for some in batched(deferred, _EPISODES_AT_ONCE):
+                Lessons(writer, self._report).draw(some)
+        count = len(deferred)
+        while taken := self._draw_next(last):
+            count += taken
+        return count
+
+    def _draw_next(self, last: int) -> int:
+        with self._writing() as writer:
+            after = cursor(writer, CONSOLIDATED)
+            page = f"WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT {_EPISODES_AT_ONCE}"
+            new = EPISODES.select(writer.db, page, after, last)
+            mark(writer, DEFERRED, (r for r in new if not self._access.clears(r.sensitivity)))
+            Lessons(writer, self._report).draw(new)
+            self._report.merged.extend(merge_duplicates(writer, after))
+            advance(writer, CONSOLIDATED, new[-1].seq if new else last)
+        return len(new)
+
+    def _fade(self) -> None:
+        with self._writing() as writer:
+            fading.drop_expired_state(writer)
+            fading.fade(writer, self._report)
 
     def _expire(self) -> Receipt | None:
         with self._reading() as snapshot:
@@ -87,36 +110,49 @@ class Sleep:
         return forget(self._access, fading.plan_expiry, False, self._unverified, "expire")
 
     def _digest(self) -> None:
+        """The last step also finds the requests to forget, so that a crash loses none."""
         with self._reading() as snapshot:
-            cursor, last = int(setting(snapshot.db, _DIGESTS) or 0), snapshot.head.last_seq
-            new = digesting.subjects_of(EPISODES.scan(snapshot.db, cursor))
-            subjects = list(dict.fromkeys([*new, *digesting.outdated(snapshot)]))
-        whole = True
-        for some in batched(subjects, 200):
+            last, epoch = cursor(snapshot, CONSOLIDATED), snapshot.setup.epoch
+            deferred, touched = marked(snapshot, DEFERRED), marked(snapshot, REDIGEST)
+            subjects = list(digesting.subjects_of(touched)) + list(digesting.outdated(snapshot))
+            for rows in batched(chain(deferred, _undigested(snapshot, last))):
+                self._report.forget_requests.extend(_forget_requests(snapshot, rows))
+                subjects = list(dict.fromkeys([*digesting.subjects_of(rows), *subjects]))
+        for some in batched(dict.fromkeys(subjects), _DIGESTS_AT_ONCE):
             with self._reading() as snapshot:
-                made, epoch = digesting.drafts(snapshot, some), snapshot.setup.epoch
-            with self._writing() as writer:
-                whole &= digesting.store(writer, made, epoch, self._report)
-        if subjects and whole and self._narrate(subjects):
-            with self._writing() as writer:
-                put_setting(writer.db, _DIGESTS, str(last))
-                writer.db.execute("DELETE FROM marks WHERE kind = ?", (REDIGEST,))
-
-    def _narrate(self, subjects: list[digesting.Subject]) -> bool:
-        with self._reading() as snapshot:
-            months, epoch = digesting.narratives(snapshot, subjects), snapshot.setup.epoch
-        narrator = None if self._trial else getattr(self._extractor, "narrate", None)
-        made: dict[digesting.Subject, DigestRow | None] = {}
-        for subject, rows in months.items():
-            try:
-                made[subject] = digesting.narrate(subject, rows, narrator)
-            except ProviderError as error:
-                self._report.failed.append(
-                    Problem("the narrative", f"it is extractive, because {error}")
-                )
-                made[subject] = digesting.narrate(subject, rows, None)
+                made = digesting.drafts(snapshot, some)
+            self._store(made, epoch)
+        self._store(self._narratives(subjects), epoch)
         with self._writing() as writer:
-            return digesting.store(writer, made, epoch, self._report)
+            if writer.setup.epoch == epoch:
+                advance(writer, DIGESTED, last)
+                unmark(writer, DEFERRED, deferred)
+                unmark(writer, REDIGEST, touched)
+
+    def _narratives(self, subjects: list[digesting.Subject]) -> digesting.Drafts:
+        with self._reading() as snapshot:
+            told = digesting.narratives(snapshot, subjects)
+        return {subject: self._narrate(subject, months) for subject, months in told.items()}
+
+    def _narrate(
+        self, subject: digesting.Subject, months: list[digesting.Month]
+    ) -> DigestRow | None:
+        """A dry run holds the lock, so it does not wait for a model."""
+        narrator = getattr(self._extractor, "narrate", None)
+        if narrator is not None and self._trial is None:
+            try:
+                return digesting.narrate(subject, months, narrator)
+            except Exception as error:  # noqa: BLE001 - the caller's code may raise anything
+                why = f"it is extractive, because the narrator failed: {error}"
+                self._report.failed.append(Problem("the narrative", why))
+        return digesting.narrate(subject, months, None)
+
+    def _store(self, made: digesting.Drafts, epoch: str | None) -> None:
+        """Stores nothing if anything was erased since the episodes were read."""
+        if made:
+            with self._writing() as writer:
+                if writer.setup.epoch == epoch:
+                    self._report.digests.extend(digesting.store(writer, made))
 
     @contextmanager
     def _writing(self) -> Iterator[Writer]:
@@ -134,3 +170,17 @@ class Sleep:
         else:
             with Snapshot(self._access) as snapshot:
                 yield snapshot
+
+
+def _undigested(snapshot: Snapshot, last: int) -> Iterator[EpisodeRow]:
+    new = EPISODES.scan(snapshot.db, cursor(snapshot, DIGESTED))
+    consolidated = takewhile(lambda row: row.seq <= last, new)
+    return (row for row in consolidated if snapshot.access.clears(row.sensitivity))
+
+
+def _forget_requests(snapshot: Snapshot, rows: list[EpisodeRow]) -> Iterator[ForgetRequest]:
+    trust = snapshot.setup.trust
+    for row in rows:
+        if not is_machine(row.speaker, row.source) and trust.of(row.source) >= trust.floor:
+            for text in requests_to_forget(without_recalled(row.text)):
+                yield ForgetRequest(row.id, text)

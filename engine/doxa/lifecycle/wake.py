@@ -4,196 +4,216 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
+from itertools import islice, zip_longest
 
 from doxa.model.consolidation import Wake
 from doxa.model.enums import Action, MemoryType, ProcedureKind, Result, Status
-from doxa.model.recalled import Item
-from doxa.model.records import Fact
-from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow
-from doxa.model.terms import name_key
+from doxa.model.recalled import Item, Record
+from doxa.model.records import Digest, Episode, Fact
+from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, HeatRow
+from doxa.model.terms import Term
 from doxa.model.time import DAY
 from doxa.model.vocabulary import DOXA, SAME_AS
 from doxa.reasoning.presenter import Presenter
 from doxa.recall.context import count_tokens, describe, frame
 from doxa.recall.gate import Gate, Pass
+from doxa.recall.mentions import owner_keys
 from doxa.recall.strength import strength, temperature
 from doxa.storage.tables import DIGESTS, EPISODES, NAMES, PROCEDURES
 from doxa.tenant.heat import heat_of
 from doxa.tenant.indexing import TextRow
 from doxa.tenant.snapshot import Snapshot
 
+Sections = dict[str, list[Item]]
+
 SECTIONS = [each.name for each in fields(Wake) if each.name != "text"]
 
+_URGENT = ("role", "constraints")
 _HEADINGS = {"state": "Current state", "threads": "Open threads", "disputes": "In dispute"}
-_SELF = ("user", "the user", "i", "me")
 _PER_SECTION = 30
-_PER_RELATION = 5
-_RECENT_CLAIMS = 300
+# Enough rows for a full section, though some will be withheld or say the same.
+_ROWS_PER_SECTION = 10 * _PER_SECTION
+_ROWS_PER_RELATION = 20
+_VALUES_PER_RELATION = 5
 _RECENT = 14 * DAY
 _LONGEST_LINE = 400
-_PATTERNS = (ProcedureKind.LESSON, ProcedureKind.OBSTACLE)
+_LATEST = f"ORDER BY seq DESC LIMIT {_ROWS_PER_SECTION}"
+_UNFINISHED = (Result.FAILURE, Result.PARTIAL)
 
 
-def gather(snapshot: Snapshot, scope: str | None) -> dict[str, list[Item]]:
+def gather(snapshot: Snapshot, scope: str | None) -> Sections:
     """The candidates for each section, best first."""
     return _Gatherer(snapshot, scope).sections()
 
 
-def compose(sections: dict[str, list[Item]], max_tokens: int) -> Wake:
-    """The role and the constraints get their room first. The other sections then take turns."""
-    order = [(name, item) for name in SECTIONS[:2] for item in sections[name]]
-    for rank in range(_PER_SECTION):
-        order += (
-            (name, sections[name][rank]) for name in SECTIONS[2:] if rank < len(sections[name])
-        )
-    chosen: dict[str, list[Item]] = {name: [] for name in SECTIONS}
-    room, seen = max_tokens - count_tokens(frame(["-"])), set()
-    for name, item in order:
-        cost = count_tokens(describe(item, _LONGEST_LINE)) + 1
-        cost += 0 if chosen[name] else count_tokens(_heading(name)) + 1
+def compose(sections: Sections, max_tokens: int) -> Wake:
+    """Whole items only, and each in the first section that has room for it."""
+    chosen: Sections = {name: [] for name in SECTIONS}
+    room, seen = max_tokens - count_tokens(frame(["-"])), set[str]()
+    for name, item in _by_urgency(sections):
+        added = [_line(item)] if chosen[name] else [_heading(name), _line(item)]
+        cost = sum(count_tokens(line) + 1 for line in added)
         if item.id not in seen and cost <= room:
             chosen[name].append(item)
             seen.add(item.id)
             room -= cost
-    lines = (
+    lines = [
         line
         for name, items in chosen.items()
         if items
-        for line in (_heading(name), *(describe(item, _LONGEST_LINE) for item in items))
-    )
+        for line in (_heading(name), *map(_line, items))
+    ]
     return Wake(**chosen, text=frame(lines))
+
+
+def _by_urgency(sections: Sections) -> Iterator[tuple[str, Item]]:
+    """The role and the constraints get their room first. The other sections then take turns."""
+    yield from ((name, item) for name in _URGENT for item in sections[name])
+    others = [name for name in SECTIONS if name not in _URGENT]
+    for turn in zip_longest(*(sections[name] for name in others)):
+        yield from ((name, item) for name, item in zip(others, turn, strict=True) if item)
 
 
 def _heading(section: str) -> str:
     return f"{_HEADINGS.get(section, section.capitalize())}:"
 
 
+def _line(item: Item) -> str:
+    return describe(item, _LONGEST_LINE)
+
+
 class _Gatherer:
     def __init__(self, snapshot: Snapshot, scope: str | None) -> None:
-        self._snapshot, self._db = snapshot, snapshot.db
+        self._snapshot, self._db, self._schema = snapshot, snapshot.db, snapshot.setup.schema
+        self._scope = scope
         self._world = snapshot.world(visible=snapshot.visible(scope))
         self._gate = Gate(snapshot, Presenter(self._world), scope)
 
-    def sections(self) -> dict[str, list[Item]]:
-        select, own = self._snapshot.ledger.select, self._own_claims()
-        know_how = PROCEDURES.select(self._db, "ORDER BY seq DESC LIMIT 2000")
-        role = [row for row in know_how if "role" in map(name_key, row.cues)]
-        pins = f"WHERE pinned = 1 ORDER BY seq DESC LIMIT {4 * _PER_SECTION}"
-        pinned = [
-            *select(pins),
-            *(row for row in know_how if row.pinned),
-            *EPISODES.select(self._db, pins),
-        ]
-        recent = select(f"ORDER BY seq DESC LIMIT {_RECENT_CLAIMS}")
-        constraints = [*filter(self._constrains, own), *(row for row in know_how if row.action)]
-        traits = self._snapshot.setup.schema.traits
-        state = sorted(
-            (c for c in own if not self._constrains(c)),
-            key=lambda c: not traits(c.relation).functional,
-        )
-        contested = self._items(
-            (c for c in (*own, *recent) if self._world.program.may_conflict(c)), None
-        )
+    def sections(self) -> Sections:
+        own = sorted(self._own_claims(), key=lambda claim: -claim.said_at)
+        rules = PROCEDURES.select(self._db, "WHERE action IS NOT NULL ORDER BY seq DESC")
+        constraints = self._items([*filter(self._constrains, own), *rules])
+        role = "seq IN (SELECT seq FROM cues WHERE cue = ? AND learned = 0)"
+        patterns = self._know_how("kind IN (?, ?)", ProcedureKind.LESSON, ProcedureKind.OBSTACLE)
         return {
-            "role": self._items(role),
-            "constraints": [
-                replace(item, constraint=True) for item in self._items(constraints, None)
-            ],
-            "pinned": self._items(row for row in pinned if row not in role),
-            "disputes": [
-                item for item in contested if item.action is Action.WARN or _is_disputed(item)
-            ],
-            "preferences": self._items(r for r in know_how if r.kind == ProcedureKind.PREFERENCE),
-            "state": [
-                item
-                for item in self._items(state, None)
-                if item.action is not Action.WARN and not _is_disputed(item)
-            ],
-            "threads": self._items(self._open_threads()),
-            "patterns": sorted(
-                self._items(r for r in know_how if r.kind in _PATTERNS), key=lambda i: -i.score
-            ),
+            "role": _first(self._know_how(role, "role")),
+            "constraints": [replace(item, constraint=True) for item in constraints],
+            "pinned": _first(self._items(self._pinned())),
+            "disputes": _first(self._disputes(own)),
+            "preferences": _first(self._know_how("kind = ?", ProcedureKind.PREFERENCE)),
+            "state": _first(self._state(own)),
+            "threads": _first(self._items(self._open_threads())),
+            "patterns": _first(sorted(patterns, key=lambda item: -item.score)),
         }
 
-    def _own_claims(self) -> list[ClaimRow]:
-        """The owner's latest claims on each relation, and all that may be constraints."""
-        snapshot, claims = self._snapshot, list[ClaimRow]()
-        names = NAMES.among(self._db, "key", {name_key(snapshot.access.owner), *_SELF})
-        for owner in {
-            alias for row in names for alias in self._world.docket.identity.aliases(row.iri)
-        }:
-            for relation in sorted(snapshot.setup.program.claimed - {SAME_AS}):
-                latest = "WHERE subject = ? AND relation = ? ORDER BY start DESC, seq DESC LIMIT 200"
-                slot = snapshot.ledger.select(latest, owner, relation)
-                functional = snapshot.setup.schema.traits(relation).functional
-                claims += (
-                    c
-                    for n, c in enumerate(slot)
-                    if n < _PER_RELATION * (1 + 3 * functional) or self._constrains(c)
-                )
-        return sorted(claims, key=lambda claim: -claim.said_at)
+    def _know_how(self, condition: str, *given: str) -> Iterator[Item]:
+        rows = PROCEDURES.select(self._db, f"WHERE {condition} {_LATEST}", *map(str, given))
+        return self._items(rows)
+
+    def _pinned(self) -> Iterator[ClaimRow | TextRow]:
+        pins = f"WHERE pinned = 1 {_LATEST}"
+        yield from self._snapshot.ledger.select(pins)
+        yield from PROCEDURES.select(self._db, pins)
+        yield from EPISODES.select(self._db, pins)
+
+    def _own_claims(self) -> set[ClaimRow]:
+        """The owner's latest claims on each relation, and all that are constraints."""
+        aliases = self._world.docket.identity.aliases
+        names = NAMES.among(self._db, "key", owner_keys(self._snapshot))
+        owners = {alias for row in names for alias in aliases(row.iri)}
+        relations = self._snapshot.setup.program.claimed - {SAME_AS}
+        return {claim for who in owners for each in relations for claim in self._slot(who, each)}
+
+    def _slot(self, owner: Term, relation: Term) -> list[ClaimRow]:
+        select, slot = self._snapshot.ledger.select, "WHERE subject = ? AND relation = ?"
+        if self._schema.graph.flag(relation, DOXA + "constraint"):
+            return select(slot, owner, relation)
+        latest = f"{slot} ORDER BY start DESC, seq DESC LIMIT {_ROWS_PER_RELATION}"
+        claims = select(latest, owner, relation)
+        if self._schema.graph.flag(relation, DOXA + "constraintIfDenied"):
+            claims += select(f"{slot} AND negated = 1", owner, relation)
+        return claims
 
     def _constrains(self, claim: ClaimRow) -> bool:
-        flag = self._snapshot.setup.schema.graph.flag
+        flag = self._schema.graph.flag
         denial = claim.negated and flag(claim.relation, DOXA + "constraintIfDenied")
         return denial or flag(claim.relation, DOXA + "constraint")
 
+    def _disputes(self, own: list[ClaimRow]) -> Iterator[Item]:
+        claims = (*own, *self._snapshot.ledger.select(_LATEST))
+        return filter(_is_contested, self._items(filter(self._world.program.may_conflict, claims)))
+
+    def _state(self, own: list[ClaimRow]) -> Iterator[Item]:
+        """What has one value comes first, such as a home. No long list may fill the section."""
+        slots: dict[Term, list[ClaimRow]] = {}
+        for claim in sorted(own, key=lambda c: not self._schema.traits(c.relation).functional):
+            if not self._constrains(claim):
+                slots.setdefault(claim.relation, []).append(claim)
+        for claims in slots.values():
+            settled = (item for item in self._items(claims) if not _is_contested(item))
+            yield from islice(settled, _VALUES_PER_RELATION)
+
     def _open_threads(self) -> Iterator[DigestRow | EpisodeRow]:
         """The last thread, and each recent one that stopped at a question or short of success."""
-        last: dict[str | None, EpisodeRow] = {}
-        for row in EPISODES.select(
-            self._db, "WHERE at <= ? ORDER BY at DESC, seq DESC LIMIT 300", self._snapshot.now
-        ):
-            last.setdefault(row.thread, row)
-        for rank, (thread, row) in enumerate(last.items()):
-            unfinished = row.result in (
-                Result.FAILURE,
-                Result.PARTIAL,
-            ) or row.text.rstrip().endswith("?")
-            if (rank == 0 and row.result != Result.SUCCESS) or (
-                unfinished and row.at > self._snapshot.now - _RECENT
-            ):
+        for rank, row in enumerate(self._last_turns()):
+            unfinished = row.result in _UNFINISHED or row.text.rstrip().endswith("?")
+            recent = row.at > self._snapshot.now - _RECENT
+            if row.result != Result.SUCCESS and (rank == 0 or (unfinished and recent)):
                 yield row
-                yield from DIGESTS.select(self._db, "WHERE kind = 'thread' AND label = ?", thread)
+                digest = "WHERE kind = 'thread' AND label = ? ORDER BY seq"
+                yield from DIGESTS.select(self._db, digest, row.thread) if row.thread else ()
 
-    def _items(
-        self, rows: Iterable[ClaimRow | TextRow], most: int | None = _PER_SECTION
-    ) -> list[Item]:
-        snapshot, listed = self._snapshot, list(rows)
-        heats, items = heat_of(self._db, (row.seq for row in listed)), dict[str, Item]()
+    def _last_turns(self) -> Iterable[EpisodeRow]:
+        """Of each thread that the caller may see, latest first."""
+        snapshot, trust = self._snapshot, self._snapshot.setup.trust
+        latest = f"WHERE at <= ? ORDER BY at DESC, seq DESC LIMIT {_ROWS_PER_SECTION}"
+        last: dict[str | None, EpisodeRow] = {}
+        for row in EPISODES.select(self._db, latest, snapshot.now):
+            in_scope = self._scope is None or row.scope in (None, self._scope)
+            trusted = trust.of(row.source) >= trust.floor
+            if in_scope and trusted and snapshot.access.clears(row.sensitivity):
+                last.setdefault(row.thread, row)
+        return last.values()
+
+    def _items(self, rows: Iterable[ClaimRow | TextRow]) -> Iterator[Item]:
+        """Those that pass the gate, each once."""
+        listed, seen = list(rows), set[str]()
+        heats = heat_of(self._db, (row.seq for row in listed))
         for row in listed:
-            heat = heats[row.seq]
-            passed = (
-                self._gate.fact(row, heat)
-                if isinstance(row, ClaimRow)
-                else self._gate.text(row, heat)
-            )
-            if isinstance(passed, Pass) and len(items) != most:
-                record, level = (
-                    passed.record,
-                    strength(row, heat, snapshot.now, snapshot.access.site.policy),
-                )
-                kind = (
-                    MemoryType.FACT
-                    if isinstance(row, ClaimRow)
-                    else MemoryType.PROCEDURE
-                    if isinstance(row, ProcedureRow)
-                    else MemoryType.EPISODE
-                )
-                text = str(record) if isinstance(row, ProcedureRow) else getattr(record, "text", "")
-                items[record.id] = Item(
-                    record.id,
-                    kind,
-                    text,
-                    level,
-                    passed.action,
-                    record,
-                    {"strength": level},
-                    temperature(level),
-                    passed.caution,
-                )
-        return list(items.values())
+            passed = self._gate.decide(row, heats[row.seq])
+            if isinstance(passed, Pass) and passed.record.id not in seen:
+                seen.add(passed.record.id)
+                yield self._item(row, heats[row.seq], passed)
+
+    def _item(self, row: ClaimRow | TextRow, heat: HeatRow, passed: Pass) -> Item:
+        record, snapshot = passed.record, self._snapshot
+        level = strength(row, heat, snapshot.now, snapshot.access.site.policy)
+        kind, text = _type_and_text(record)
+        return Item(
+            record.id,
+            kind,
+            text,
+            score=level,
+            action=passed.action,
+            record=record,
+            features={"strength": level},
+            temperature=temperature(level),
+            caution=passed.caution,
+        )
 
 
-def _is_disputed(item: Item) -> bool:
-    return isinstance(item.record, Fact) and item.record.status is Status.DISPUTED
+def _first(items: Iterable[Item]) -> list[Item]:
+    return list(islice(items, _PER_SECTION))
+
+
+def _type_and_text(record: Record) -> tuple[MemoryType, str]:
+    if isinstance(record, Fact):
+        return MemoryType.FACT, record.text
+    if isinstance(record, Episode | Digest):
+        return MemoryType.EPISODE, record.text
+    return MemoryType.PROCEDURE, str(record)
+
+
+def _is_contested(item: Item) -> bool:
+    disputed = isinstance(item.record, Fact) and item.record.status is Status.DISPUTED
+    return disputed or item.action is Action.WARN

@@ -46,6 +46,7 @@ class SleepReport:
     """Near-identical names. They are held until `approve` or `retract` settles them."""
     forget_requests: list[ForgetRequest] = field(default_factory=list)
     merged: list[str] = field(default_factory=list)
+    """The ids of procedures that were copies of others. Episodes are never merged."""
     procedures: list[Procedure] = field(default_factory=list)
     digests: list[Digest] = field(default_factory=list)
     demoted: list[str] = field(default_factory=list)

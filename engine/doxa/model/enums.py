@@ -132,6 +132,7 @@ class Withholding(StrEnum):
     UNTRUSTED = auto()
     FROZEN = auto()
     STALE = auto()
+    DUPLICATE = auto()
     GATE_ERROR = auto()
 
 

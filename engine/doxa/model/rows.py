@@ -209,6 +209,8 @@ RETRY = "retry"
 MUTED = "muted"
 """What was drawn from it was erased. The detail is a relation, or empty for a procedure."""
 REDIGEST = "redigest"
+DEFERRED = "deferred"
+"""It was above the clearance of the `sleep` that came to it."""
 
 
 class SettingRow(NamedTuple):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from doxa.model.extraction import Lexicon, Wording
 from doxa.model.records import Episode
+from doxa.model.speakers import first_person
 
 _EARLIER_TURNS = 6
 _LONGEST_EARLIER_TURN = 1000
@@ -97,7 +98,8 @@ def _messages(instructions: str, data: object) -> list[dict[str, str]]:
 
 def speaker_of(episode: Episode, lexicon: Lexicon) -> str:
     """Who "I" is. An agent's unsigned words are never the owner's."""
-    return episode.speaker or (lexicon.owner if episode.source == "user" else episode.source)
+    person = first_person(episode.speaker, episode.source, lexicon.owner)
+    return person or episode.speaker or episode.source
 
 
 def _turn(episode: Episode, lexicon: Lexicon) -> dict[str, str]:

@@ -22,7 +22,7 @@ FACT, EPISODE, PROCEDURE, DIGEST, RULE = range(5)
 NONE = -1
 
 _READ = ("seq", "kind", "length", "at", "asks", "failed")
-_NEIGHBOURS = ("before", "after")
+_DERIVED = ("before", "after", "gone")
 _CODED = ("source", "scope", "sensitivity", "thread", "speaker")
 _FILED = "source, scope, sensitivity"
 _NEW = f"""
@@ -49,7 +49,7 @@ class Catalog:
         self.size = 0
         self.last_seq = 0
         self.codes: dict[str, dict[str, int]] = {name: {} for name in _CODED}
-        self._arrays = {name: np.empty(0, np.int64) for name in (*_READ, *_CODED, *_NEIGHBOURS)}
+        self._arrays = {name: np.empty(0, np.int64) for name in (*_READ, *_CODED, *_DERIVED)}
         self._threads: dict[int, list[tuple[int, int]]] = {}
         self._text_length = 0
         self.texts = 0
@@ -78,6 +78,8 @@ class Catalog:
             self.rule_terms.update((seq, frozenset(terms(text))) for seq, text in rules)
             if rows:
                 self._append(rows)
+            if any(row[1] == DIGEST for row in rows):
+                self._drop_rebuilt_digests(db)
             self.last_seq = last_seq
 
     def position(self, seq: int) -> int:
@@ -99,6 +101,12 @@ class Catalog:
         wanted[[codes[each] for each in values]] = True
         return wanted[self[column]]
 
+    def _drop_rebuilt_digests(self, db: Transaction) -> None:
+        """They keep their positions, and no recall wants them."""
+        kept = [seq for (seq,) in db.execute("SELECT seq FROM digests").fetchall()]
+        digests = np.flatnonzero(self["kind"] == DIGEST)
+        self["gone"][digests] = ~np.isin(self["seq"][digests], kept)
+
     def _append(self, rows: list[Any]) -> None:
         first, self.size = self.size, self.size + len(rows)
         for name, array in self._arrays.items():
@@ -113,6 +121,7 @@ class Catalog:
                 )
             self[name][first:] = values
         self["before"][first:] = self["after"][first:] = NONE
+        self["gone"][first:] = 0
         texts = self["kind"][first:] != FACT
         self.texts += int(texts.sum())
         self._text_length += int(self["length"][first:][texts].sum())

@@ -23,6 +23,7 @@ def wanted_by(request: Request, snapshot: Snapshot, catalog: Catalog) -> Mask:
     kinds[[RULE, *(kind for each in request.types for kind in _KINDS[each])]] = True
     # Another thread may have taken the catalog past this snapshot.
     wanted = kinds[catalog["kind"]] & (catalog["seq"] <= snapshot.head.last_seq)
+    wanted &= catalog["gone"] == 0
     if request.at is not None:
         wanted &= (catalog["at"] <= request.at) | ~np.isin(catalog["kind"], (EPISODE, DIGEST))
     return wanted

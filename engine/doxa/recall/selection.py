@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 
 from doxa.model.enums import Intent, Withholding
 from doxa.model.recalled import Item, Withheld
-from doxa.model.rows import ClaimRow, HeatRow
+from doxa.model.rows import ClaimRow, DigestRow, HeatRow
 from doxa.reasoning.presenter import entailed_id
 from doxa.reasoning.solver import Step
 from doxa.recall import ranker
 from doxa.recall.graph import fact_candidates
 from doxa.recall.items import as_item
+from doxa.recall.repeats import behind_its_sources, wording_of
 from doxa.recall.search import Candidate, Search
 from doxa.recall.strength import Row
 from doxa.recall.texts import text_candidates
@@ -43,6 +44,8 @@ def select(search: Search, draw: int) -> Selection:
     selection = Selection(search.question.intent, search.cues.by_own_cue)
     for candidates in (fact_candidates(search), text_candidates(search)):
         _admit(search, _ranked(search, candidates, draw), selection)
+    placed = (behind_its_sources(item, selection.items) for item in selection.items)
+    selection.items = [item for item in placed if item is not None]
     for item in selection.items:
         selection.withheld.pop(item.id, None)
     return selection
@@ -71,9 +74,13 @@ def _ranked(search: Search, candidates: Iterable[Candidate], draw: int) -> list[
 
 def _admit(search: Search, ranked: list[Candidate], selection: Selection) -> None:
     """Puts candidates to the gate until enough have passed."""
-    room = search.request.k + _MARGIN
+    room, first = search.request.k + _MARGIN, dict[object, str]()
     for candidate, given, heat in _with_rows(search, ranked):
         decision = search.gate.decide(given, heat)
+        if not isinstance(decision, Withholding):
+            record = decision.record
+            if first.setdefault(wording_of(record), record.id) != record.id:
+                decision = Withholding.DUPLICATE
         if isinstance(decision, Withholding):
             if len(selection.withheld) < _MOST_WITHHELD or candidate.constraint:
                 id = _id_of(search, given, decision)
@@ -81,7 +88,7 @@ def _admit(search: Search, ranked: list[Candidate], selection: Selection) -> Non
         elif decision.record.id not in selection.seqs:
             selection.seqs[decision.record.id] = candidate.seq
             selection.items.append(as_item(search, candidate, given, heat, decision))
-            room -= not candidate.constraint
+            room -= not (candidate.constraint or isinstance(given, DigestRow))
             if not room:
                 return
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from doxa.model.enums import Status, Withholding
+from doxa.model.policy import SLEEP
 from doxa.model.rows import ClaimRow, EpisodeRow
 from doxa.model.terms import Literal, Term, name_key
 from doxa.model.time import Instant
@@ -42,7 +43,8 @@ class Statements:
         return self._objections[episode.seq]
 
     def _objection(self, episode: EpisodeRow) -> Withholding | None:
-        cited = self._snapshot.ledger.select(_CITING, episode.id)
+        # An alias that `sleep` offered is nothing that the episode said.
+        cited = [c for c in self._snapshot.ledger.select(_CITING, episode.id) if c.source != SLEEP]
         echoed = [] if cited else list(self._echoed(episode))
         if not all(map(self._visible, (*cited, *echoed))):
             return Withholding.OVER_CLEARANCE

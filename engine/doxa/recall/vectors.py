@@ -61,7 +61,7 @@ class VectorIndex:
         if len(wanted) > MOST_INLINE:
             self._semantics.warn_once(
                 f"Too many records lack a vector for a recall to embed them ({len(wanted):,}). "
-                "They are found by keywords and the graph until sleep() or reindex() has run."
+                "They are found by keywords and the graph until reindex() has run."
             )
             wanted = sorted(set(fresh[-_FEW_NEW:]).intersection(wanted))
         for some in batched(wanted, _BATCH):

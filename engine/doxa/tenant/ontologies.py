@@ -17,6 +17,7 @@ from doxa.schema.ontology import Schema
 from doxa.storage.claims import delete_claims
 from doxa.storage.tables import CHANGES, DOCUMENTS, NAMES, SIGNATURE, batched
 from doxa.tenant.author_shapes import targeted_shapes
+from doxa.tenant.phrasing import require_phrases
 from doxa.tenant.resolver import Resolver
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer, usages_of
@@ -74,6 +75,7 @@ def _follow(writer: Writer) -> None:
     old = writer.setup.schema
     writer.reload_setup()
     targeted_shapes(writer.setup.schema)  # refuses shapes that cannot be parsed
+    require_phrases(old, writer.setup.schema)
     stale = [
         each for each in sorted(writer.setup.program.claimed) if _reads_anew(writer, old, each)
     ]

@@ -123,6 +123,12 @@ class Writer(Snapshot):
             raise
         self.db.execute("RELEASE SAVEPOINT attempt")
 
+    def next_revision(self) -> None:
+        """Starts another revision in this transaction, to which what it has stored is the past."""
+        CHANGES.insert(self.db, [self.head])
+        self.head = self.head._replace(revision=self.head.revision + 1, tick=self.head.tick + 1)
+        self.now, self.changed = self.head.tick, True
+
     def abandon(self) -> None:
         """Makes this write a trial: it will be rolled back."""
         self._abandoned = True

@@ -1,0 +1,28 @@
+"""Records that say what another says: copies of an episode, and digests of those in a recall."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from doxa.model.recalled import Item, Record
+from doxa.model.records import Digest, Episode
+
+_JUST_UNDER = 1e-6
+
+
+def wording_of(record: Record) -> tuple[object, ...]:
+    """The same for copies. Other kinds of record are copies only of themselves."""
+    if isinstance(record, Episode):
+        return record.text, record.speaker, record.source, record.result
+    return (record.text,) if isinstance(record, Digest) else (record.id,)
+
+
+def behind_its_sources(item: Item, items: Sequence[Item]) -> Item | None:
+    """A digest ranks under each of its sources, and adds nothing if all of them are here."""
+    if not isinstance(item.record, Digest):
+        return item
+    scores = [each.score for each in items if each.id in item.record.evidence]
+    if len(scores) == len(item.record.evidence):
+        return None
+    return replace(item, score=min([item.score, *(score - _JUST_UNDER for score in scores)]))
