@@ -159,7 +159,7 @@ def test_an_empty_memory_and_a_token_that_only_reads(site, page):
 
 def test_the_reference_is_drawn_from_the_schema(site, page):
     page.goto(f"{site.url}/docs")
-    page.locator("summary", has_text="/v1/check").click()
+    page.locator("summary", has_text="Rules a claim").click()
     shows(page, "details[open] td", "known_at")
     shows(page, "#Check", "verdict")
 
