@@ -6,117 +6,137 @@ a ruling that holds nothing but two instants.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+from doxa.lifecycle.entanglement import Entanglement
 from doxa.model.enums import RulingKind
 from doxa.model.rows import ClaimRow, RulingRow
 from doxa.model.time import Instant
-from doxa.model.vocabulary import SAME_AS
-from doxa.reasoning.solver import support
 from doxa.reasoning.timeline import Span, without
 from doxa.reasoning.world import World
 from doxa.storage.tables import RULINGS
+from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
+Bar = tuple[Instant, Instant | None]
+"""When a claim must not be believed. With no end, it is where the claim's life stops."""
 
-class Aftermath:
-    def __init__(self, writer: Writer, erased: Sequence[ClaimRow]) -> None:
-        """To be made while the claims are still there."""
+
+def hold_beliefs_back(
+    writer: Writer, before: Snapshot, erased: Sequence[ClaimRow], ontology_changed: bool
+) -> None:
+    """`writer` no longer has the erased claims, and `before` still does."""
+    if erased or ontology_changed:
+        _drop_lapsed_corrections(writer, before, erased)
+        _Aftermath(writer, before, erased).settle(ontology_changed)
+
+
+def _drop_lapsed_corrections(writer: Writer, before: Snapshot, erased: Sequence[ClaimRow]) -> None:
+    """A correction outlives the claim that made it, so one that had lapsed must not be left."""
+    court = before.world().docket.court
+    for ruling in RULINGS.among(writer.db, "made_by", [claim.id for claim in erased]):
+        corrected = before.ledger.claim(ruling.claim)
+        if corrected is not None and not court.retracted(corrected):
+            pair = ruling.claim, ruling.made_by
+            writer.db.execute("DELETE FROM rulings WHERE claim = ? AND made_by = ?", pair)
+            writer.altered.add(corrected.seq)
+
+
+class _Aftermath:
+    def __init__(self, writer: Writer, before: Snapshot, erased: Sequence[ClaimRow]) -> None:
         self._writer = writer
-        world, gone = writer.world(), {claim.seq for claim in erased}
+        self._before = before
+        self._was = Entanglement(before.world(writer.now))
+        self._erased = erased
+        self._gone = {claim.seq for claim in erased}
+        # The rulings are dated back to the erased claims, for questions with `known_at`.
         self._since = min((claim.revision for claim in erased), default=0)
-        self._edges = {edge for claim in erased for edge in world.timeline.life(claim)[:2]}
-        near = {c.seq: c for claim in erased for c in _near(world, claim) if c.seq not in gone}
-        self._before = {
-            seq: (world.timeline.life(claim), self._believed(world, claim))
-            for seq, claim in near.items()
-            if world.docket.court.counts(claim)
-        }
-        # A correction outlives its maker, so one that had already lapsed must not be left.
-        court, makers = world.docket.court, [claim.id for claim in erased]
-        self._lapsed = [
-            ruling
-            for ruling in RULINGS.among(writer.db, "made_by", makers)
-            if (corrected := writer.ledger.claim(ruling.claim)) and not court.retracted(corrected)
-        ]
+        self._watched: dict[int, ClaimRow] = {}
+        """The claims whose standing may have changed, as they were."""
 
-    def restore(self) -> None:
-        """To be called once they are gone."""
+    def settle(self, everywhere: bool) -> None:
+        """A claim that is lost or held back can free another, so this goes on until none does."""
+        if everywhere:
+            self._watch(claim for page in self._before.ledger.pages() for claim in page)
+        self._watch(self._was.around(self._erased))
+        while self._watched and self._take_back_gains():
+            pass
+
+    def _watch(self, claims: Iterable[ClaimRow]) -> bool:
+        """Gives whether any of them is new."""
+        counts, known = self._was.world.docket.court.counts, len(self._watched)
+        for claim in claims:
+            if claim.seq not in self._gone and counts(claim):
+                self._watched.setdefault(claim.seq, claim)
+        return len(self._watched) > known
+
+    def _take_back_gains(self) -> bool:
+        """Gives whether another round is needed."""
         writer = self._writer
-        for ruling in self._lapsed:
-            writer.db.execute(
-                "DELETE FROM rulings WHERE claim = ? AND made_by = ?",
-                (ruling.claim, ruling.made_by),
-            )
-        writer.altered.update(
-            c.seq for c in writer.ledger.among("id", [r.claim for r in self._lapsed])
+        writer.forget_lookups()
+        now = Entanglement(writer.world())
+        gains, changed = list[tuple[ClaimRow, Bar]](), list[ClaimRow]()
+        for claim in writer.ledger.among("seq", list(self._watched)):
+            bars, differs = self._compare(claim, now)
+            gains += ((claim, bar) for bar in bars)
+            if differs:
+                changed.append(claim)
+        if gains:
+            self._rule(gains)
+            return True
+        return self._watch(self._neighbours(changed, now))
+
+    def _neighbours(self, changed: list[ClaimRow], now: Entanglement) -> Iterator[ClaimRow]:
+        yield from self._was.around(self._watched[claim.seq] for claim in changed)
+        yield from self._before.ledger.among("seq", [claim.seq for claim in now.around(changed)])
+
+    def _compare(self, claim: ClaimRow, now: Entanglement) -> tuple[list[Bar], bool]:
+        """The bars that take back what a claim has gained, and whether it stands otherwise."""
+        was, old = self._was, self._watched[claim.seq]
+        life, old_life = now.world.timeline.life(claim), was.world.timeline.life(old)
+        if life.end > old_life.end and not now.is_timeless(claim):
+            return [(old_life.end, None)], True
+        edges = was.turning_points(old) | now.turning_points(claim)
+        believed, old_believed = (
+            _believed(now.world, claim, edges),
+            _believed(was.world, old, edges),
         )
-        horizon = writer.next_seq()
-        # Each round's rulings can free a claim that the last round's gains were holding down.
-        while gains := list(self._gains()):
-            RULINGS.insert(
-                writer.db,
-                (
-                    RulingRow(
-                        claim.id,
-                        RulingKind.ERASURE.value,
-                        None,
-                        horizon,
-                        max(claim.revision, self._since),
-                        writer.head.recorded_at,
-                        start,
-                        until,
-                    )
-                    for claim, start, until in gains
-                ),
-            )
-            writer.altered.update(claim.seq for claim, _, _ in gains)
+        gained, lost = _minus(believed, old_believed), _minus(old_believed, believed)
+        bars: list[Bar] = [(span.start, span.end) for span in gained]
+        return bars, bool(lost) or life.end != old_life.end
 
-    def _gains(self) -> Iterator[tuple[ClaimRow, Instant, Instant | None]]:
-        self._writer.forget_lookups()
-        world = self._writer.world()
-        for claim in self._writer.ledger.among("seq", list(self._before)):
-            life, believed = self._before[claim.seq]
-            if world.timeline.life(claim).end > life.end and not self._is_timeless(claim):
-                yield claim, life.end, None
-                continue
-            gained = self._believed(world, claim)
-            for span in believed:
-                gained = without(gained, span)
-            yield from ((claim, span.start, span.end) for span in gained)
-
-    def _is_timeless(self, claim: ClaimRow) -> bool:
-        return self._writer.setup.schema.traits(claim.relation).timeless
-
-    def _believed(self, world: World, claim: ClaimRow) -> list[Span]:
-        spans = world.timeline.spans(claim)
-        if not world.program.risky:
-            return spans
-        pieces = (
-            Span(*piece)
-            for start, end, _ in spans
-            for piece in pairwise(
-                sorted({start, end, *(e for e in self._edges if start < e < end)})
-            )
-        )
-        return [
-            piece
-            for piece in pieces
-            if not world.at_instant(max(piece.start, min(world.at, piece.end - 1))).objection(claim)
+    def _rule(self, gains: list[tuple[ClaimRow, Bar]]) -> None:
+        writer, kind = self._writer, RulingKind.ERASURE.value
+        horizon, recorded_at = writer.next_seq(), writer.head.recorded_at
+        rulings = [
+            RulingRow(c.id, kind, None, horizon, max(c.revision, self._since), recorded_at, *bar)
+            for c, bar in gains
         ]
+        RULINGS.insert(writer.db, rulings)
+        writer.altered.update(claim.seq for claim, _ in gains)
 
 
-def _near(world: World, claim: ClaimRow) -> Iterator[ClaimRow]:
-    """The claims whose standing may depend on this one."""
-    docket = world.docket
-    for contest, _ in docket.seats(claim):
-        yield from (entry.claim for entry in contest.entries)
-    life = world.timeline.life(claim)
-    then = world.at_instant(max(life.start, min(world.at, life.end - 1)))
-    clash = then.any_clash(claim) if world.timeline.stands(claim, then.at) else None
-    if clash is not None:
-        yield from support(clash.premises)
-    if clash is not None or claim.relation == SAME_AS:
-        ends = (alias for end in claim[2:5:2] for alias in docket.identity.aliases(end))
-        yield from (other for end in ends for other in docket.ledger.mentions(end))
+def _believed(world: World, claim: ClaimRow, edges: set[Instant]) -> list[Span]:
+    """A clash can begin or end only at one of the `edges`. With none, there is no clash."""
+    spans = world.timeline.spans(claim)
+    if not edges:
+        return spans
+    pieces = (piece for span in spans for piece in _cut(span, edges))
+    return [piece for piece in pieces if not world.at_instant(piece.start).objection(claim)]
+
+
+def _cut(span: Span, edges: set[Instant]) -> Iterator[Span]:
+    inside = sorted(edge for edge in edges if span.start < edge < span.end)
+    return (Span(start, end) for start, end in pairwise([span.start, *inside, span.end]))
+
+
+def _minus(spans: list[Span], others: list[Span]) -> list[Span]:
+    """What is left of the spans, with those that touch made one."""
+    for other in others:
+        spans = without(spans, other)
+    joined: list[Span] = []
+    for span in spans:
+        start = joined.pop().start if joined and joined[-1].end == span.start else span.start
+        joined.append(Span(start, span.end))
+    return joined

@@ -2,157 +2,156 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-from doxa.lifecycle.phrases import FORGOTTEN, Phrases, sentences
-from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow
+from doxa.lifecycle.mentions import Mentions
+from doxa.lifecycle.mentions import Record as Record
+from doxa.lifecycle.phrases import Phrases
+from doxa.lifecycle.redaction import Redaction
+from doxa.model.policy import SLEEP
+from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow, WorkingRow
 from doxa.model.terms import Literal, Term
-from doxa.model.vocabulary import ENTITY
+from doxa.model.vocabulary import LABEL, SAME_AS, SKOS
 from doxa.reasoning.presenter import Presenter
-from doxa.storage.tables import EPISODES, NAMES, TEXT_TABLES, batched, marks
+from doxa.storage.tables import EPISODES, PROCEDURES, batched, marks
+from doxa.tenant.seals import records_at
 from doxa.tenant.snapshot import Snapshot
 
-Record = ClaimRow | EpisodeRow | ProcedureRow | DigestRow
-
-_SAID = ("text", "speaker", "thread", "label", "source", "scope", "key", "quote", "spelling")
+_NAMING = (LABEL, SKOS + "prefLabel", SKOS + "altLabel")
+_IDS_AT_ONCE = 500
 
 
 class ErasurePlan:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._presenter = Presenter(snapshot.world())
+        self._erased_ids: set[str] = set()
         self.erased: dict[int, Record] = {}
         self.redacted: dict[int, Record] = {}
         """The records that stay, as they will be."""
-        self.struck: list[str] = []
-        """Words taken out of records that stay."""
-        self.phrases = Phrases(())
+        self.working: list[WorkingRow] = []
+        self.mentions = Mentions(snapshot, Phrases(()))
         """What must go from everywhere, if a phrase or an entity was asked for."""
-        self.values: list[str] = []
-        """What the facts that were asked for said."""
         self.facts: list[ClaimRow] = []
+        """The claims that were asked for as such, and not for what they derive from."""
+        self.values: list[str] = []
+        """What those claims said."""
+        self.struck: list[str] = []
+        """The passages that are taken out of records which stay."""
+        self.repeats: list[str] = []
+        """The receipts of the erasures that have already removed what was asked for."""
 
     def add_records(self, rows: Iterable[Record], keep_facts: bool = False) -> None:
         """Erases these and follows their provenance. `keep_facts` only cuts a fact's citation."""
-        queue = [row for row in rows if row.seq not in self.erased]
-        self.erased.update((row.seq, row) for row in queue)
-        gone = {row.id for row in self.erased.values()}
-        for citing in self._citing(row.id for row in queue if isinstance(row, EpisodeRow)):
-            survivor = _without(self.redacted.get(citing.seq, citing), gone, keep_facts)
-            if survivor is None:
-                self.erased[citing.seq] = citing
-            else:
-                self.redacted[citing.seq] = survivor
-                self.struck += filter(None, [getattr(citing, "quote", None)])
-        self.redacted = {seq: row for seq, row in self.redacted.items() if seq not in self.erased}
+        fresh = self._erase(rows)
+        for citing in self._citing(row.id for row in fresh if isinstance(row, EpisodeRow)):
+            if (survivor := _without(citing, self._erased_ids, keep_facts)) is None:
+                fresh += self._erase([citing])
+                continue
+            self.redacted[citing.seq] = survivor
+            if isinstance(citing, ClaimRow) and citing.quote:
+                self.struck.append(citing.quote)
+        self._erase(self._stranded_aliases(row for row in fresh if isinstance(row, ClaimRow)))
 
     def add_facts(self, claims: list[ClaimRow]) -> None:
         """Erases these claims, and takes the words that stated them out of their episodes."""
         self.add_records(claims)
         self.facts += claims
-        self.values += (self._words(claim.value) for claim in claims)
-        by_episode: dict[str, list[ClaimRow]] = {}
+        self.values += (self.words_of(claim.value) for claim in claims)
+        stated_in: defaultdict[str, list[ClaimRow]] = defaultdict(list)
         for claim in claims:
             for id in claim.evidence:
-                by_episode.setdefault(id, []).append(claim)
-        for episode in EPISODES.among(self._snapshot.db, "id", by_episode):
+                stated_in[id].append(claim)
+        for episode in EPISODES.among(self._snapshot.db, "id", stated_in):
             if episode.seq not in self.erased:
-                self._redact(episode, by_episode[episode.id])
+                self._redact(episode, stated_in[episode.id])
 
     def add_source(self, source: str) -> None:
-        db, chosen = self._snapshot.db, "WHERE source = ?"
-        self.add_records(
-            row for table in TEXT_TABLES[:2] for row in table.select(db, chosen, source)
-        )
+        chosen = "WHERE source = ?"
+        for table in (EPISODES, PROCEDURES):
+            self.add_records(table.select(self._snapshot.db, chosen, source))
         self.add_records(self._snapshot.ledger.select(chosen, source))
 
     def add_entity(self, entity: Term, name: str) -> None:
-        names = self._presenter.world.docket.identity.aliases(entity)
-        self.add_records(claim for each in names for claim in self._snapshot.ledger.mentions(each))
-        labels = (self._snapshot.ledger.name(each) or each for each in names)
-        self.add_phrases([name, *labels])
-
-    def add_phrases(self, texts: Iterable[str]) -> None:
-        snapshot = self._snapshot
-        self.phrases = phrases = Phrases(texts)
-        named = {row.iri for row in NAMES.everything(snapshot.db) if phrases.in_text(row.label)}
-        verdicts: dict[Term, bool] = {}
-
-        def mentions(term: Term) -> bool:
-            if term.startswith(ENTITY):
-                return term in named
-            if isinstance(term, Literal):
-                return phrases.in_term(term)
-            if term not in verdicts:
-                verdicts[term] = phrases.in_term(term)
-            return verdicts[term]
-
-        for table in TEXT_TABLES:
-            self.add_records(
-                [row for row in table.scan(snapshot.db) if phrases.in_text(said_in(row))]
-            )
-        claims = (claim for page in snapshot.ledger.pages() for claim in page)
-        self.add_facts(
-            [c for c in claims if any(map(mentions, c[2:5])) or phrases.in_text(said_in(c))]
-        )
-
-    def _redact(self, episode: EpisodeRow, claims: list[ClaimRow]) -> None:
-        """A passage goes whole, unless it also states a fact that stays."""
-        values = Phrases(
-            words for claim in claims for words in (self._words(claim.value), claim.spelling or "")
-        )
-        citing = [self.redacted.get(row.seq, row) for row in self._citing([episode.id])]
-        staying = Phrases(self._words(row.value) for row in citing if isinstance(row, ClaimRow))
-        passages = [
-            claim.quote
+        ledger, aliases = self._snapshot.ledger, self._presenter.world.docket.identity.aliases
+        claims = {claim for alias in aliases(entity) for claim in ledger.mentions(alias)}
+        names = [name, *(ledger.name(alias) or alias for alias in aliases(entity))]
+        names += (
+            claim.value.lexical
             for claim in claims
-            if claim.quote and Phrases([claim.quote]).in_text(episode.text)
-        ]
-        passages = passages or [each for each in sentences(episode.text) if values.in_text(each)]
-        # A shared passage can stay only if the value itself can be taken out of it.
-        doomed = [p for p in passages if not (staying.in_text(p) and values.in_text(p))]
-        struck = Phrases([*doomed, *values.texts])
-        current = self.redacted.get(episode.seq, episode)
-        assert isinstance(current, EpisodeRow)
-        text = struck.struck_from(current.text) if passages else FORGOTTEN
-        cues = tuple(cue for cue in current.cues if not values.in_text(cue))
-        self.redacted[episode.seq] = current._replace(text=text, cues=cues)
-        self.struck += doomed if passages else [episode.text]
-        for row in citing:
-            if isinstance(row, ClaimRow) and row.quote and struck.in_text(row.quote):
-                self.redacted[row.seq] = row._replace(quote=struck.struck_from(row.quote))
-            elif isinstance(row, DigestRow) or (isinstance(row, ProcedureRow) and row.derived):
-                self.add_records([row])
+            if claim.relation in _NAMING and isinstance(claim.value, Literal)
+        )
+        self._add_mentions(Mentions(self._snapshot, Phrases(names)), claims)
+
+    def add_phrase(self, phrase: str) -> None:
+        self._add_mentions(Mentions(self._snapshot, Phrases([phrase]), in_starter=True), set())
+
+    def words_of(self, term: Term) -> str:
+        return term.lexical if isinstance(term, Literal) else self._presenter.entity(term)
+
+    def _add_mentions(self, mentions: Mentions, claims: set[ClaimRow]) -> None:
+        self.mentions = mentions
+        self.working += mentions.working()
+        self.add_records(mentions.texts())
+        self.add_facts(sorted(claims.union(mentions.claims())))
+
+    def _erase(self, rows: Iterable[Record]) -> list[Record]:
+        """Gives those that were not yet to be erased."""
+        fresh = [row for row in rows if row.seq not in self.erased]
+        for row in fresh:
+            self.erased[row.seq] = row
+            self._erased_ids.add(row.id)
+            self.redacted.pop(row.seq, None)
+        return fresh
+
+    def _redact(self, stored: EpisodeRow, claims: list[ClaimRow]) -> None:
+        episode = self.redacted.get(stored.seq, stored)
+        assert isinstance(episode, EpisodeRow)
+        citing = list(self._citing([episode.id]))
+        staying = [row for row in citing if isinstance(row, ClaimRow)]
+        redaction = Redaction(episode, claims, staying, self.words_of)
+        self.redacted.update((row.seq, row) for row in redaction.rewritten())
+        self.struck += redaction.passages
+        self._erase(filter(is_derived, citing))
 
     def _citing(self, ids: Iterable[str]) -> Iterator[Record]:
+        """The records that cite these and are to stay, as they stand in the plan."""
         db, seqs = self._snapshot.db, set[int]()
-        for some in batched(ids, 500):
+        for some in batched(ids, _IDS_AT_ONCE):
             found = db.execute(f"SELECT citing FROM citations WHERE cited IN ({marks(some)})", some)
-            seqs.update(seq for (seq,) in found.fetchall())
-        staying = sorted(seqs - self.erased.keys())
-        yield from self._snapshot.ledger.among("seq", staying)
-        for table in TEXT_TABLES:
-            yield from table.among(db, "seq", staying)
+            seqs.update(seq for (seq,) in found.fetchall() if seq not in self.erased)
+        rows = records_at(self._snapshot, sorted(seqs))
+        return (self.redacted.get(row.seq, row) for row in rows)
 
-    def _words(self, term: Term) -> str:
-        return self._presenter.entity(term)
+    def _stranded_aliases(self, erased: Iterable[ClaimRow]) -> Iterator[ClaimRow]:
+        """The aliases that `sleep` proposed for a name which nothing else will now use."""
+        if SAME_AS not in self._snapshot.setup.program.claimed:
+            return
+        ends = {end for claim in erased for end in (claim.subject, claim.value)}
+        for end in (end for end in ends if not isinstance(end, Literal)):
+            if all(map(_is_proposal, self._staying_mentions(end))):
+                yield from self._staying_mentions(end)
+
+    def _staying_mentions(self, entity: Term) -> Iterator[ClaimRow]:
+        return (c for c in self._snapshot.ledger.mentions(entity) if c.seq not in self.erased)
 
 
-def said_in(row: Any) -> str:
-    """All the free text of a record, a line for each field."""
-    single = (getattr(row, name, None) for name in _SAID)
-    return "\n".join([*filter(None, single), *getattr(row, "steps", ()), *getattr(row, "cues", ())])
+def is_derived(row: Record) -> bool:
+    """Whether `sleep` wrote its text, out of the words of the episodes that it cites."""
+    return isinstance(row, DigestRow) or (isinstance(row, ProcedureRow) and row.derived)
+
+
+def _is_proposal(claim: ClaimRow) -> bool:
+    return claim.relation == SAME_AS and claim.source == SLEEP
 
 
 def _without(row: Record, gone: set[str], keep_facts: bool) -> Record | None:
     """A record less its citations of erased episodes, or None if it must go with them."""
     if isinstance(row, EpisodeRow):
         return row._replace(caused_by=tuple(id for id in row.caused_by if id not in gone))
-    if isinstance(row, DigestRow) or (isinstance(row, ProcedureRow) and row.derived):
-        return None
     evidence = tuple(id for id in row.evidence if id not in gone)
-    if not evidence and not keep_facts:
+    if is_derived(row) or not (evidence or keep_facts):
         return None
     if isinstance(row, ClaimRow):
         return row._replace(evidence=evidence, quote=None)

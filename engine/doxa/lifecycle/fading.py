@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from datetime import timedelta
+from typing import Any
 
 from doxa.lifecycle.erasure_plan import ErasurePlan, Record
 from doxa.model.consolidation import SleepReport
 from doxa.model.enums import MemoryType, Sensitivity
 from doxa.model.errors import InputError
 from doxa.model.literals import duration_of
+from doxa.model.policy import Retention
 from doxa.model.rows import ClaimRow, EpisodeRow, HeatRow, ProcedureRow
 from doxa.model.terms import Term
 from doxa.model.time import microseconds
 from doxa.model.vocabulary import DOXA
-from doxa.storage.tables import DIGESTS, EPISODES, HEAT, PROCEDURES, WORKING, marks
+from doxa.storage.tables import DIGESTS, EPISODES, HEAT, PROCEDURES, WORKING, Table, marks
 from doxa.tenant.heat import heat_of, update_heat
 from doxa.tenant.lookup import rows_of
 from doxa.tenant.resolver import Resolver
@@ -22,30 +24,39 @@ from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
 _SALIENT = 0.7
-_TABLES = {MemoryType.EPISODE: (EPISODES, DIGESTS), MemoryType.PROCEDURE: (PROCEDURES,)}
+_TABLES: tuple[tuple[MemoryType, Table[Any]], ...] = (
+    (MemoryType.EPISODE, EPISODES),
+    (MemoryType.EPISODE, DIGESTS),
+    (MemoryType.PROCEDURE, PROCEDURES),
+)
 
 
 def fade(writer: Writer, report: SleepReport) -> None:
     """Moves each unused record one step, so that none is erased without a time in quarantine."""
     policy, now = writer.access.site.policy, writer.now
-    rows = {row.seq: row for row in _perishable(writer, now - microseconds(policy.demote_after))}
-    changed: list[HeatRow] = []
-    for heat in heat_of(writer.db, rows).values():
+    unused_since = now - microseconds(policy.demote_after)
+    demoted_by = now - microseconds(policy.quarantine_after)
+    ids = {row.seq: row.id for row in _perishable(writer, unused_since)}
+    demoted, quarantined = list[HeatRow](), list[HeatRow]()
+    for heat in heat_of(writer.db, ids).values():
         if heat.demoted_at is None:
-            if (heat.last_used or 0) <= now - microseconds(policy.demote_after):
-                changed.append(heat._replace(demoted_at=now))
-                report.demoted.append(rows[heat.seq].id)
-        elif heat.quarantined_at is None and heat.demoted_at <= now - microseconds(
-            policy.quarantine_after
-        ):
-            changed.append(heat._replace(quarantined_at=now))
-            report.quarantined.append(rows[heat.seq].id)
-    HEAT.put(writer.db, changed)
+            if heat.last_used is None or heat.last_used <= unused_since:
+                # A quarantine from before its last use does not count toward a new one.
+                demoted.append(heat._replace(demoted_at=now, quarantined_at=None))
+        elif heat.quarantined_at is None and heat.demoted_at <= demoted_by:
+            quarantined.append(heat._replace(quarantined_at=now))
+    report.demoted.extend(ids[heat.seq] for heat in demoted)
+    report.quarantined.extend(ids[heat.seq] for heat in quarantined)
+    if moved := [*demoted, *quarantined]:
+        HEAT.put(writer.db, moved)
+        writer.logged += (ids[heat.seq] for heat in moved)
+        writer.changed = True
 
 
 def reinstate(writer: Writer, id: str) -> None:
     seqs = [row.seq for row in rows_of(writer, id)]
-    if all(heat[-2:] == (None, None) for heat in heat_of(writer.db, seqs).values()):
+    heats = heat_of(writer.db, seqs).values()
+    if all(heat.demoted_at is None and heat.quarantined_at is None for heat in heats):
         raise InputError(f"{id} is neither demoted nor in quarantine")
     update_heat(
         writer.db,
@@ -95,22 +106,23 @@ def _past_their_limit(snapshot: Snapshot) -> Iterator[Record]:
     for relation, span in graph.pairs(DOXA + "keepFor"):
         if limit := duration_of(span):
             yield from _old_claims(snapshot, limit, relation, None)
-    for each in snapshot.access.site.policy.retention:
-        if each.type in (None, MemoryType.FACT):
-            named = None if each.relation is None else Resolver(snapshot).relation(each.relation)
-            yield from _old_claims(snapshot, each.keep_for, named, each.sensitivity)
-        for kind, tables in _TABLES.items() if each.relation is None else ():
-            for table in tables if each.type in (None, kind) else ():
-                rows = table.select(
-                    snapshot.db,
-                    "WHERE recorded_at <= ?",
-                    snapshot.now - microseconds(each.keep_for),
-                )
-                yield from (
-                    r
-                    for r in rows
-                    if each.sensitivity in (None, r.sensitivity or Sensitivity.PERSONAL)
-                )
+    for rule in snapshot.access.site.policy.retention:
+        if rule.type in (None, MemoryType.FACT):
+            named = None if rule.relation is None else Resolver(snapshot).relation(rule.relation)
+            yield from _old_claims(snapshot, rule.keep_for, named, rule.sensitivity)
+        if rule.relation is None:
+            yield from _old_texts(snapshot, rule)
+
+
+def _old_texts(snapshot: Snapshot, rule: Retention) -> Iterator[Record]:
+    clauses = "WHERE recorded_at <= ?"
+    given: list[object] = [snapshot.now - microseconds(rule.keep_for)]
+    if rule.sensitivity is not None:
+        clauses += " AND coalesce(sensitivity, ?) = ?"
+        given += (Sensitivity.PERSONAL.value, str(rule.sensitivity))
+    for kind, table in _TABLES:
+        if rule.type in (None, kind):
+            yield from table.select(snapshot.db, clauses, *given)
 
 
 def _old_claims(

@@ -3,49 +3,68 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
 
-from doxa.lifecycle.erasure_plan import ErasurePlan, Record, said_in
-from doxa.lifecycle.phrases import Phrases
+from doxa.lifecycle.erasure_plan import ErasurePlan, Record
+from doxa.lifecycle.leftovers import loose_text
+from doxa.lifecycle.mentions import Mentions, said_in, said_in_state
+from doxa.lifecycle.phrases import Likenesses, Phrases, sentences
 from doxa.lifecycle.removal import remove
-from doxa.lifecycle.residue import look_for, needles_for, saying_the_same
+from doxa.lifecycle.residue import look_for, needles_for
 from doxa.lifecycle.targets import Planner
 from doxa.lifecycle.verification import signed
 from doxa.model.errors import NotFoundError, StorageError
 from doxa.model.receipts import Receipt
-from doxa.model.rows import ClaimRow, DigestRow
+from doxa.model.rows import ClaimRow, EpisodeRow, ProcedureRow, WorkingRow
 from doxa.model.terms import Literal, new_id
 from doxa.model.time import moment
+from doxa.model.vocabulary import ENTITY
 from doxa.storage import tables
 from doxa.tenant.seals import pages
 from doxa.tenant.snapshot import UNWRITTEN, Access, Snapshot
 from doxa.tenant.writer import Writer
 
-_OUT_OF_REACH = ("backups and exports", "blocks that the file system or the disk has remapped")
-_MOST_PHRASES = 200
+Unverified = dict[str, set[bytes]]
+"""What each of a tenant's unfinished erasures must still be searched for. It is never stored."""
 
-Unverified = set[bytes]
-"""What a tenant's unfinished erasures must still be searched for. It is never stored."""
+_OUT_OF_REACH = ("backups and exports", "blocks that the file system or the disk has remapped")
+_TEXT_UNKNOWN = "the text of the earlier erasure, which was never found gone and is no longer known"
+# With a receipt's id, the name of a setting that lasts until a search has found nothing.
+_UNSEARCHED = "unsearched "
+_BRIEF_WAIT = 1.0
+# Two records that share a shorter sentence, such as "Thank you", do not say the same thing.
+_FEWEST_WORDS = 4
 
 
 def forget(
     access: Access, planner: Planner, dry_run: bool, unverified: Unverified, verb: str = "forget"
 ) -> Receipt:
     with Snapshot(access) as snapshot:
-        if dry_run or snapshot.head is UNWRITTEN:
+        if dry_run:
             return preview(snapshot, planner, dry_run)
+        if snapshot.head is UNWRITTEN:
+            return signed(preview(snapshot, planner, dry_run), access.site.signer)
     id = new_id("x")
     with Writer(access, verb) as writer:
         planner(writer, plan := ErasurePlan(writer))
         writer.logged.append(id)
-        working = _working_ids(writer, plan.phrases)
-        names = remove(writer, plan)
+        leftovers = remove(writer, plan)
+        needles = needles_for([*_erased_text(plan), *leftovers])
+        also_in = _ids(_saying_the_same(writer, plan))
+        lost = _unsearched(writer, plan.repeats) - unverified.keys()
+        tables.put_setting(writer.db, _UNSEARCHED + id, "" if needles else None)
         access.site.backend.expect_purge(writer.db)
-    texts = [*_texts(plan.erased.values()), *plan.struck, *plan.phrases.texts, *plan.values, *names]
-    unverified.update(needles_for(texts))
-    with Snapshot(access) as snapshot:
-        also_in = sorted(set(saying_the_same(snapshot, _gist(plan))))
-    erased = [*_ids(plan.erased.values()), *working]
-    return _see_through(access, unverified, id, erased, _ids(plan.redacted.values()), also_in)
+    unverified[id] = needles
+    receipt = replace(
+        _blank_receipt(access, id),
+        erased=_ids([*plan.erased.values(), *plan.working]),
+        redacted=_ids(plan.redacted.values()),
+        also_in=also_in,
+        unchecked=[_TEXT_UNKNOWN] if lost else [],
+    )
+    return _see_through(access, receipt, unverified)
 
 
 def erase_tenant(access: Access, unverified: Unverified) -> Receipt:
@@ -53,15 +72,15 @@ def erase_tenant(access: Access, unverified: Unverified) -> Receipt:
         if snapshot.head is UNWRITTEN and not unverified:
             raise NotFoundError(f"There is no tenant {access.tenant!r:.80}")
     with Writer(access, "erase") as writer:
-        erased = [row.id for row in tables.WORKING.select(writer.db)]
-        unverified.update(needles_for(r.label for r in tables.NAMES.everything(writer.db)))
-        unverified.update(needles_for([access.tenant]))
-        for page in pages(writer, 0):
-            erased += (row.id for row in page)
-            unverified.update(needles_for(_texts(page)))
+        erased, needles = [], needles_for([access.tenant, *loose_text(writer.db)])
+        for page in chain(pages(writer, 0), [tables.WORKING.select(writer.db)]):
+            erased += _ids(page)
+            needles |= needles_for(_text_of(page))
         tables.empty_tenant(writer.db)
         access.site.backend.expect_purge(writer.db)
-    receipt = _see_through(access, unverified, new_id("x"), erased, [], [])
+    receipt = replace(_blank_receipt(access, new_id("x")), erased=erased)
+    unverified[receipt.id] = needles
+    receipt = _see_through(access, receipt, unverified)
     if not receipt.incomplete:
         access.site.backend.discard(access.tenant)
     return receipt
@@ -70,97 +89,125 @@ def erase_tenant(access: Access, unverified: Unverified) -> Receipt:
 def preview(snapshot: Snapshot, planner: Planner, dry_run: bool) -> Receipt:
     """It lists only what the caller is cleared for, or it would be a way to search secrets."""
     planner(snapshot, plan := ErasurePlan(snapshot))
-    visible = snapshot.visible()
+    visible, clears = snapshot.visible(), snapshot.access.clears
 
-    def cleared(row: Record) -> bool:
-        return (
-            visible(row) if isinstance(row, ClaimRow) else snapshot.access.clears(row.sensitivity)
+    def cleared(rows: Iterable[Record | WorkingRow]) -> list[str]:
+        return _ids(
+            row
+            for row in rows
+            if (visible(row) if isinstance(row, ClaimRow) else clears(row.sensitivity))
         )
 
-    others = set(saying_the_same(snapshot, _gist(plan)))
-    others -= {row.id for row in (*plan.erased.values(), *plan.redacted.values())}
-    rows = [*snapshot.ledger.among("id", list(others))]
-    rows += (row for table in tables.TEXT_TABLES for row in table.among(snapshot.db, "id", others))
-    return Receipt(
-        id=new_id("x"),
-        at=moment(snapshot.now),
-        erased=_ids(filter(cleared, plan.erased.values())),
-        redacted=_ids(filter(cleared, plan.redacted.values())),
-        also_in=_ids(filter(cleared, rows)),
+    erased, redacted = [*plan.erased.values(), *plan.working], list(plan.redacted.values())
+    covered = set(_ids([*erased, *redacted]))
+    return replace(
+        _blank_receipt(snapshot.access, new_id("x")),
+        erased=cleared(erased),
+        redacted=cleared(redacted),
+        also_in=cleared(r for r in _saying_the_same(snapshot, plan) if r.id not in covered),
         verified=not dry_run,
         checked=[] if dry_run else ["nothing has been written to this tenant"],
-        unchecked=[],
-        incomplete=[],
         dry_run=dry_run,
     )
 
 
-def _see_through(
-    access: Access,
-    unverified: Unverified,
-    id: str,
-    erased: list[str],
-    redacted: list[str],
-    also_in: list[str],
-) -> Receipt:
-    needles = sorted(unverified)
-    incomplete: list[str] = []
-    checked: tuple[str, ...] = ()
-    unchecked: tuple[str, ...] = ()
-    beyond: tuple[str, ...] = ()
+def _blank_receipt(access: Access, id: str) -> Receipt:
+    return Receipt(
+        id=id,
+        at=moment(access.site.now()),
+        erased=[],
+        redacted=[],
+        also_in=[],
+        verified=False,
+        checked=[],
+        unchecked=[],
+        incomplete=[],
+    )
+
+
+def _see_through(access: Access, receipt: Receipt, unverified: Unverified) -> Receipt:
+    """Purges and searches, for this erasure and for the unfinished ones before it."""
+    pending = dict(unverified)
+    checked, unchecked, incomplete = list[str](), list(receipt.unchecked), list[str]()
+    beyond = list(_OUT_OF_REACH)
     try:
         access.site.backend.purge(access.tenant)
     except StorageError as error:
         incomplete.append(f"The records are deleted, but their bytes were not cleared: {error}")
     try:
-        residue, (_, checked, unchecked, beyond) = look_for(access, needles)
+        residue, inspection = look_for(access, sorted(set[bytes]().union(*pending.values())))
     except StorageError as error:
         incomplete.append(f"The search for erased text failed: {error}")
     else:
+        checked += inspection.checked
+        unchecked += inspection.unchecked
+        beyond = [*inspection.beyond, *beyond]
         if residue:
             incomplete.append(f"{residue} erased words or passages are still in the tenant's files")
-    if not needles:
-        checked, unchecked = (
-            (),
-            ("the erased text, which is no longer known and so was not sought",),
-        )
     if not incomplete:
-        unverified.difference_update(needles)
-    receipt = Receipt(
-        id=id,
-        at=moment(access.site.now()),
-        erased=erased,
-        redacted=redacted,
-        also_in=also_in,
+        _note_searched(access, pending, unverified)
+    finished = replace(
+        receipt,
         verified=bool(checked) and not incomplete and not unchecked,
-        checked=list(checked),
-        unchecked=[*unchecked, *beyond, *_OUT_OF_REACH],
+        checked=checked,
+        unchecked=[*unchecked, *beyond],
         incomplete=incomplete,
     )
-    return signed(receipt, access.site.signer)
+    return signed(finished, access.site.signer)
 
 
-def _ids(rows: Iterable[Record]) -> list[str]:
-    return [row.id for row in sorted(rows, key=lambda row: row.seq)]
+def _unsearched(snapshot: Snapshot, receipts: Iterable[str]) -> set[str]:
+    return {id for id in receipts if tables.setting(snapshot.db, _UNSEARCHED + id) is not None}
 
 
-def _texts(rows: Iterable[Record]) -> Iterator[str]:
+def _note_searched(access: Access, receipts: Iterable[str], unverified: Unverified) -> None:
+    """If this cannot be written now, they stay pending, and the next erasure searches again."""
+    with suppress(StorageError):
+        with Writer(access, "forget", _BRIEF_WAIT) as writer:
+            if writer.previous.revision == 0:
+                writer.abandon()  # the tenant is erased, and a write would found it anew
+            for id in receipts:
+                tables.put_setting(writer.db, _UNSEARCHED + id, None)
+        for id in receipts:
+            unverified.pop(id, None)
+
+
+def _ids(rows: Iterable[Record | WorkingRow]) -> list[str]:
+    """In order of arrival."""
+    return [row.id for row in sorted(rows, key=lambda row: getattr(row, "seq", 0))]
+
+
+def _erased_text(plan: ErasurePlan) -> Iterator[str]:
+    yield from _text_of([*plan.erased.values(), *plan.working])
+    yield from (*plan.mentions.phrases.texts, *plan.values, *plan.struck)
+
+
+def _text_of(rows: Iterable[Record | WorkingRow]) -> Iterator[str]:
     for row in rows:
-        yield from said_in(row).split("\n")
+        yield from said_in_state(row) if isinstance(row, WorkingRow) else said_in(row)
         if isinstance(row, ClaimRow):
-            yield row.value.lexical if isinstance(row.value, Literal) else ""
+            for term in (row.subject, row.relation, row.value):
+                if not term.startswith(ENTITY):
+                    yield term.lexical if isinstance(term, Literal) else term
 
 
-def _gist(plan: ErasurePlan) -> Phrases:
-    """What another record would have to hold, to be saying the same thing."""
-    rows = (row for row in plan.erased.values() if not isinstance(row, ClaimRow | DigestRow))
-    said = plan.phrases.texts or [
-        *plan.values,
-        *(row.text[:500].rpartition(" ")[0] if len(row.text) > 500 else row.text for row in rows),
-    ]
-    return Phrases(said[:_MOST_PHRASES])
+def _saying_the_same(snapshot: Snapshot, plan: ErasurePlan) -> set[Record | WorkingRow]:
+    """The records with what was asked for: a phrase, a fact's value, a sentence or a triple."""
+    if asked := plan.mentions.phrases:
+        mentions = Mentions(snapshot, Likenesses(asked.texts))
+    else:
+        mentions = Mentions(snapshot, Phrases([*plan.values, *_statements(plan)]))
+    found: set[Record | WorkingRow] = {*mentions.texts(), *mentions.claims(), *mentions.working()}
+    for row in () if asked else plan.erased.values():
+        if isinstance(row, ClaimRow):
+            alike = snapshot.ledger.claims(row.relation, row.subject, row.value)
+            found.update(claim for claim in alike if claim.negated == row.negated)
+    return found
 
 
-def _working_ids(snapshot: Snapshot, phrases: Phrases) -> list[str]:
-    rows = tables.WORKING.select(snapshot.db) if phrases else ()
-    return [row.id for row in rows if phrases.in_text(f"{row.task}\n{row.name}\n{row.value}")]
+def _statements(plan: ErasurePlan) -> Iterator[str]:
+    for row in plan.erased.values():
+        if isinstance(row, EpisodeRow | ProcedureRow):
+            yield row.text
+            long = (each for each in sentences(row.text) if len(each.split()) >= _FEWEST_WORDS)
+            yield from (sentence.rstrip(".!?") for sentence in long)

@@ -1,14 +1,13 @@
-"""Searches what the database keeps for erased text, and tells residue from surviving records."""
+"""Searches what the database keeps for erased text, and tells residue from surviving rows."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
-from doxa.lifecycle.phrases import Phrases
 from doxa.model.terms import name_key
-from doxa.model.words import stem, words
+from doxa.model.words import stem, terms, words
 from doxa.storage import tables
 from doxa.storage.backend import Inspection, Transaction
 from doxa.storage.scanner import search
@@ -16,16 +15,12 @@ from doxa.tenant.snapshot import Access, Snapshot
 
 _LONGEST_NEEDLE = 120
 _WORD = re.compile(r"[^\W_]{2,}")
-_CLAIM_TEXT = ("subject", "relation", "value", "lexical", "datatype", "spelling", "quote")
-# The columns in which a record says something, as against how it is filed.
-_SAYING = {
-    "claims": ("lexical", "spelling", "quote"),
-    "episodes": ("text", "speaker", "thread", "cues"),
-    "procedures": ("text", "steps", "cues"),
-    "digests": ("text",),
-    "working": ("task", "name", "value"),
-}
-_ROWS_AT_ONCE = 5000
+_RECORD_TABLES = ("claims", *(table.name for table in tables.TEXT_TABLES))
+# A row of these is rightly there only while its record is, and every record has a seal.
+_PER_RECORD = ("cues", "links")
+_SMALL = ("documents", "settings", "tokens", "signature", "working", "trust", "loads")
+_MOST_LOOKED_UP = 200
+_ROWS_PER_TERM = 3
 
 
 class Findings(NamedTuple):
@@ -34,78 +29,50 @@ class Findings(NamedTuple):
     inspection: Inspection
 
 
-def needles_for(texts: Iterable[str]) -> list[bytes]:
+def needles_for(texts: Iterable[str]) -> set[bytes]:
     """Each text and each of its words, as written, as a name's key and as the index has them."""
     found: set[str] = set()
     for text in set(texts):
-        found.update((text[:_LONGEST_NEEDLE], name_key(text)[:_LONGEST_NEEDLE]))
-        found.update(_WORD.findall(text))
+        found.update((text, name_key(text), *_WORD.findall(text)))
         found.update(form for word in words(text) for form in (word, stem(word)))
-    return sorted({text.encode().lower()[: 4 * _LONGEST_NEEDLE] for text in found if text.strip()})
+    return {text[:_LONGEST_NEEDLE].encode().lower() for text in found if text.strip()}
 
 
 def look_for(access: Access, needles: list[bytes]) -> Findings:
     inspection = access.site.backend.inspect(access.tenant, needles)
-    if not inspection.found:
+    found = sorted(inspection.found)
+    if not found:
         return Findings(0, inspection)
     with Snapshot(access) as snapshot:
-        explained = search(sorted(inspection.found), _live_contents(snapshot.db))
-    return Findings(len(inspection.found - explained), inspection)
+        explained = search(found, _live_contents(snapshot.db, found))
+    return Findings(len(found) - len(explained), inspection)
 
 
-def _live_contents(db: Transaction) -> Iterator[bytes]:
+def _live_contents(db: Transaction, sought: list[bytes]) -> Iterator[bytes]:
     """All that is rightly there, the likeliest first, since the search stops when it can."""
-    for table in (*tables.TEXT_TABLES, tables.NAMES):
-        yield from _column_text(db, table.name, table.row._fields)
+    if len(sought) <= _MOST_LOOKED_UP:
+        yield from _indexed_under(db, sought)
+    rest = (table.name for table in tables.PLAIN_TABLES)
+    for name in dict.fromkeys((*_SMALL, "names", *reversed(_RECORD_TABLES), *rest)):
+        live = " WHERE seq IN (SELECT seq FROM seals)" if name in _PER_RECORD else ""
+        yield from _text_of(db.execute(f"SELECT * FROM {name}{live}"))
     yield from db.other_contents()
-    filing = (
-        "id",
-        "since_precision",
-        "until_precision",
-        "source",
-        "evidence",
-        "scope",
-        "sensitivity",
-        "key",
-    )
-    yield from _column_text(db, "claims", (*filing[:1], *_CLAIM_TEXT, *filing[1:]))
-    yield from _column_text(db, "settings", ("name", "value"))
-    yield from _column_text(db, "tokens", ("hash", "id", "source", "clearance", "permits"))
-    for table in tables.PLAIN_TABLES:
-        yield from _column_text(db, table.name, table.row._fields)
     for page in tables.batched(db.execute("SELECT model, vector FROM vectors")):
         yield b"".join(model.encode() + vector for model, vector in page)
 
 
-def _column_text(db: Transaction, table: str, columns: Iterable[str]) -> Iterator[bytes]:
+def _indexed_under(db: Transaction, sought: list[bytes]) -> Iterator[bytes]:
+    """A few records for each term, and the term itself if any of them is there."""
+    for term in {term for needle in sought for term in terms(needle.decode())}:
+        postings = db.postings(term).split(",", _ROWS_PER_TERM)[:_ROWS_PER_TERM]
+        seqs = [int(seq) for seq in postings if seq]
+        for name in _RECORD_TABLES if seqs else ():
+            found = db.execute(f"SELECT * FROM {name} WHERE seq IN ({tables.marks(seqs)})", seqs)
+            for text in _text_of(found.fetchall()):
+                yield from (text, f" {term} ".encode())
+
+
+def _text_of(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
     """Texts are joined as a row stores them, since a word can form by chance where two meet."""
-    for page in tables.batched(
-        db.execute(f"SELECT {', '.join(columns)} FROM {table}"), _ROWS_AT_ONCE
-    ):
+    for page in tables.batched(rows):
         yield "".join([value for row in page for value in row if type(value) is str]).encode()
-
-
-def saying_the_same(snapshot: Snapshot, phrases: Phrases) -> Iterator[str]:
-    """The ids of the records that have any of these phrases."""
-    if not phrases:
-        return
-    db, has = snapshot.db, _Prefiltered(phrases)
-    for table, columns in _SAYING.items():
-        said = " || ' | ' || ".join(f"coalesce({column}, '')" for column in columns)
-        yield from has.matching(db.execute(f"SELECT id, {said} FROM {table}"))
-    for entity in list(has.matching(db.execute("SELECT iri, label FROM names"))):
-        yield from (claim.id for claim in snapshot.ledger.mentions(entity))
-
-
-class _Prefiltered:
-    """Passes over a page of rows at once, when it lacks the longest word of every phrase."""
-
-    def __init__(self, phrases: Phrases) -> None:
-        self._phrases = phrases
-        self._anchors = {max(text.casefold().split(), key=len) for text in phrases.texts}
-
-    def matching(self, rows: Iterable[tuple[str, str]]) -> Iterator[str]:
-        for page in tables.batched(rows, 200):
-            joined = "\n".join([text for _, text in page]).casefold()
-            if not joined.isascii() or any(anchor in joined for anchor in self._anchors):
-                yield from (id for id, text in page if self._phrases.in_text(text))

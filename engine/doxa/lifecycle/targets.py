@@ -6,19 +6,20 @@ from collections.abc import Callable
 from functools import partial
 
 from doxa.lifecycle.erasure_plan import ErasurePlan
+from doxa.lifecycle.phrases import Phrases
 from doxa.model.errors import InputError, NotFoundError
 from doxa.model.records import Claim
 from doxa.model.terms import require_text
 from doxa.reasoning.listing import find_entailed
 from doxa.reasoning.presenter import ENTAILED, Presenter
-from doxa.storage.tables import LOG, TEXT_TABLES
+from doxa.storage.tables import LOG, TEXT_TABLES, WORKING
 from doxa.tenant.filing import id_of
 from doxa.tenant.resolver import Resolver
 from doxa.tenant.snapshot import Snapshot
 
 Planner = Callable[[Snapshot, ErasurePlan], None]
 
-_ERASURES = ("forget", "expire")
+_ERASING_VERBS = ("forget", "expire")
 _LONGEST_PHRASE = 10_000
 
 
@@ -31,17 +32,18 @@ def planner_for(id: object, entity: str | None, source: str | None, text: str | 
         name = _words(entity, "entity")
         return lambda snapshot, plan: plan.add_entity(Resolver(snapshot).subject(entity), name)
     if source is not None:
-        return lambda snapshot, plan: plan.add_source(require_text(source, "source"))
+        author = _words(source, "source")
+        return lambda snapshot, plan: plan.add_source(author)
     phrase = _words(text, "text")
-    return lambda snapshot, plan: plan.add_phrases([phrase])
+    return lambda snapshot, plan: plan.add_phrase(phrase)
 
 
 def _words(given: object, field: str) -> str:
     text = require_text(given, field)
-    if not text.strip() or len(text) > _LONGEST_PHRASE:
-        raise InputError(
-            f"{field} must not be blank, and has at most {_LONGEST_PHRASE:,} characters"
-        )
+    if len(text) > _LONGEST_PHRASE:
+        raise InputError(f"{field} is longer than {_LONGEST_PHRASE:,} characters")
+    if not Phrases([text]):
+        raise InputError(f"{field} must not be blank")
     return text
 
 
@@ -52,11 +54,19 @@ def _by_id(id: str, one_claim: bool, snapshot: Snapshot, plan: ErasurePlan) -> N
         plan.add_facts(run if run[0].id == id and not one_claim else [claim])
     elif rows := [row for table in TEXT_TABLES for row in table.among(db, "id", [id])]:
         plan.add_records(rows)
-    elif id.startswith(ENTAILED) and (
-        found := find_entailed(snapshot.world(visible=snapshot.visible()), id)
-    ):
-        premises = ", ".join(fact.id for fact in Presenter(found[0]).premises(found[1]))
-        raise InputError(f"{id} is entailed, and so is not stored. Forget a premise: {premises}")
-    # Asking again for what is already erased finishes whatever was left undone.
-    elif not any(id in entry.ids for entry in LOG.among(db, "verb", _ERASURES)):
+    elif state := WORKING.among(db, "id", [id]):
+        plan.working += state
+    elif earlier := [e for e in LOG.among(db, "verb", _ERASING_VERBS) if id in e.ids]:
+        # Asking again finishes whatever was left undone. An entry's first id is its receipt's.
+        plan.repeats += (entry.ids[0] for entry in earlier)
+    else:
+        _refuse_if_entailed(snapshot, id)
         raise NotFoundError(f"No record has the id {id!r:.60}")
+
+
+def _refuse_if_entailed(snapshot: Snapshot, id: str) -> None:
+    world = snapshot.world(visible=snapshot.visible())
+    if id.startswith(ENTAILED) and (found := find_entailed(world, id)):
+        then, step = found
+        premises = ", ".join(fact.id for fact in Presenter(then).premises(step))
+        raise InputError(f"{id} is entailed, and so is not stored. Forget a premise: {premises}")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from doxa.lifecycle.verification import broken_seals
 from doxa.model.errors import InputError, NotFoundError
 from doxa.storage import tables
 from doxa.storage.tables import batched, put_setting
@@ -9,8 +10,11 @@ from doxa.tenant.digests import insert_digests
 from doxa.tenant.episodes import insert_episodes
 from doxa.tenant.log import COPY
 from doxa.tenant.procedures import insert_procedures
+from doxa.tenant.seals import INSERT_SEAL
 from doxa.tenant.snapshot import UNWRITTEN, Access, Snapshot
 from doxa.tenant.writer import Writer
+
+_BROKEN = 0
 
 
 def copy_tenant(source: Access, target: Access, overwrite: bool) -> None:
@@ -26,9 +30,17 @@ def copy_tenant(source: Access, target: Access, overwrite: bool) -> None:
                 )
             tables.empty_tenant(writer.db)
             _copy_rows(original, writer)
-            (records,) = original.db.execute("SELECT count(*) FROM seals WHERE seq > 0").fetchone()
-            writer.logged, writer.removed = [source.site.signer.public_key], records
+            # The copy is sealed anew, which must not mend what was edited in the original.
+            broken = [(each.seq, _BROKEN) for each in broken_seals(original)]
+            writer.db.executemany(INSERT_SEAL, broken)
+            # The log that was copied already accounts for every record.
+            writer.logged, writer.removed = [source.site.signer.public_key], _count(original)
             writer.resume_after(original.head)
+
+
+def _count(snapshot: Snapshot) -> int:
+    names = ("claims", *(table.name for table in tables.TEXT_TABLES))
+    return sum(snapshot.db.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in names)
 
 
 def _copy_rows(original: Snapshot, writer: Writer) -> None:

@@ -4,19 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from doxa.model.errors import InputError, NotFoundError
 from doxa.model.receipts import Checkpoint, Receipt, Signed, Verification
 from doxa.model.reports import Problem
 from doxa.model.signing import Signer, is_signed
+from doxa.model.terms import name_key
 from doxa.model.time import moment, parse_time
-from doxa.storage.tables import LOG, marks
+from doxa.storage.tables import LOG, NAMES, TEXT_TABLES
 from doxa.tenant.log import COPY, hash_of, last_entry
 from doxa.tenant.seals import SETUP, pages, seals_of, setup_seal
 from doxa.tenant.snapshot import Snapshot
 
 Statement = TypeVar("Statement", bound=Signed)
+
+_NOT_OUR_KEY = "not signed by this store's key"
+_STRAY_RULINGS = (
+    "SELECT count(*) FROM rulings WHERE NOT EXISTS (SELECT 1 FROM claims WHERE id = claim) "
+    "AND NOT EXISTS (SELECT 1 FROM procedures WHERE id = claim)"
+)
+
+
+class BrokenSeal(NamedTuple):
+    seq: int
+    problem: Problem
 
 
 def signed(statement: Statement, signer: Signer) -> Statement:
@@ -33,87 +45,111 @@ def checkpoint(snapshot: Snapshot) -> Checkpoint:
 
 def verify(snapshot: Snapshot, kept: Sequence[object]) -> Verification:
     db, own_key = snapshot.db, snapshot.access.site.signer.public_key
-    copies = LOG.select(db, "WHERE verb = ? ORDER BY number", COPY)
-    keys = [*("".join(entry.ids[:1]) for entry in copies), own_key]
-    problems = [*_chain(snapshot, keys), *_records(snapshot)]
-    problems += (problem for each in kept for problem in _kept(snapshot, _parsed(each), keys))
+    statements = list(map(_parsed, kept))
     entries, logged = db.execute("SELECT count(*), coalesce(sum(records), 0) FROM log").fetchone()
     (records,) = db.execute("SELECT count(*) FROM seals WHERE seq <> ?", (SETUP,)).fetchone()
+    problems: list[Problem] = []
+    try:
+        problems += _problems(snapshot, statements)
+    except (AttributeError, TypeError, ValueError) as error:
+        problems.append(Problem("rows", f"one holds what doxa never writes: {error}"))
     if logged != records:
-        problems.append(
-            Problem("log", f"it accounts for {logged} records, and there are {records}")
-        )
+        problems.append(Problem("log", f"it accounts for {logged} records, not {records}"))
     return Verification(entries, records, own_key, problems)
 
 
+def broken_seals(snapshot: Snapshot) -> Iterator[BrokenSeal]:
+    stored = dict(snapshot.db.execute("SELECT seq, seal FROM seals").fetchall())
+    if stored.pop(SETUP, None) != setup_seal(snapshot) and _has_history(snapshot):
+        what = "the trust, the ontologies, the closed scopes, the sharing or the tenant's name"
+        yield BrokenSeal(SETUP, Problem("setup", f"{what} was edited outside doxa"))
+    for page in pages(snapshot, 0):
+        due = seals_of(snapshot, page)
+        for row in page:
+            if (seal := stored.pop(row.seq, None)) != due[row.seq]:
+                how = "added" if seal is None else "edited"
+                yield BrokenSeal(row.seq, Problem(row.id, f"it was {how} outside doxa"))
+    for seq in stored:
+        yield BrokenSeal(seq, Problem(f"record {seq}", "it was deleted outside doxa"))
+
+
+def _has_history(snapshot: Snapshot) -> bool:
+    return snapshot.head.revision > 0
+
+
+def _problems(snapshot: Snapshot, kept: list[Receipt | Checkpoint]) -> Iterator[Problem]:
+    copies = LOG.select(snapshot.db, "WHERE verb = ? ORDER BY number", COPY)
+    keys = [key for entry in copies for key in entry.ids[:1]]
+    keys.append(snapshot.access.site.signer.public_key)
+    yield from _chain(snapshot, keys)
+    yield from (broken.problem for broken in broken_seals(snapshot))
+    yield from _strays(snapshot)
+    for statement in kept:
+        yield from _kept(snapshot, statement, keys)
+
+
 def _chain(snapshot: Snapshot, keys: list[str]) -> Iterator[Problem]:
-    previous, number, signers, at = "", 0, iter(keys), None
-    key, unsigned = next(signers), False
-    for row in LOG.scan(snapshot.db):
+    """`keys` has the key of each store that the tenant has been in, and ends with this one's."""
+    signers, last, well_signed = iter(keys), None, True
+    key = next(signers)
+    # From the very first number, so that an entry which was put before the others shows.
+    for row in LOG.scan(snapshot.db, after=-(2**63)):
         place = f"log entry {row.number}"
         if row.verb == COPY:
-            key = next(signers)
-        if row.number != number + 1:
-            yield Problem(place, "entries are missing before it")
-        elif hash_of(row, previous) != row.hash:
+            key = next(signers, key)
+        if row.number != (last.number + 1 if last else 1):
+            yield Problem(place, "entries are missing before it, or it was added")
+        elif hash_of(row, last.hash if last else "") != row.hash:
             yield Problem(place, "it has been edited: its hash does not match")
-        was_unsigned, unsigned = unsigned, not is_signed(row.hash.encode(), row.signature, key)
-        if unsigned and not was_unsigned:
-            yield Problem(
-                place, "it, and perhaps those after it, was not signed by this store's key"
-            )
-        previous, number, at = row.hash, row.number, row.at
-    if snapshot.head.revision > 0 and (at is None or at < snapshot.head.recorded_at):
+        so_far, well_signed = well_signed, is_signed(row.hash.encode(), row.signature, key)
+        if so_far and not well_signed:
+            yield Problem(place, f"it, and perhaps those after it, was {_NOT_OUR_KEY}")
+        last = row
+    if _has_history(snapshot) and (last is None or last.at < snapshot.head.tick):
         yield Problem("log", "it ends before the last write")
 
 
-def _records(snapshot: Snapshot) -> Iterator[Problem]:
-    db, sealed = snapshot.db, 0
-    for page in pages(snapshot, 0):
-        stored: dict[int, int] = {}
-        for start in range(0, len(page), 500):
-            seqs = [row.seq for row in page[start : start + 500]]
-            stored.update(
-                db.execute(f"SELECT seq, seal FROM seals WHERE seq IN ({marks(seqs)})", seqs)
-            )
-        sealed += len(stored)
-        for row, (seq, seal) in zip(page, seals_of(snapshot, page), strict=True):
-            if stored.get(seq) != seal:
-                yield Problem(
-                    row.id, f"it was {'edited' if seq in stored else 'added'} outside doxa"
-                )
-    (seals,) = db.execute("SELECT count(*) FROM seals WHERE seq <> ?", (SETUP,)).fetchone()
-    if seals > sealed:
-        yield Problem("records", f"{seals - sealed} were deleted outside doxa")
-    found = db.execute("SELECT seal FROM seals WHERE seq = ?", (SETUP,)).fetchall()
-    if snapshot.head.revision > 0 and [seal for (seal,) in found] != [setup_seal(snapshot)]:
-        yield Problem("setup", "the trust, the ontologies or the scopes were edited outside doxa")
+def _strays(snapshot: Snapshot) -> Iterator[Problem]:
+    """Rulings and names are sealed with their records, so one that has none was put there."""
+    db = snapshot.db
+    if rulings := db.execute(_STRAY_RULINGS).fetchone()[0]:
+        yield Problem("rulings", f"{rulings} are on no record")
+    used = set(snapshot.ledger.terms())
+    if unused := {name.key for name in NAMES.everything(db) if name.iri not in used}:
+        # A value that was once read as a name keeps that name on file.
+        spelt = db.execute("SELECT DISTINCT spelling FROM claims WHERE spelling IS NOT NULL")
+        if strays := unused - {name_key(spelling) for (spelling,) in spelt.fetchall()}:
+            yield Problem("names", f"{len(strays)} belong to no record")
 
 
 def _kept(snapshot: Snapshot, kept: Receipt | Checkpoint, keys: list[str]) -> Iterator[Problem]:
     place = f"receipt {kept.id}" if isinstance(kept, Receipt) else f"checkpoint {kept.number}"
-    if kept.public_key not in keys:
-        yield Problem(place, "it was not signed by this store's key")
+    if isinstance(kept, Receipt) and kept.dry_run:
+        yield Problem(place, "it is from a dry run, which erased nothing")
+    elif kept.public_key not in keys:
+        yield Problem(place, f"it was {_NOT_OUR_KEY}")
     elif not is_signed(kept._message(), kept.signature, kept.public_key):
         yield Problem(place, "it has been edited: its signature does not match")
     elif isinstance(kept, Checkpoint):
         entry = LOG.one(snapshot.db, "WHERE number = ?", kept.number)
         if entry is None or entry.hash != kept.hash:
             yield Problem(place, "the log has since been cut short or rewritten")
-    elif not kept.dry_run:
-        erased = set(kept.erased)
-        back = (row.id for page in pages(snapshot, 0) for row in page if row.id in erased)
-        yield from (Problem(place, f"{id} is on record again") for id in back)
+    else:
+        texts = (
+            row for table in TEXT_TABLES for row in table.among(snapshot.db, "id", kept.erased)
+        )
+        for row in (*snapshot.ledger.among("id", kept.erased), *texts):
+            yield Problem(place, f"{row.id} is on record again")
 
 
 def _parsed(given: object) -> Receipt | Checkpoint:
     """Either of them, or what `as_json` made of it."""
     if isinstance(given, Receipt | Checkpoint):
         return given
-    if isinstance(given, Mapping) and "at" in given:
-        values: dict[str, Any] = {**given, "at": moment(parse_time(given["at"], "at")[0])}
-        try:
-            return Receipt(**values) if "erased" in values else Checkpoint(**values)
-        except TypeError as error:
-            raise InputError(f"This is not a receipt or a checkpoint: {error}") from error
-    raise InputError(f"This is not a receipt or a checkpoint: {given!r:.60}")
+    if not (isinstance(given, Mapping) and "at" in given):
+        raise InputError(f"This is not a receipt or a checkpoint: {given!r:.60}")
+    values: dict[str, Any] = {**given, "at": moment(parse_time(given["at"], "at")[0])}
+    try:
+        return Receipt(**values) if "erased" in values else Checkpoint(**values)
+    except TypeError as error:
+        raise InputError(f"This is not a receipt or a checkpoint: {error}") from error

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from doxa.model.literals import coarser_dates
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Literal, Term
+from doxa.model.time import NEVER
 from doxa.model.vocabulary import SAME_AS
 from doxa.reasoning.court import Court
 from doxa.reasoning.ledger import Ledger
@@ -89,8 +90,12 @@ class Identity:
     def _edges(self, term: Term, role: Role) -> Iterator[tuple[Term, ClaimRow]]:
         ends = (None, term) if role.inverse else (term, None)
         for claim in self._ledger.claims(role.relation, *ends):
-            if self._court.counts(claim):
+            if self._court.counts(claim) and not self._barred(claim):
                 yield claim.subject if role.inverse else claim.value, claim
+
+    def _barred(self, claim: ClaimRow) -> bool:
+        """Whether an erased claim, such as a denial, held this one down for good."""
+        return claim.ruled and any(bar.until in (None, NEVER) for bar in self._court.bars(claim))
 
     def _undenied(
         self, edges: list[tuple[Term, ClaimRow]], timeless: bool

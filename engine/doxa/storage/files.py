@@ -15,6 +15,7 @@ from doxa.storage.backend import Inspection
 
 _MARKER = ".erasing"
 _SECRET_SIZE = 32
+_SEARCHED = "the tenant's database file and its journal, for erased text of {} bytes or more"
 # Shorter strings turn up in binary data by chance, and in a large file so do those of four bytes.
 _SHORTEST, _SHORTEST_IF_LARGE, _LARGE = 4, 5, 4 << 20
 
@@ -51,6 +52,13 @@ def leave_marker(place: str) -> None:
         raise StorageError(f"Cannot create {marker}: {error.strerror}") from error
 
 
+def remove_marker(marker: Path) -> None:
+    try:
+        marker.unlink(missing_ok=True)
+    except OSError as error:
+        raise StorageError(f"Cannot remove {marker}: {error.strerror}") from error
+
+
 def markers_of(place: str) -> list[Path]:
     return list(Path(place).parent.glob(f"{Path(place).stem}.*{_MARKER}"))
 
@@ -80,7 +88,7 @@ def scan_files(place: str, needles: Sequence[bytes]) -> Inspection:
         cause = (getattr(error, "stderr", None) or str(error)).strip().rpartition("\n")[2]
         raise StorageError(f"The files of {place} cannot be searched: {cause}") from error
     found = set(map(bytes.fromhex, json.loads(run.stdout)))
-    return Inspection(found, ("every byte of the tenant's database file and of its journal",))
+    return Inspection(found, (_SEARCHED.format(shortest),))
 
 
 def _write_private(path: Path, text: str) -> None:

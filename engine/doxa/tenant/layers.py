@@ -11,7 +11,7 @@ from doxa.tenant.writer import Writer
 def designate(access: Access, shared: bool) -> None:
     with Writer(access, "share" if shared else "unshare") as writer:
         put_setting(writer.db, "shared", "yes" if shared else None)
-        writer.changed = True
+        writer.reload_setup()
 
 
 def require_shared(layer: Access) -> None:

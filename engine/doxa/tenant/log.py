@@ -22,18 +22,18 @@ def last_entry(db: Transaction) -> LogRow | None:
 
 
 def append(writer: Snapshot, verb: str, ids: Sequence[str], records: int) -> None:
-    last = last_entry(writer.db)
-    number, ids = last.number + 1 if last else 1, tuple(dict.fromkeys(ids))
-    row = LogRow(
-        number, max(writer.head.recorded_at, writer.access.site.now()), verb, ids, records, "", ""
-    )
-    hash = hash_of(row, last.hash if last else "")
-    signature = writer.access.site.signer.sign(hash.encode())
-    LOG.insert(writer.db, [row._replace(hash=hash, signature=signature)])
+    """An entry is no earlier than its write's tick, so a log that was cut short ends too soon."""
+    site, last = writer.access.site, last_entry(writer.db)
+    number, previous = (last.number + 1, last.hash) if last else (1, "")
+    at = max(writer.head.tick, site.now())
+    row = LogRow(number, at, verb, tuple(dict.fromkeys(ids)), records, hash="", signature="")
+    hash = hash_of(row, previous)
+    LOG.insert(writer.db, [row._replace(hash=hash, signature=site.signer.sign(hash.encode()))])
 
 
 def hash_of(row: LogRow, previous: str) -> str:
-    return hashlib.sha256(canonical([previous, *row[:-2]])).hexdigest()
+    content = [previous, row.number, row.at, row.verb, row.ids, row.records]
+    return hashlib.sha256(canonical(content)).hexdigest()
 
 
 def present(row: LogRow) -> LogEntry:

@@ -5,11 +5,12 @@ A seal goes with its record, so the log never holds anything that depends on era
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from doxa.model.rows import ClaimRow
-from doxa.model.terms import Literal
+from doxa.model.rows import ClaimRow, NameRow, ProcedureRow
+from doxa.model.terms import Literal, Term
 from doxa.model.vocabulary import ENTITY
 from doxa.storage.tables import (
     CLOSED_SCOPES,
@@ -24,7 +25,9 @@ from doxa.storage.tables import (
 from doxa.tenant.snapshot import Snapshot
 
 SETUP = 0
-"""The place of the one seal on the trust, the ontologies and the closed scopes."""
+"""The place of the one seal on the tenant's name, trust, ontologies, closed scopes and sharing."""
+
+INSERT_SEAL = "INSERT INTO seals (seq, seal) VALUES (?, ?) ON CONFLICT DO NOTHING"
 
 _MOST_IDS = 100
 
@@ -36,25 +39,32 @@ class Sealed(NamedTuple):
 
 def seal(writer: Snapshot, after_seq: int, altered: Iterable[int], setup_changed: bool) -> Sealed:
     """Gives how many records are new, and the ids of the first of them."""
-    db, count, ids = writer.db, 0, list[str]()
-    insert = "INSERT INTO seals (seq, seal) VALUES (?, ?)"
+    count, ids = 0, list[str]()
     for page in pages(writer, after_seq) if writer.head.last_seq > after_seq else ():
-        db.executemany(insert, list(seals_of(writer, page)))
+        writer.db.executemany(INSERT_SEAL, seals_of(writer, page).items())
         count += len(page)
         ids += (row.id for row in page[: _MOST_IDS - len(ids)])
-    again: list[tuple[int, int]] = []
-    if older := [seq for seq in altered if seq <= after_seq]:
-        rows = [
-            *writer.ledger.among("seq", older),
-            *(r for t in TEXT_TABLES for r in t.among(db, "seq", older)),
-        ]
-        again += seals_of(writer, rows)
-    if setup_changed or not after_seq:
-        again.append((SETUP, setup_seal(writer)))
-    if again:
-        db.executemany("DELETE FROM seals WHERE seq = ?", [each[:1] for each in again])
-        db.executemany(insert, again)
+    if not after_seq:
+        writer.db.execute(INSERT_SEAL, (SETUP, setup_seal(writer)))
+    changed = [seq for seq in altered if seq <= after_seq]
+    if setup_changed and writer.head.revision > 1:
+        changed.append(SETUP)
+    if changed:
+        _renew(writer, changed)
     return Sealed(count, ids)
+
+
+def _renew(writer: Snapshot, seqs: list[int]) -> None:
+    """Only the seals that held before this write, or any write would cover up an edit."""
+    with Snapshot(writer.access) as before:
+        old = _seals_at(before, seqs)
+    renewed = [(new, seq, old[seq]) for seq, new in _seals_at(writer, seqs).items() if seq in old]
+    writer.db.executemany("UPDATE seals SET seal = ? WHERE seq = ? AND seal = ?", renewed)
+
+
+def _seals_at(snapshot: Snapshot, seqs: list[int]) -> dict[int, int]:
+    seals = seals_of(snapshot, records_at(snapshot, [seq for seq in seqs if seq != SETUP]))
+    return seals | {SETUP: setup_seal(snapshot)} if SETUP in seqs else seals
 
 
 def pages(snapshot: Snapshot, after_seq: int) -> Iterator[Sequence[Any]]:
@@ -64,34 +74,44 @@ def pages(snapshot: Snapshot, after_seq: int) -> Iterator[Sequence[Any]]:
         yield from batched(table.scan(snapshot.db, after_seq))
 
 
-def seals_of(snapshot: Snapshot, rows: Sequence[Any]) -> Iterator[tuple[int, int]]:
-    """A claim's seal also covers its rulings, and the names at its ends."""
-    db, signer = snapshot.db, snapshot.access.site.signer
+def records_at(snapshot: Snapshot, seqs: Sequence[int]) -> list[Any]:
+    texts = (row for table in TEXT_TABLES for row in table.among(snapshot.db, "seq", seqs))
+    return [*snapshot.ledger.among("seq", seqs), *texts]
+
+
+def seals_of(snapshot: Snapshot, rows: Sequence[Any]) -> dict[int, int]:
+    """By `seq`. A seal also covers a record's rulings, and the names at a claim's ends."""
     claims = [row for row in rows if isinstance(row, ClaimRow)]
-    ends = {
-        end for claim in claims for end in (claim.subject, claim.value) if end.startswith(ENTITY)
+    ends = {end for c in claims for end in (c.subject, c.value) if end.startswith(ENTITY)}
+    names = {name.iri: name for name in NAMES.among(snapshot.db, "iri", ends)}
+    ruled = [claim.id for claim in claims if claim.ruled]
+    ruled += (row.id for row in rows if isinstance(row, ProcedureRow))
+    rulings: defaultdict[str, list[str]] = defaultdict(list)
+    for ruling in RULINGS.among(snapshot.db, "claim", ruled):
+        rulings[ruling.claim].append(repr(tuple(ruling)))
+    sealed = snapshot.access.site.signer.seal
+    return {
+        row.seq: sealed([row, sorted(rulings.get(row.id, ())), _spelling(row, names)])
+        for row in rows
     }
-    names = {row.iri: (row.key, row.label) for row in NAMES.among(db, "iri", ends)}
-    rulings: dict[str, list[str]] = {}
-    ruled = (row.id for row in rows if getattr(row, "ruled", hasattr(row, "steps")))
-    for ruling in RULINGS.among(db, "claim", ruled):
-        rulings.setdefault(ruling.claim, []).append(repr(tuple(ruling)))
-    for row in rows:
-        content: list[object] = [*row, sorted(rulings.get(row.id, ()))]
-        if isinstance(row, ClaimRow):
-            value = row.value
-            written = (
-                (value.lexical, value.datatype) if isinstance(value, Literal) else names.get(value)
-            )
-            content[-2:-1] = names.get(row.subject), written
-        yield row.seq, signer.seal(content)
+
+
+def _spelling(row: object, names: Mapping[Term, NameRow]) -> object:
+    """How a claim's ends are written, which its terms do not say."""
+    if not isinstance(row, ClaimRow):
+        return None
+    value = row.value
+    written = (value.lexical, value.datatype) if isinstance(value, Literal) else names.get(value)
+    return names.get(row.subject), written
 
 
 def setup_seal(snapshot: Snapshot) -> int:
     db = snapshot.db
     return snapshot.access.site.signer.seal(
         [
+            snapshot.access.tenant,
             setting(db, "tenant"),
+            setting(db, "shared"),
             sorted(TRUST.select(db)),
             sorted(DOCUMENTS.select(db), key=lambda row: (row.added, row.name, row.digest)),
             sorted(CLOSED_SCOPES.select(db)),

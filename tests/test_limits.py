@@ -1,0 +1,56 @@
+"""Each stated limit has a clear refusal, and stored text stays text."""
+
+import json
+
+import pytest
+
+import doxa
+
+OVER_THE_LIMIT = {
+    "episode": lambda memory: memory.observe("x" * 1_000_001),
+    "name": lambda memory: memory.remember("x" * 10_001, "likes", "Go"),
+    "source": lambda memory: memory.observe("Hello", source="x" * 501),
+    "steps": lambda memory: memory.learn("Count", steps=["One"] * 1001),
+    "question": lambda memory: memory.recall("x" * 100_001),
+    "phrase": lambda memory: memory.forget(text="x" * 10_001),
+    "query": lambda memory: memory.query("ASK {}" + " " * 2**20),
+    "nesting": lambda memory: memory.query("ASK " + "{" * 5000 + "}" * 5000),
+}
+HOSTILE = ['"} DROP ALL; #', "'); DELETE FROM claims; --", 'NEAR(a b) OR "x* -y:^', "\x1b[2Jword"]
+
+
+@pytest.mark.parametrize("limit", OVER_THE_LIMIT)
+def test_what_is_over_a_limit_is_refused_briefly(store, memory, limit):
+    with pytest.raises(doxa.DoxaError) as refusal:
+        OVER_THE_LIMIT[limit](memory)
+    assert len(str(refusal.value)) < 500 and store.tenants() == []
+
+
+@pytest.mark.parametrize("name", ["deep.json", "deep.jsonld", "deep.jsonl"])
+def test_a_file_that_nests_too_deeply_is_refused(memory, write, name):
+    with pytest.raises(doxa.LoadError):
+        memory.load(write(name, '{"a":' * 50_000 + "1" + "}" * 50_000))
+
+
+def test_neither_xml_nor_json_ld_reads_another_file(memory, write):
+    private = write("private.json", '{"@context": {"p": "http://example.org/Zorblat"}}').as_uri()
+    xml = (
+        f'<!DOCTYPE r [<!ENTITY e SYSTEM "{private}">]>'
+        '<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+        '<r:Description r:about="urn:x:a"><r:value>&e;</r:value></r:Description></r:RDF>'
+    )
+    linked = json.dumps({"@context": private, "@id": "urn:x:a", "p": "value"})
+    for path in (write("entity.rdf", xml), write("context.jsonld", linked)):
+        with pytest.raises(doxa.LoadError) as refusal:
+            memory.load(path)
+        assert "Zorblat" not in str(refusal.value)
+
+
+def test_stored_text_stays_text(memory):
+    for text in HOSTILE:
+        memory.remember("Noor", "likes", text)
+    labels = memory.query("SELECT ?name { ?s rel:likes/rdfs:label ?name }")
+    assert {str(row.name) for row in labels} == set(HOSTILE)
+    for text in HOSTILE:
+        assert "\x1b" not in memory.recall(text).text
+        assert len(memory.forget(text=text, dry_run=True).erased) == 1
