@@ -15,7 +15,7 @@ import tempfile
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 import doxa
@@ -57,14 +57,6 @@ def seconds(call, *arguments):
     return time.perf_counter() - start
 
 
-def round_trip(url):
-    connection = Connection(parse(url))
-    try:
-        return statistics.median(seconds(connection.ask, "SELECT 1") for _ in range(1000))
-    finally:
-        connection.close()
-
-
 def fill(memory):
     """Gives the cost of the write that creates the tenant."""
     creation = seconds(memory.remember, "Noor", "livesIn", CITIES[0])
@@ -95,19 +87,21 @@ def populate(stores, tenants, server):
         print(f"{name}: {len(tenants):,} tenants. Making one more takes {1000 * cost:.0f} ms.")
 
 
-def compare(stores, call, visits, trips):
-    """The back ends take turns, so that a busy moment slows both."""
+def compare(stores, call, visits, trips, probe):
+    """The back ends and a bare round trip take turns, so that a busy moment slows all three."""
     costs, waits, chance = defaultdict(list), [], random.Random(8)
     for tenant in visits:
         city, before = chance.choice(CITIES), trips.count
         for name, store in stores.items():
             costs[name].append(seconds(call, store.memory(tenant), city))
         waits.append(trips.count - before)
-    return [statistics.median(each) for each in (costs["SQLite"], costs["PostgreSQL"], waits)]
+        costs["trip"].append(seconds(probe.ask, "SELECT 1"))
+    samples = costs["SQLite"], costs["PostgreSQL"], waits, costs["trip"]
+    return [statistics.median(each) for each in samples]
 
 
-def report_calls(stores, tenants, calls, url):
-    chance, trips, trip = random.Random(8), Trips(), round_trip(url)
+def report_calls(stores, tenants, calls, probe):
+    chance, trips = random.Random(8), Trips()
     patterns = {
         "any tenant": chance.choices(tenants, k=calls),
         "one tenant": [tenants[0]] * calls,
@@ -116,17 +110,17 @@ def report_calls(stores, tenants, calls, url):
     for tenant in set(patterns["any tenant"]):
         for store in stores.values():
             CALLS["recall"](store.memory(tenant), CITIES[0])
-    print(f"\nOne round trip takes {1000 * trip:.3f} ms. Medians of {calls} calls, in ms:\n")
+    print(f"\nMedians of {calls} calls, in ms:\n")
     print("| Call | On | SQLite | PostgreSQL | Ratio | Round trips | Allowance | Within it |")
     print("|---|---|---|---|---|---|---|---|")
     for name, call in CALLS.items():
         for pattern, visits in patterns.items():
-            sqlite, postgres, waits = compare(stores, call, visits, trips)
+            sqlite, postgres, waits, trip = compare(stores, call, visits, trips, probe)
             allowance = FACTOR * sqlite + waits * trip
             print(
                 f"| {name} | {pattern} | {1000 * sqlite:.2f} | {1000 * postgres:.2f} "
-                f"| {postgres / sqlite:.1f} | {waits:.0f} | {1000 * allowance:.2f} "
-                f"| {'yes' if postgres <= allowance else 'NO'} |"
+                f"| {postgres / sqlite:.1f} | {waits:.0f} of {1000 * trip:.3f} "
+                f"| {1000 * allowance:.2f} | {'yes' if postgres <= allowance else 'NO'} |"
             )
 
 
@@ -171,7 +165,8 @@ def main():
         }
         populate(stores, tenants, server)
         report_size(server, database, len(tenants))
-        report_calls(stores, tenants, options.calls, server.url(database))
+        with closing(Connection(parse(server.url(database)))) as probe:
+            report_calls(stores, tenants, options.calls, probe)
         if options.locomo:
             report_recall(stores, options.locomo)
 

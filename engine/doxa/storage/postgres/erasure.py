@@ -16,7 +16,10 @@ from doxa.storage.scanner import search
 _POLL = 0.01
 _CHUNK = 4 << 20
 
-_SEARCHED = "every byte of the files of the tenant's tables, TOAST tables and indexes"
+_SEARCHED = (
+    "every byte of the files of the tenant's tables, TOAST tables and indexes, for the erased "
+    "words and passages of {} bytes or more"
+)
 _UNREADABLE = (
     "the files of the tenant's tables and indexes, which this role cannot search without EXECUTE "
     "on pg_read_binary_file(text, bigint, bigint) and membership of pg_checkpoint"
@@ -118,7 +121,8 @@ def inspect(
     wanted = {as_stored(needle): needle for needle in needles if len(needle) >= shortest}
     found = search(list(wanted), _contents(connection, files))
     connection.run([COMMIT])
-    return Inspection({wanted[each] for each in found}, (_SEARCHED,), sampled, _BEYOND)
+    checked = (_SEARCHED.format(shortest),)
+    return Inspection({wanted[each] for each in found}, checked, sampled, _BEYOND)
 
 
 def _settled_files(
