@@ -32,7 +32,7 @@ class Services:
         self._views: Views | None = None
         self._embedder, self._extractor = embedder, extractor
         self._recaller: Recaller | None = None
-        self._unverified: dict[str, set[bytes]] = {}
+        self._unverified: dict[str, dict[str, set[bytes]]] = {}
         self._lock = threading.Lock()
 
     @property
@@ -66,9 +66,9 @@ class Services:
                 self._extractor = PhraseExtractor()
             return self._extractor
 
-    def unverified(self, tenant: str) -> set[bytes]:
+    def unverified(self, tenant: str) -> dict[str, set[bytes]]:
         """The erased text that a failed erasure has yet to be searched for."""
-        return self._unverified.setdefault(tenant, set())
+        return self._unverified.setdefault(tenant, {})
 
     def drop(self, tenant: str) -> None:
         """Lets go of what is held in memory for a tenant."""
