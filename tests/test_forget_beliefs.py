@@ -15,7 +15,8 @@ INSTANTS = ("2018", "2020", "2022", "2024", None, "2029")
 TRIPLES = [
     [("Ana", "livesIn", place) for place in PLACES] + [("Ann", "livesIn", "Porto")],
     [("Ana", "livesIn", place) for place in PLACES] + [("Graz", "locatedIn", "Styria")] * 2,
-    [(who, "jobTitle", job) for who in PEOPLE[:2] for job in "AB"] + [("Ana", "alias", "Ann")] * 2,
+    [(who, "jobTitle", job) for who in PEOPLE[:2] for job in "AB"]
+    + [("Ana", "owl:sameAs", "Ann")] * 2,
     [("Ana", "birthDate", day) for day in ("1990-01-01", "1991-01-01")] + [("Ana", "likes", "Go")],
     [(who, "holds", seat) for who in PEOPLE for seat in ("Seat 1", "Seat 2")],
     [(who, "rdf:type", cls) for who in PEOPLE[:2] for cls in ("Person", "Place", "Organization")],
@@ -23,12 +24,14 @@ TRIPLES = [
 ]
 
 
-def beliefs(memory):
+def beliefs(memory, triples):
+    """Asked for one by one, since a listing gives a fact under only one of its aliases."""
     return {
-        (at, negated, fact.triple)
+        (at, negated, triple)
         for at in INSTANTS
         for negated in (False, True)
-        for fact in memory.facts(at=at, negated=negated)
+        for triple in set(triples)
+        if memory.facts(*triple, at=at, negated=negated)
     }
 
 
@@ -37,7 +40,7 @@ def tell(memory, chance, triples):
     since, until = chance.choice(YEARS), chance.choice([None, None, *YEARS])
     claim = memory.remember(
         subject,
-        "owl:sameAs" if relation == "alias" else relation,
+        relation,
         value,
         since=since,
         until=until if until and until > (since or "") else None,
@@ -64,10 +67,10 @@ def test_no_erasure_adds_a_belief_at_any_instant(memory, monkeypatch, seed):
             claims.append(tell(memory, chance, triples))
         except (doxa.InputError, doxa.ContradictionError):
             continue  # such as an end date on a timeless relation
-    before = beliefs(memory)
+    before = beliefs(memory, triples)
     for claim in chance.sample(claims, min(4, len(claims))):
         memory.forget(claim)
-        after = beliefs(memory)
+        after = beliefs(memory, triples)
         assert after - before == set()
         before = after
     assert memory.verify().problems == []

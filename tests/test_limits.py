@@ -32,7 +32,7 @@ def test_a_file_that_nests_too_deeply_is_refused(memory, write, name):
         memory.load(write(name, '{"a":' * 50_000 + "1" + "}" * 50_000))
 
 
-def test_neither_xml_nor_json_ld_reads_another_file(memory, write):
+def test_neither_xml_nor_json_ld_reads_a_file_from_elsewhere(memory, write):
     private = write("private.json", '{"@context": {"p": "http://example.org/Zorblat"}}').as_uri()
     xml = (
         f'<!DOCTYPE r [<!ENTITY e SYSTEM "{private}">]>'
@@ -40,7 +40,7 @@ def test_neither_xml_nor_json_ld_reads_another_file(memory, write):
         '<r:Description r:about="urn:x:a"><r:value>&e;</r:value></r:Description></r:RDF>'
     )
     linked = json.dumps({"@context": private, "@id": "urn:x:a", "p": "value"})
-    for path in (write("entity.rdf", xml), write("context.jsonld", linked)):
+    for path in (write("in/entity.rdf", xml), write("in/context.jsonld", linked)):
         with pytest.raises(doxa.LoadError) as refusal:
             memory.load(path)
         assert "Zorblat" not in str(refusal.value)
