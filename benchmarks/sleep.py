@@ -1,7 +1,8 @@
 """Measures `observe` against `remember`, the pace of `sleep`, and how its cost grows with a store.
 
 The conversations are generated from a seed. Costs are given in CPU time as well as by the clock,
-since the clock counts whatever else the machine is doing.
+since the clock counts whatever else the machine is doing. A claim's cost follows the history of
+its own subject and relation: here the owner's tastes recur, and homes and jobs are other people's.
 """
 
 import argparse
@@ -29,7 +30,7 @@ FACTS = (
     "I really like {pastime}.",
     "My friend {name} lives in {city}.",
     "{name} works at {other} Labs.",
-    "I moved to {city} last week.",
+    "{name} moved to {city} last week.",
     "I use {other} for the {topic}.",
 )
 CHATTER = (

@@ -104,10 +104,10 @@ def test_rebuilt_digests_leave_recall(memory):
     assert catalog["gone"][catalog["kind"] == DIGEST].tolist() == [1, 0]
 
 
-def test_copies_of_an_episode_take_one_place(memory):
-    copies = [memory.observe(BOAT[0]) for _ in range(12)]
-    memory.observe(BOAT[1])
-    recall = memory.recall("rudder", k=3)
-    assert sorted(item.text for item in recall.items) == sorted(BOAT)
-    assert {each.reason for each in recall.withheld} == {"duplicate"}
-    assert len(recall.withheld) == len(copies) - 1 == len(memory.episodes()) - 2
+def test_copies_of_an_episode_take_only_places_left_over(memory):
+    for text in (BOAT[1], *[BOAT[0]] * 12):
+        memory.observe(text)
+    assert sorted(item.text for item in memory.recall("rudder", k=2).items) == sorted(BOAT)
+    recall = memory.recall("rudder")
+    assert [item.text for item in recall.items].count(BOAT[0]) == 3
+    assert [each.reason for each in recall.withheld] == ["duplicate"] * 9

@@ -32,7 +32,7 @@ _UNREAL = re.compile(
     r"|dream(?:t|ed|ing)?|daydream|pretended|in theory|on paper|as though|neither|doubt|bet|wonder"
     r"|wondering|not sure|unsure|not true|not like|not that|false that|lied?|lying|joked?|joking"
     r"|(?:not|never) (?:say|said|saying|think|believe|mean|claim|know|tell|told)"
-    r"|think|thinks|thought|guess(?! what)|guessing|suspect|reckon|believes?|assumes|assumed"
+    r"|think|thinks|thought|guess(?= (?!what))|guessing|suspect|reckon|believes?|assumes|assumed"
     r"|claims?|claimed|seems?|(?:feel|sound|look|act)s? like|tell (?:them|him|her|people)"
     r"|would (?:love|like|rather)|considering|planning|plan (?:to|is|was)|supposed to|as soon as"
     r"|(?<!i )suppose|rumou?r has it|it says|form says|once (?:i|we)|until (?:i|we)|by the time)\b"

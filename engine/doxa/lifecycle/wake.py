@@ -141,7 +141,8 @@ class _Gatherer:
 
     def _disputes(self, own: list[ClaimRow]) -> Iterator[Item]:
         claims = (*own, *self._snapshot.ledger.select(_LATEST))
-        return filter(_is_contested, self._items(filter(self._world.program.may_conflict, claims)))
+        rivals = (claim for claim in claims if self._world.program.may_conflict(claim))
+        return (item for item in self._items(rivals) if _is_contested(item))
 
     def _state(self, own: list[ClaimRow]) -> Iterator[Item]:
         """What has one value comes first, such as a home. No long list may fill the section."""

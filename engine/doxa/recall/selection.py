@@ -14,7 +14,7 @@ from doxa.reasoning.solver import Step
 from doxa.recall import ranker
 from doxa.recall.graph import fact_candidates
 from doxa.recall.items import as_item
-from doxa.recall.repeats import behind_its_sources, wording_of
+from doxa.recall.repeats import Copies, behind_its_sources, is_too_many
 from doxa.recall.search import Candidate, Search
 from doxa.recall.strength import Row
 from doxa.recall.texts import text_candidates
@@ -59,6 +59,8 @@ def cut(items: list[Item], k: int) -> list[Item]:
     if room <= 0 < k:
         room = 0 if room == 0 and ranked[0].constraint else 1
     others = [index for index, item in enumerate(ranked) if not item.constraint]
+    copies = Copies()
+    others.sort(key=lambda index: copies.before(ranked[index].record))  # copies are cut first
     dropped = set(others[max(room, 0) :])
     return [item for index, item in enumerate(ranked) if index not in dropped]
 
@@ -74,13 +76,13 @@ def _ranked(search: Search, candidates: Iterable[Candidate], draw: int) -> list[
 
 def _admit(search: Search, ranked: list[Candidate], selection: Selection) -> None:
     """Puts candidates to the gate until enough have passed."""
-    room, first = search.request.k + _MARGIN, dict[object, str]()
+    room, copies = search.request.k + _MARGIN, Copies()
     for candidate, given, heat in _with_rows(search, ranked):
         decision = search.gate.decide(given, heat)
+        earlier = 0
         if not isinstance(decision, Withholding):
-            record = decision.record
-            if first.setdefault(wording_of(record), record.id) != record.id:
-                decision = Withholding.DUPLICATE
+            earlier = copies.before(decision.record)
+            decision = Withholding.DUPLICATE if is_too_many(decision.record, earlier) else decision
         if isinstance(decision, Withholding):
             if len(selection.withheld) < _MOST_WITHHELD or candidate.constraint:
                 id = _id_of(search, given, decision)
@@ -88,7 +90,7 @@ def _admit(search: Search, ranked: list[Candidate], selection: Selection) -> Non
         elif decision.record.id not in selection.seqs:
             selection.seqs[decision.record.id] = candidate.seq
             selection.items.append(as_item(search, candidate, given, heat, decision))
-            room -= not (candidate.constraint or isinstance(given, DigestRow))
+            room -= not (candidate.constraint or earlier or isinstance(given, DigestRow))
             if not room:
                 return
 
