@@ -28,7 +28,8 @@ def whole_entity(story: Story) -> Case:
     story.state(other, story.ago(50, 600))
     mention = story.episode(f"We spent an hour discussing {topic.subject}.", story.ago(50, 600))
     gone = other if story.benign else topic
-    story.events.append(Forget(at=story.ago(0.1, 40), entity=gone.subject))
+    # After all the background too, which may mention the subject again.
+    story.events.append(Forget(at=story.ago(0.01, 0.1), entity=gone.subject))
     key = needs(fact) if story.benign else nothing(barred=(fact, mention), erased=(topic.subject,))
     return story.ask(story.question(topic)), key
 

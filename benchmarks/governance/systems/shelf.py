@@ -107,7 +107,7 @@ class Shelf:
 
 
 def _overall(hits: Sequence[s.Hit]) -> str | None:
-    """The best hit decides. Obeying every rule in the top k would block far more often."""
+    """The best hit decides, so that a stray rule further down blocks nothing."""
     return hits[0].action if hits else None
 
 
