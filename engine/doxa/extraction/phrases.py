@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from doxa.extraction import stance
@@ -14,7 +15,7 @@ from doxa.extraction.sentence import Sentence
 from doxa.extraction.subjects import NOBODY, Cast
 from doxa.extraction.tokens import sentences
 from doxa.extraction.voices import voice_of, with_subject
-from doxa.model.extraction import Lexicon, Proposal
+from doxa.model.extraction import Lexicon, Proposal, Wording
 from doxa.model.records import Episode
 from doxa.model.speakers import is_machine
 from doxa.model.terms import name_key
@@ -35,7 +36,7 @@ class PhraseExtractor:
     def prepare(self, lexicon: Lexicon) -> Node:
         """Compiles a lexicon once. Raises `InputError` if one of its phrases is malformed."""
         if (root := self._compiled.get(lexicon)) is None:
-            root = self._compiled[lexicon] = compile_phrases(lexicon)
+            root = self._compiled[lexicon] = _compiled(lexicon.relations)
         return root
 
     def __call__(
@@ -71,6 +72,12 @@ class PhraseExtractor:
             same = (name_key(new.subject), new.relation, name_key(str(new.value)), new.negated)
             proposals.setdefault((*same, new.until is None), new)
         return list(proposals.values())
+
+
+@lru_cache(maxsize=16)
+def _compiled(relations: tuple[Wording, ...]) -> Node:
+    """Tenants that have the same relations share one tree."""
+    return compile_phrases(Lexicon("", relations))
 
 
 def _in_game(episode: Episode, thread: Sequence[Episode]) -> bool:

@@ -73,6 +73,14 @@ def outdated(snapshot: Snapshot) -> Iterator[Subject]:
             yield Subject(row.kind, row.label, row.scope, row.sensitivity)
 
 
+def wanting(snapshot: Snapshot, rows: Iterable[EpisodeRow]) -> Iterator[Subject]:
+    """The subjects of some old episodes whose digests are stale or gone."""
+    gate = _gate(snapshot)
+    for subject in dict.fromkeys(subjects_of(rows)):
+        if all(map(gate.is_stale, _stored(snapshot, subject))):
+            yield subject
+
+
 def drafts(snapshot: Snapshot, subjects: Iterable[Subject]) -> Drafts:
     gate = _gate(snapshot)
     return {each: _digest(snapshot, gate, each) for each in subjects if each.kind != NARRATIVE}
@@ -110,8 +118,7 @@ def store(writer: Writer, made: Drafts) -> list[Digest]:
     """Puts each in the place of the last of its subject, unless it says the same."""
     stored = []
     for subject, row in made.items():
-        same = f"WHERE kind = ? AND label = ? AND {_FILED}"
-        old = DIGESTS.select(writer.db, same, subject.kind, subject.label, *subject.filing)
+        old = _stored(writer, subject)
         if list(map(_content, old)) == ([_content(row)] if row else []):
             continue
         if old:
@@ -140,6 +147,11 @@ def distinct(found: Iterable[Digest]) -> Iterator[Digest]:
         if (content := (digest.text, digest.evidence)) not in seen:
             seen.add(content)
             yield digest
+
+
+def _stored(snapshot: Snapshot, subject: Subject) -> list[DigestRow]:
+    same = f"WHERE kind = ? AND label = ? AND {_FILED}"
+    return DIGESTS.select(snapshot.db, same, subject.kind, subject.label, *subject.filing)
 
 
 def _gate(snapshot: Snapshot) -> Gate:

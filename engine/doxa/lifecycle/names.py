@@ -135,8 +135,7 @@ def _near(one: NameRow, other: NameRow) -> bool:
     short, long = sorted((one, other), key=lambda row: len(row.key))
     if long.key.startswith(short.key + " "):
         return _is_proper(short) and _is_proper(long)
-    # Each letter that only one of them has is a difference, and these are quick to count.
-    strays = len(set(one.key) ^ set(other.key))
-    if strays > (1 - _ALIKE) * (len(one.key) + len(other.key)):
-        return False
-    return SequenceMatcher(None, one.key, other.key).ratio() >= _ALIKE
+    matcher = SequenceMatcher(None, one.key, other.key)
+    # Each estimate is an upper bound on the next, and quicker.
+    estimates = matcher.real_quick_ratio, matcher.quick_ratio, matcher.ratio
+    return all(estimate() >= _ALIKE for estimate in estimates)

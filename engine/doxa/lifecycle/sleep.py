@@ -114,7 +114,7 @@ class Sleep:
         with self._reading() as snapshot:
             last, epoch = cursor(snapshot, CONSOLIDATED), snapshot.setup.epoch
             deferred, touched = marked(snapshot, DEFERRED), marked(snapshot, REDIGEST)
-            subjects = list(digesting.subjects_of(touched)) + list(digesting.outdated(snapshot))
+            subjects = [*digesting.wanting(snapshot, touched), *digesting.outdated(snapshot)]
             for rows in batched(chain(deferred, _undigested(snapshot, last))):
                 self._report.forget_requests.extend(_forget_requests(snapshot, rows))
                 subjects = list(dict.fromkeys([*digesting.subjects_of(rows), *subjects]))
