@@ -2,7 +2,7 @@
 # PYTHON picks the interpreter, VENV the environment's folder, and TESTS what pytest is given.
 
 VENV ?= .venv
-EXTRAS := dev
+EXTRAS := benchmarks,dev,mcp,notebooks,postgres,server
 TESTS ?=
 
 RECENT := import sys; sys.exit(sys.version_info < (3, 11))
@@ -64,9 +64,11 @@ $(BIN)/pip:
 $(VENV)/.has-doxa: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing doxa in $(VENV). The first time takes about a minute."
 	@$(INSTALL) --editable .
+	@$(BIN)/python -m compileall -q engine
 	@touch $@
 
 $(VENV)/.has-tools: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing doxa and its development tools in $(VENV)."
 	@$(INSTALL) --editable '.[$(EXTRAS)]'
+	@$(BIN)/python -m compileall -q engine
 	@touch $(VENV)/.has-doxa $@

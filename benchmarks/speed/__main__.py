@@ -9,9 +9,10 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from speed import report
-from speed.stages import STAGES
+from speed.stages import STAGES, mem0
 
 SIZES = [1000, 10_000, 100_000, 1_000_000]
+MEM0_SIZES = [2000, 10_000]
 
 
 def in_a_process(function, *arguments):
@@ -30,15 +31,19 @@ def measure(size: int, stages: list) -> dict[str, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=sys.modules["speed"].__doc__)
-    parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="numbers of facts")
+    parser.add_argument("--sizes", type=int, nargs="*", default=SIZES, help="numbers of facts")
+    parser.add_argument(
+        "--mem0", type=int, nargs="*", default=MEM0_SIZES, help="the same, for mem0"
+    )
     parser.add_argument("--skip", nargs="+", default=[], choices=[s.__name__ for s in STAGES[1:]])
     parser.add_argument("--json", type=Path, help="also save the figures here")
     given = parser.parse_args()
     stages = [stage for stage in STAGES if stage.__name__ not in given.skip]
     figures = {size: measure(size, stages) for size in given.sizes}
-    print(report.table(figures))
+    peer = {size: measure(size, [mem0]) for size in given.mem0}
+    print("\n\n".join(report.table(each) for each in (figures, peer) if each))
     if given.json:
-        given.json.write_text(json.dumps(figures, indent=1))
+        given.json.write_text(json.dumps({"sizes": figures, "mem0": peer}, indent=1))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,8 @@ ROOT = Path(__file__).parents[2]
 _CLAIM = """
 @prefix doxa: <urn:doxa:core#> . @prefix xsd: <http://www.w3.org/2001/XMLSchema#> .
 @prefix rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#> .
-<urn:x:claim> a doxa:Claim ; rdf:subject <urn:x:a> ; rdf:predicate <urn:x:b> ; rdf:object <urn:x:c> ;
+<urn:x:claim> a doxa:Claim ;
+    rdf:subject <urn:x:a> ; rdf:predicate <urn:x:b> ; rdf:object <urn:x:c> ;
     doxa:source "user" ; doxa:since "2024-01-01T00:00:00Z"^^xsd:dateTime .
 """
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import doxa
 from speed import facts
-from speed.timing import cold, once, peak_megabytes, side_by_side
+from speed.timing import after_a_write, cold, once, peak_megabytes, side_by_side
 
 LARGEST_FOR_RDFLIB = 100_000
 LARGEST_FOR_OWLRL = 10_000
@@ -88,16 +88,10 @@ def sparql(folder: Path, size: int) -> dict[str, float]:
         found |= side_by_side([query] * 10, **contenders)
     if size <= LARGEST_FOR_OWLRL:
         found["owlrl"] = once(lambda: floors.close_with_owlrl(graph))
-    found["query after write"] = _after_write(memory, size, lambda: memory.query("ASK {}"))
+    found["query after write"] = after_a_write(
+        memory, facts.sample(size, 21, 9), lambda: memory.query("ASK {}")
+    )
     return found
-
-
-def _after_write(memory: doxa.Memory, size: int, read) -> float:
-    times = []
-    for rows in facts.sample(size, 21, seed=9):
-        memory.remember(rows[0].subject, "livesIn", "Port Elsewhere")
-        times.append(once(read))
-    return sorted(times)[len(times) // 2]
 
 
 def write(folder: Path, size: int) -> dict[str, float]:
@@ -126,4 +120,16 @@ def write(folder: Path, size: int) -> dict[str, float]:
     )
 
 
-STAGES = [load, start, check, sparql_memory, sparql, write]
+def recall(folder: Path, size: int) -> dict[str, float]:
+    from speed.recall import recall
+
+    return recall(folder, size)
+
+
+def mem0(folder: Path, size: int) -> dict[str, float]:
+    from speed.recall import against_mem0
+
+    return against_mem0(folder, size)
+
+
+STAGES = [load, start, check, sparql_memory, sparql, recall, write]

@@ -27,6 +27,15 @@ def once(run: Callable) -> float:
     return time.perf_counter() - began
 
 
+def after_a_write(memory, people: Sequence, read: Callable) -> float:
+    """The median seconds for a read that follows a superseding write."""
+    times = []
+    for rows in people:
+        memory.remember(rows[0].subject, "livesIn", "Port Elsewhere")
+        times.append(once(read))
+    return statistics.median(times)
+
+
 def cold(command: Sequence[str]) -> float:
     """The median seconds for a whole process."""
 

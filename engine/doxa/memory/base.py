@@ -72,8 +72,9 @@ class Services:
 
     def drop(self, tenant: str) -> None:
         """Lets go of what is held in memory for a tenant."""
-        for part in filter(None, (self._views, self._recaller)):
-            part.drop(tenant)
+        for part in (self._views, self._recaller):
+            if part is not None:
+                part.drop(tenant)
 
     def close(self) -> None:
         if self._views is not None:
