@@ -33,6 +33,8 @@ _LOGIC = {
     *(RDFS + n for n in ("subClassOf", "subPropertyOf", "domain", "range")),
 }
 _FUNCTIONAL = {OWL + "FunctionalProperty": False, OWL + "InverseFunctionalProperty": True}
+# From these owlrl derives only that each property is itself, which takes most of its time.
+_BARE_DECLARATIONS = {OWL + "ObjectProperty", OWL + "DatatypeProperty"}
 _COUNTS = ("maxCardinality", "cardinality", "maxQualifiedCardinality", "qualifiedCardinality")
 
 
@@ -60,7 +62,12 @@ class Closure:
         for subject, relation, value in graph.triples:
             counts = relation.removeprefix(OWL) in _COUNTS or value in _FUNCTIONAL
             logical = relation in _LOGIC or relation.startswith(OWL)
-            if logical and not counts and relation != OWL + "hasKey":
+            if (
+                logical
+                and not counts
+                and value not in _BARE_DECLARATIONS
+                and relation != OWL + "hasKey"
+            ):
                 yield subject, relation, value
         for prop, along in graph.pairs(DOXA + "refinesAlong"):
             yield from _listing(prop, OWL + "propertyChainAxiom", [prop, along])

@@ -41,6 +41,7 @@ class World:
         self._solver: Solver | None = None
         self._unjudged: Solver | None = None
         self._cleared: set[Key] = set()
+        self._clashes: dict[int, Clash | None] = {}
         self._objections: dict[tuple[int, bool], Clash | None] = {}
         self._others: dict[Instant, World] = {}
 
@@ -89,7 +90,10 @@ class World:
         seed = Step.stated(claim)
         if seed.key in self._cleared:
             return None
-        return find_clash(self._standing(), seed, self._sameness(), cleared=self._cleared)
+        if claim.seq not in self._clashes:
+            found = find_clash(self._standing(), seed, self._sameness(), cleared=self._cleared)
+            self._clashes[claim.seq] = found
+        return self._clashes[claim.seq]
 
     def needed_in_clash(self, claim: ClaimRow) -> Clash | None:
         """A clash among the standing claims that would not arise without this one."""

@@ -91,8 +91,16 @@ class VectorIndex:
         slots = self._slots[positions]
         cosines, known = np.zeros(len(positions)), slots != NONE
         if known.any():
-            cosines[known] = np.einsum("ij,j", self._index.reconstruct_batch(slots[known]), query)
+            cosines[known] = np.einsum("ij,j", self._rows(slots[known]), query)
         return cosines
+
+    def _rows(self, slots: Positions) -> Vectors:
+        """Reads the index's own memory, which is several times quicker than `reconstruct`."""
+        import faiss
+
+        codes = faiss.rev_swig_ptr(self._index.codes.data(), self._index.codes.size())
+        rows: Vectors = codes.view(np.float16).reshape(self.size, -1)[slots].astype(np.float32)
+        return rows
 
     def holds(self, positions: Positions) -> Mask:
         return np.not_equal(self._slots[positions], NONE)
