@@ -39,8 +39,8 @@ def restore(writer: Writer, file: RdfFile) -> LoadReport:
     if not rows[forms.CHANGE]:
         return LoadReport(0, restored=True)
     _require_order(rows, file)
-    for table in ("changes", "documents"):
-        db.execute(f"DELETE FROM {table}")
+    for name in ("changes", "documents"):
+        db.execute(f"DELETE FROM {name}")
     token = new_id("")
     changes = [row._replace(setup=f"{token}{row.revision}") for row in rows[forms.CHANGE]]
     tables.CHANGES.insert(db, changes)

@@ -22,14 +22,14 @@ class Premises:
             return
         predicate = predicate_of(claim.relation, claim.value, claim.negated)
         if predicate in self._needed:
-            for ends in ((None, None), (claim.subject, None), (None, claim.value)):
-                self._claims.setdefault((predicate, *ends), []).append(claim)
+            for subject, value in ((None, None), (claim.subject, None), (None, claim.value)):
+                self._claims.setdefault((predicate, subject, value), []).append(claim)
 
     def matching(
         self, predicate: Predicate, subject: Term | None, value: Term | None
     ) -> Iterable[ClaimRow]:
         if subject is None or value is None:
             return self._claims.get((predicate, subject, value), ())
-        ends = ((subject, None), (None, value))
-        fewer = min((self._claims.get((predicate, *each), []) for each in ends), key=len)
+        by_subject = self._claims.get((predicate, subject, None), [])
+        fewer = min(by_subject, self._claims.get((predicate, None, value), []), key=len)
         return (claim for claim in fewer if claim.subject == subject and claim.value == value)

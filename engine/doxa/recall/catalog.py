@@ -150,3 +150,19 @@ def best(scores: Scores, allowed: Mask, count: int) -> Positions:
     values = scores[found]
     found = found[values >= np.partition(values, -count)[-count]]
     return np.take(found, np.lexsort((found, scores[found]))[-count:])
+
+
+def distinct(positions: Positions) -> Positions:
+    """In order. On short arrays this is several times quicker than `numpy.unique`."""
+    ordered = np.sort(positions)
+    first = np.ones(len(ordered), np.bool_)
+    first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[first]
+
+
+def one_of(codes: Positions, wanted: Iterable[int]) -> Mask:
+    """As `numpy.isin`, and quicker for a few codes."""
+    found = np.zeros(len(codes), np.bool_)
+    for code in wanted:
+        found |= codes == code
+    return found

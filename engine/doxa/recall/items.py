@@ -40,7 +40,7 @@ def as_item(
     features |= {"corroboration": 1 - 1 / repeats, "strength": level, "usage": usage(heat)}
     if "exploration" in features:
         features["exploration"] /= 1 + math.log1p(heat.uses + heat.helped)
-    features = {name: round(value, _FEATURE_DIGITS) for name, value in features.items()}
+    features = {name: value and round(value, _FEATURE_DIGITS) for name, value in features.items()}
     kind, text = _type_and_text(search, candidate, record)
     beside_the_point = candidate.owed and not candidate.owed.issubset(terms(text))
     return Item(

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from doxa.recall.catalog import FACT, Catalog, Positions, Scores
+from doxa.recall.catalog import FACT, Catalog, Positions, Scores, distinct
 from doxa.recall.query_terms import is_fragment
 from doxa.storage.backend import Transaction
 
@@ -29,7 +29,8 @@ class Keywords:
         for term in terms:
             listed = db.postings(term)
             seqs = np.fromstring(listed, np.int64, sep=",") if listed else np.empty(0, np.int64)
-            positions, counts = np.unique(catalog.positions(seqs), return_counts=True)
+            positions = distinct(each_time := catalog.positions(seqs))
+            counts = np.bincount(np.searchsorted(positions, each_time))
             self._postings[term] = positions, counts
             self._weights[term] = _rarity(len(positions), catalog.size)
             if not listed and is_fragment(term):

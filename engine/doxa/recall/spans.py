@@ -36,11 +36,12 @@ def spans_of(text: str, longest: int = _LONGEST_NAME) -> Iterator[Span]:
             # "Who" is not a name when it opens a question, but "The Who" and "US" are.
             unmarked = text[start:end].islower() or last == 0 or end - start < 2
             if not (unmarked and all(plain[first : last + 1])):
-                yield from _with_punctuation(text, start, end)
+                yield Span(name_key(text[start:end]), start, end)
+                if text[end : end + 1] != " " or (start and text[start - 1] != " "):
+                    yield from _with_punctuation(text, start, end)
 
 
 def _with_punctuation(text: str, start: int, end: int) -> Iterator[Span]:
-    yield Span(name_key(text[start:end]), start, end)
     for wider in range(end + 1, min(end + _MOST_CLOSERS, len(text)) + 1):
         if text[wider - 1] not in _CLOSERS:
             break

@@ -8,7 +8,17 @@ import numpy as np
 
 from doxa.model.enums import Intent
 from doxa.model.time import DAY
-from doxa.recall.catalog import DIGEST, EPISODE, NONE, PROCEDURE, RULE, Positions, Scores
+from doxa.recall.catalog import (
+    DIGEST,
+    EPISODE,
+    NONE,
+    PROCEDURE,
+    RULE,
+    Positions,
+    Scores,
+    distinct,
+    one_of,
+)
 from doxa.recall.mentions import owner_keys
 from doxa.recall.search import Search
 
@@ -92,7 +102,7 @@ class Pool:
         search, kind = self._search, self["kind"]
         fit = _FIT[search.question.intent]
         return {
-            "date": near_period(search, self["at"]) * np.isin(kind, (EPISODE, DIGEST)),
+            "date": near_period(search, self["at"]) * one_of(kind, (EPISODE, DIGEST)),
             "failure": self["failed"] * _weight_of_failure(search),
             "intent": np.array([fit.get(each, 0.0) for each in range(RULE + 1)])[kind],
             "authority": authorities(search)[self["source"]],
@@ -110,7 +120,8 @@ class Pool:
 
     def _match(self, *groups: Positions) -> Scores:
         """A row for each group: how well each of its records matches, in words and meaning."""
-        everyone, where = np.unique(np.concatenate(groups), return_inverse=True)
+        everyone = distinct(listed := np.concatenate(groups))
+        where = np.searchsorted(everyone, listed)
         text = self._bm25[everyone] / self._best_text
         match = np.where(everyone == NONE, 0, text / 2 + self._search.probe.similarity(everyone))
         return match[where].reshape(len(groups), -1)
@@ -125,9 +136,9 @@ def authorities(search: Search) -> Scores:
 def by_speaker(search: Search, speakers: Positions) -> Scores:
     codes = search.catalog.codes["speaker"]
     if search.speakers:
-        return np.isin(speakers, [codes[span.key] for span in search.speakers]).astype(np.float64)
+        return one_of(speakers, [codes[span.key] for span in search.speakers]).astype(np.float64)
     owners = [NONE, *(codes[key] for key in owner_keys(search.snapshot) if key in codes)]
-    return np.where(np.isin(speakers, owners), _OWN_TURN * search.question.first_person, 0.0)
+    return np.where(one_of(speakers, owners), _OWN_TURN * search.question.first_person, 0.0)
 
 
 def near_period(search: Search, instants: Positions) -> Scores:

@@ -7,7 +7,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from doxa.recall import ranker
-from doxa.recall.catalog import EPISODE, FACT, NONE, PROCEDURE, RULE, Mask, Positions, Scores, best
+from doxa.recall.catalog import (
+    EPISODE,
+    FACT,
+    NONE,
+    PROCEDURE,
+    RULE,
+    Mask,
+    Positions,
+    Scores,
+    best,
+    distinct,
+)
 from doxa.recall.links import linked_to
 from doxa.recall.question import EVENT_TERMS
 from doxa.recall.rules import applicable_rules
@@ -45,7 +56,7 @@ def text_candidates(search: Search) -> Iterator[Candidate]:
     def candidates(which: Mask, most: int | None = None) -> list[Candidate]:
         return [_candidate(pool, index) for index in order[which[order]][:most].tolist()]
 
-    yield from candidates(np.isin(positions, rules))
+    yield from candidates(is_rule & np.isin(positions, rules)) if len(rules) else ()
     yield from candidates(sure & ~allowed, _FEW)
     leaders = candidates(sure & allowed, _LEADERS)
     yield from _with_links(search, candidates(relevant & allowed), leaders)
@@ -72,7 +83,7 @@ def _gather(search: Search, bm25: Scores, rules: Positions) -> Positions:
     minorities += [search.wanted & ~search.allowed & (kind != FACT)] * search.bars_any
     for among in filter(np.any, minorities):
         groups += best(bm25 + cues, among, _FEW), search.probe.nearest(among)[:_FEW]
-    positions = np.unique(np.concatenate(groups))
+    positions = distinct(np.concatenate(groups))
     return np.compress((positions != NONE) & search.wanted[positions], positions)[::-1]
 
 

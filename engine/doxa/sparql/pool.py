@@ -5,10 +5,12 @@ from __future__ import annotations
 import threading
 import time
 from collections import Counter
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from doxa.model.time import Instant
-from doxa.sparql.guard import inspect
+from doxa.schema.ontology import Schema
+from doxa.sparql.guard import Inspection, inspect
 from doxa.sparql.view import View
 from doxa.tenant.snapshot import Access, Snapshot
 
@@ -20,6 +22,7 @@ Key = tuple[str, str, str | None]
 _MOST_IDLE = 8
 _MOST_QUADS = 3_000_000
 _MOST_BUSY = 4
+_LONGEST_REMEMBERED = 10_000
 # A query waits this long for a view that is in use, and then builds its own.
 _PATIENCE = 0.3
 
@@ -45,7 +48,8 @@ class Views:
         try:
             with Snapshot(access, known_at) as snapshot:
                 prefixes = snapshot.setup.schema.naming.prefixes
-                inspection = inspect(sparql, prefixes)
+                short = isinstance(sparql, str) and len(sparql) < _LONGEST_REMEMBERED
+                inspection = (_remembered if short else _inspected)(sparql, snapshot.setup.schema)
                 instant = snapshot.now if at is None else at
                 # A view that fails halfway through an update must not be used again.
                 old, view = view, None
@@ -98,6 +102,13 @@ class Views:
             self._changed.notify_all()
         for each in spare:
             each.process.close()
+
+
+def _inspected(sparql: str, schema: Schema) -> Inspection:
+    return inspect(sparql, schema.naming.prefixes)
+
+
+_remembered = lru_cache(maxsize=256)(_inspected)
 
 
 def _current(view: View | None, snapshot: Snapshot, at: Instant, scope: str | None) -> View:
