@@ -75,8 +75,9 @@ class Store:
         """Erases all of a tenant, its log and its name included."""
         from doxa.lifecycle.forget import erase_tenant
 
+        access = self._whole(tenant)
         try:
-            return erase_tenant(self._whole(tenant), self._services.unverified(tenant))
+            return erase_tenant(access, self._services.unverified(tenant))
         finally:
             self._services.drop(tenant)
 

@@ -184,6 +184,11 @@ class Admission(Shown):
     """Facts that were believed, and that it has left held or disputed."""
     warnings: tuple[str, ...] = ()
 
+    @property
+    def id(self) -> str:
+        """Its claim's id, so that the verbs take what any write gives back."""
+        return self.claim.id
+
 
 @dataclass(frozen=True)
 class Episode(Shown):

@@ -13,6 +13,7 @@ from doxa.reasoning.listing import awaits_review, find_entailed, on_record
 from doxa.reasoning.presenter import ENTAILED, Presenter
 from doxa.schema.record_shapes import require_shape
 from doxa.storage.tables import TRUST
+from doxa.tenant import episodes
 from doxa.tenant.filing import id_of
 from doxa.tenant.procedures import find_procedure, rule_on
 from doxa.tenant.snapshot import Snapshot
@@ -81,6 +82,11 @@ def _chosen(writer: Writer, target: object, verb: str) -> list[ClaimRow]:
         raise InputError(
             f"{presenter.sentence(step.triple)} is entailed, so it cannot be {verb} itself. "
             f"It follows from {'; '.join(premises) or 'the ontology alone'}."
+        )
+    if episodes.by_id(writer, [id]):
+        raise NotFoundError(
+            f"No fact or claim has the id {id!r}. It is an episode, which cannot be {verb}: "
+            "explain() lists the facts that cite it, and forget() erases it."
         )
     raise NotFoundError(f"No fact or claim has the id {id!r:.60}")
 
