@@ -45,3 +45,17 @@ def test_retract_does_not_reveal_an_episode_above_the_clearance(memory):
     with pytest.raises(doxa.NotFoundError) as refusal:
         memory.retract(episode.id)
     assert "episode" not in str(refusal.value)
+
+
+def test_a_question_may_name_a_loaded_entity_by_its_one_believed_label(memory, write):
+    people = """ex:p1 rdfs:label "Bob Stone" ; rel:livesIn ex:c1 . ex:c1 rdfs:label "Graz"@en .
+        ex:p2 rdfs:label "Kim" ; rel:livesIn ex:c1 . ex:p3 rdfs:label "Kim" ."""
+    memory.load(write("people.ttl", people))
+    memory.load(write("rumour.ttl", 'ex:c1 rdfs:label "Linz" .'), source="web")
+
+    assert memory.check("Bob Stone", "livesIn", "Graz").verdict == "consistent"
+    assert memory.check("Bob Stone", "livesIn", "Linz").verdict == "contradiction"
+    assert [fact.value for fact in memory.facts("Bob Stone", "livesIn")] == [
+        "http://example.org/c1"
+    ]
+    assert memory.facts("Kim", "livesIn") == []

@@ -71,6 +71,7 @@ ROWS = {
 
 
 def table(by_size: dict[int, Figures]) -> str:
+    by_size = dict(sorted(by_size.items()))
     lines = [["Facts", *(f"{size:,}" for size in by_size)], ["---", *["--:"] * len(by_size)]]
     for title, show in ROWS.items():
         cells = [_cell(show, figures) for figures in by_size.values()]

@@ -17,7 +17,7 @@ from doxa.reasoning import listing
 from doxa.reasoning.presenter import Presenter
 from doxa.tenant import drafts, explain, reading, remember, rulings
 from doxa.tenant.filing import filing, id_of, ids, optional_text, require_flag
-from doxa.tenant.resolver import Resolver
+from doxa.tenant.resolver import Asker
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -103,7 +103,7 @@ class Beliefs(Handle):
     ) -> list[Fact]:
         """A subject's stated facts of every status, oldest first."""
         with Snapshot(self._access, parse_instant(known_at, "known_at")) as snapshot:
-            resolver = Resolver(snapshot)
+            resolver = Asker(snapshot)
             world = snapshot.world(visible=snapshot.visible(optional_text(scope, "scope")))
             predicate = None if relation is None else resolver.relation(relation)
             return History(listing.history(Presenter(world), resolver.subject(subject), predicate))

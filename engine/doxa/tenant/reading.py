@@ -15,7 +15,7 @@ from doxa.reasoning.listing import believed
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.world import World
 from doxa.tenant.filing import optional_text, require_flag
-from doxa.tenant.resolver import Resolver, is_bare_text
+from doxa.tenant.resolver import Asker, is_bare_text
 from doxa.tenant.snapshot import Access, Snapshot
 
 
@@ -67,7 +67,7 @@ def _world(snapshot: Snapshot, asked: Asked) -> World:
 
 def _check(access: Access, asked: Asked) -> Check:
     with Snapshot(access, asked.known_at) as snapshot:
-        triple = Resolver(snapshot).triple(*asked.pattern)
+        triple = Asker(snapshot).triple(*asked.pattern)
         return check(Presenter(_world(snapshot, asked)), triple, asked.negated)
 
 
@@ -79,7 +79,7 @@ def _facts(access: Access, asked: Asked) -> list[Fact]:
 def _matching(
     snapshot: Snapshot, world: World, pattern: tuple[object, object, object], negated: bool
 ) -> list[Fact]:
-    resolver, (subject, relation, value) = Resolver(snapshot), pattern
+    resolver, (subject, relation, value) = Asker(snapshot), pattern
     holder = None if subject is None else resolver.subject(subject)
     relations: list[Term | None] = [None if relation is None else resolver.relation(relation)]
     if relation is None and is_bare_text(value):

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from doxa.model.errors import InputError
-from doxa.model.literals import ILL_FORMED, from_python, read_as
+from doxa.model.literals import ILL_FORMED, from_python, literal, read_as
 from doxa.model.rdf import checked_iri, from_rdflib
 from doxa.model.rows import NameRow
 from doxa.model.terms import IRI, Literal, Term, is_blank, is_iri, name_key, new_id, require_text
-from doxa.model.vocabulary import ENTITY, REL, TYPE
+from doxa.model.vocabulary import ENTITY, LABEL, REL, TYPE
 from doxa.schema.naming import camel_case, spelling_key
 from doxa.tenant.snapshot import Snapshot
 
@@ -143,6 +143,26 @@ class Resolver:
                 "declares the prefix, or write the whole IRI."
             )
         return None
+
+
+class Asker(Resolver):
+    """For questions. A name that no write has used may be the label of a loaded IRI.
+
+    Writes do not look at labels: a published vocabulary's would capture ordinary words.
+    """
+
+    def _iri_on_record(self, text: str) -> Term | None:
+        snapshot = self._snapshot
+        if (iri := super()._iri_on_record(text)) or LABEL not in snapshot.setup.program.claimed:
+            return iri
+        world = snapshot.world(visible=snapshot.visible())
+        labelled = {
+            claim.subject
+            for label in (literal(text), literal(text, "@en"))
+            for claim in world.docket.find(LABEL, None, label)
+            if not claim.negated and world.shows(claim)
+        }
+        return labelled.pop() if len(labelled) == 1 else None
 
 
 def is_bare_text(given: object) -> bool:
