@@ -7,19 +7,33 @@ import numpy as np
 
 import doxa
 from peers.mem0_peer import Mem0
-from recall_latency import Perturbing
 from speed import facts
 from speed.timing import ROUNDS, after_a_write, once, side_by_side
 
 _DIMENSIONS = 384
+_NOISE = 0.02
 _QUERIES = 100
 _WORDING = {"worksAt": "works at", "livesIn": "lives in", "likes": "likes"}
+
+
+class Scattering:
+    """Embeds only its first batch. Later vectors are those again, with noise added."""
+
+    def __init__(self, embedder: doxa.Embedder) -> None:
+        self.id, self.embed_query = embedder.id, embedder.embed_query
+        self._embedder, self._random, self._real = embedder, np.random.default_rng(0), None
+
+    def embed_documents(self, texts: list[str]) -> np.ndarray:
+        if self._real is None:
+            self._real = np.array(self._embedder.embed_documents(texts), np.float32)
+        vectors = self._random.choice(self._real, len(texts))
+        return vectors + _NOISE * self._random.standard_normal(vectors.shape, np.float32)
 
 
 def recall(folder: Path, size: int) -> dict[str, float]:
     """Queries are really embedded. The facts' vectors are a few real ones, perturbed."""
     embedder = doxa.LocalEmbedder()
-    with doxa.open(folder / "store", embedder=Perturbing(embedder)) as store:
+    with doxa.open(folder / "store", embedder=Scattering(embedder)) as store:
         store.memory(facts.TENANT).reindex()
     memory = doxa.open(folder / "store", embedder=embedder).memory(facts.TENANT)
     first = once(lambda: memory.recall("Who lives in a port?"))
