@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -33,23 +33,14 @@ class Probe:
         self._index, self._semantics = index, semantics
         self._vector: Vectors | None = None
         self._nearest = np.empty(0, np.int64)
-        self._embedding: Callable[[], Vectors] | None = None
         if semantics.usable and catalog.size and semantics.can_read(text):
             try:
                 index.follow(snapshot, catalog)
                 semantics.calibrate()
-                self._embedding = semantics.begin_query(text)
+                vector = semantics.query(text)
+                self._nearest, self._vector = index.nearest(vector, _NEAREST), vector
             except ProviderError as error:
                 semantics.give_up(error)
-
-    def settle(self) -> None:
-        """Waits for the query's vector. Until this is called, the probe finds nothing."""
-        if self._embedding is not None:
-            try:
-                vector = self._embedding()
-                self._nearest, self._vector = self._index.nearest(vector, _NEAREST), vector
-            except ProviderError as error:
-                self._semantics.give_up(error)
 
     def nearest(self, among: Mask) -> Positions:
         """FAISS's candidates. Filters apply before the cut, so what is barred takes no place."""

@@ -63,9 +63,6 @@ class Search:
         self.speakers = [span for span in spans if span.key in speakers and span.key not in SELF]
         self._names = [mention.span for mention in self.mentions if mention.proper]
         self.question = Question(query, at, self._names, self.lexicon.telling_terms)
-        # A speaker's name would draw the turns that greet them, and not those that they spoke.
-        embedded = without(query, self.speakers, "someone") if self.topic else query
-        self.probe = Probe(snapshot, catalog, index, semantics, embedded)
 
         self.gate = Gate(
             snapshot, self.presenter, request.scope, request.frozen, self.question.past
@@ -74,7 +71,9 @@ class Search:
         self.allowed = allowed_among(self.wanted, request, snapshot, catalog)
         self.keywords = Keywords(snapshot.db, catalog, self.question.terms)
         self.cues = Recurrence(snapshot.db, catalog, request.cues, spans, at)
-        self.probe.settle()
+        # A speaker's name would draw the turns that greet them, and not those that they spoke.
+        embedded = without(query, self.speakers, "someone") if self.topic else query
+        self.probe = Probe(snapshot, catalog, index, semantics, embedded)
 
     @property
     def bars_any(self) -> bool:

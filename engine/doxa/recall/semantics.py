@@ -6,9 +6,7 @@ import re
 import threading
 import time
 import warnings
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -71,15 +69,6 @@ class Semantics:
 
     def query(self, text: str) -> Vectors:
         return self._embed([text], as_query=True)[0]  # type: ignore[no-any-return]
-
-    def begin_query(self, text: str) -> Callable[[], Vectors]:
-        """Gives a way to wait for the vector. The local model works on another core meanwhile."""
-        if not self.is_local:
-            return partial(self.query, text)
-        worker = ThreadPoolExecutor(1)
-        future = worker.submit(self.query, text)
-        worker.shutdown(wait=False)
-        return future.result
 
     def documents(self, texts: Sequence[str]) -> Vectors:
         distinct = {text: index for index, text in enumerate(dict.fromkeys(texts))}
