@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from doxa.model.enums import Sensitivity, choose
+from doxa.model.enums import Sensitivity, choose, levels_up_to, strictest
 from doxa.model.errors import InputError
 from doxa.model.terms import Term
 from doxa.model.vocabulary import DOXA, OWL, RDF, RDFS, SAME_AS, SH, SKOS, TYPE
@@ -15,7 +15,6 @@ from doxa.tenant.filing import ids
 from doxa.tenant.resolver import Resolver
 from doxa.tenant.snapshot import Access, Snapshot
 
-_LEVELS = list(Sensitivity)
 _RESERVED = (RDF, RDFS, OWL, SKOS, SH, DOXA)
 _ASK_THE_USER = "Only the user can state that. Choose another relation, or record it with observe."
 
@@ -47,7 +46,7 @@ def _identifying(schema: Schema) -> set[Term]:
 def raised(asked: object, usual: Sensitivity = Sensitivity.PERSONAL) -> Sensitivity | None:
     """The level asked for if it is above the usual one, and otherwise None, for the usual one."""
     level = usual if asked is None else choose(Sensitivity, asked, "sensitivity")
-    return level if _LEVELS.index(level) > _LEVELS.index(usual) else None
+    return None if level in levels_up_to(usual) else level
 
 
 def sensitivity_for(
@@ -63,7 +62,7 @@ def sensitivity_for(
             asked,
         ]
     levels = [level for each in marked if (level := raised(each, usual))]
-    return max(levels, key=_LEVELS.index, default=None)
+    return strictest(levels)
 
 
 def _levels_on_record(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from enum import StrEnum, auto
 from typing import TypeVar
 
@@ -158,6 +159,10 @@ def choose(choices: type[_Choice], given: object, field: str) -> _Choice:
         return choices(given)  # type: ignore[arg-type]
     except ValueError:
         raise InputError(f"{field} must be one of {', '.join(choices)}, not {given!r}") from None
+
+
+def strictest(levels: Iterable[Sensitivity]) -> Sensitivity | None:
+    return max(levels, key=list(Sensitivity).index, default=None)
 
 
 def levels_up_to(clearance: Sensitivity) -> frozenset[str]:

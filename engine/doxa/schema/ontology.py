@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property, partial
 
-from doxa.model.enums import Sensitivity
+from doxa.model.enums import Sensitivity, strictest
 from doxa.model.terms import Literal, Term, Triple, is_blank, local_name
 from doxa.model.vocabulary import DIFFERENT_FROM, DOXA, OWL, RDF, RDFS, REL, SAME_AS, SKOS, TYPE
 from doxa.schema.compiler import Compiler
@@ -34,7 +34,6 @@ _BUILT_IN_LABELS = {TYPE: "is a", SAME_AS: "is the same as", DIFFERENT_FROM: "is
 _TEXT_PROPERTIES = {RDFS + "label", RDFS + "comment"} | {
     SKOS + name for name in ("prefLabel", "altLabel", "definition", "example", "note")
 }
-_LEVELS = list(Sensitivity)
 
 
 @dataclass(frozen=True)
@@ -144,7 +143,7 @@ class Schema:
             level.lexical
             for role in implied
             for level in graph.values(role.relation, DOXA + "sensitivity")
-            if isinstance(level, Literal) and level.lexical in _LEVELS
+            if isinstance(level, Literal) and level.lexical in list(Sensitivity)
         ]
         takes_literals = bool(ranges) or any(
             whole in _TEXT_PROPERTIES or graph.is_a(whole, OWL + "DatatypeProperty")
@@ -167,7 +166,7 @@ class Schema:
             timeless=timeless,
             functional=bool(limits),
             successive=simple and any(not limit.merges for limit in limits),
-            sensitivity=max(map(Sensitivity, levels), key=_LEVELS.index, default=_LEVELS[1]),
+            sensitivity=strictest(map(Sensitivity, levels)) or Sensitivity.PERSONAL,
             forward=forward,
             family=family,
             backward=backward,
