@@ -95,6 +95,9 @@ def claims(text, *, speaker=None, thread=(), relations=STARTER):
         ("I don't live in Graz anymore.", ["livesIn Graz until now"]),
         ("I left Quillfern this year.", ["worksAt Quillfern until now"]),
         ("I lived in Graz from 2012 to 2015.", ["livesIn Graz since 2012 until 2015"]),
+        ("I'm living in Oslo from May to August.", ["livesIn Oslo since 2025-05 until 2025-08"]),
+        ("I'm moving to Oslo from July to March.", ["livesIn Oslo since 2025-07 until 2026-03"]),
+        ("I work at Quillfern from Monday to Friday.", ["worksAt Quillfern"]),
         (
             "I'm leaving Quillfern. Starting at Brindlewick in January.",
             ["worksAt Quillfern until 2026-01", "worksAt Brindlewick since 2026-01"],

@@ -155,7 +155,8 @@ def _event(
     if time is None:
         return Holding(upcoming=not done)
     if time.role == "between":
-        return Holding(since=time.past, until=time.last)
+        since, until = (time.past, time.last) if done else time.range_to_come()
+        return Holding(since=since, until=until)
     if time.role == "for":
         return Holding(over=True) if verb.past else Holding()
     # "I took the job, starting in May" is done, though the job has not begun.
@@ -195,7 +196,10 @@ def _state(phrase: Phrase, verb: Verb, time: TimePhrase | None, said: str) -> Ho
     if time.role == "until":
         return Holding(until=time.future)
     if time.role == "between":
-        return Holding(since=time.past, until=time.last)
+        if time.weekly:
+            return Holding()  # "I work there from Monday to Friday" is a timetable.
+        since, until = (time.past, time.last) if verb.perfect else time.range_to_come()
+        return Holding(since=since, until=until)
     if time.role == "at":
         return None if verb.progressive and time.past != time.future else Holding()
     ahead = not verb.perfect and re.search(r"\b(?:from|starting|effective)\b", said)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Literal
 
@@ -77,10 +77,20 @@ class TimePhrase:
     """The time meant if the sentence is about the past."""
     future: str | None
     last: str | None = None
-    """The end of a range."""
+    """The end of a range in the past."""
+    last_to_come: str | None = None
+    """The end of a range that is not yet over."""
     has_year: bool = False
     brief: bool = False
     """Whether it is a length of time under a month."""
+    weekly: bool = False
+    """Whether it is a bare day of the week, which comes round again."""
+
+    def range_to_come(self) -> tuple[str | None, str | None]:
+        """In April, "from March to June" has begun and "from June to August" has not."""
+        until = self.last_to_come or self.last
+        ahead = self.future and until and self.future < until
+        return self.future if ahead else self.past, until
 
 
 def time_phrases(said: Sequence[str], today: date) -> dict[int, TimePhrase]:
@@ -97,7 +107,9 @@ def time_phrases(said: Sequence[str], today: date) -> dict[int, TimePhrase]:
         joined = said[phrase.end : phrase.end + 1]
         ranged = said[index] in ("from", "between") and set(joined) & {"to", "until", "and", "—"}
         if ranged and (last := read_time(said, phrase.end + 1, today, bare=True)):
-            phrase = TimePhrase(last.end, "between", phrase.past, phrase.future, last.past)
+            phrase = replace(
+                phrase, end=last.end, role="between", last=last.past, last_to_come=last.future
+            )
         found[index], index = phrase, phrase.end
     return found
 
@@ -124,6 +136,7 @@ def read_time(
         last=found["last_year"],
         has_year=any(found[part] for part in ("iso", "slashed", "of_year", "year", "year_step")),
         brief=role == "for" and found["units"] in ("day", "week", "weekend", "fortnight"),
+        weekly=bool(found["weekday"]) and not found["step"],
     )
 
 

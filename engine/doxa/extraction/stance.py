@@ -137,7 +137,7 @@ def clauses(sentence: Sentence) -> list[Clause]:
         last = number + 1 == len(starts)
         previous = starts[number - 1][0] if number else 0
         lead = " ".join(sentence.words[previous : start + 1])
-        if joint in ("but", ";", "—") or (joint == "so" and not found[-1:]):
+        if joint in ("but", ";", "—"):
             unreal = reported = False
             lead = " ".join(sentence.words[opening : start + 1])
         unreal |= _UNREAL.search(lead) is not None
