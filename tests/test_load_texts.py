@@ -114,6 +114,29 @@ def test_an_edited_procedure_is_a_new_version(memory, write):
     ]
 
 
+def test_an_edit_that_is_undone_brings_the_earlier_steps_back(memory, write):
+    for step in ("Delete old logs", "Rotate the logs") * 2:
+        path = write("runbook.md", RUNBOOK.format(step))
+        assert [memory.load(path).stored for _ in range(2)] == [1, 0]
+        assert [each.steps[0] for each in in_force(memory)] == [step]
+
+
+def test_a_procedures_text_is_all_that_its_steps_do_not_say(memory, write):
+    body = "Restart only at night.\n\n1. Warn the team. Then wait.\n2. Restart\n"
+    memory.load(write("Reboot.md", f"---\ntype: procedure\n---\n{body}"))
+    (stored,) = memory.procedures()
+    assert stored.text == "Reboot. Restart only at night."
+    assert stored.steps == ("Warn the team. Then wait.", "Restart")
+
+
+@pytest.mark.parametrize("kind", ["idea", "lesson"])
+def test_a_note_with_only_a_title_keeps_its_front_matter(memory, write, kind):
+    properties = f"type: {kind}\nsource: agent\nscope: heron\ntags: [later]"
+    memory.load(write("Rest.md", f"---\n{properties}\n---\n"))
+    (stored,) = *memory.episodes(), *memory.procedures()
+    assert (stored.source, stored.scope, stored.cues) == ("agent", "heron", ("later",))
+
+
 def test_notes_with_one_file_name_are_not_versions_of_each_other(memory, write, tmp_path):
     for folder in ("web", "db"):
         write(f"vault/{folder}/runbook.md", RUNBOOK.format(f"Clean {folder}"))

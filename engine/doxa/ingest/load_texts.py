@@ -12,13 +12,14 @@ from doxa.ingest.rows import BadRow
 from doxa.model.enums import ProcedureKind
 from doxa.model.errors import InputError
 from doxa.model.forms import EPISODE
-from doxa.model.rows import ALIAS, EpisodeRow, LinkRow
+from doxa.model.rows import ALIAS, EpisodeRow, LinkRow, ProcedureRow
 from doxa.model.terms import name_key
 from doxa.schema.record_shapes import violations
 from doxa.storage.tables import EPISODES, LINKS, PROCEDURES, batched
 from doxa.tenant import procedures
 from doxa.tenant.episodes import draft_episode, store_episodes
 from doxa.tenant.filing import Filing
+from doxa.tenant.writer import Writer
 
 _KINDS = {kind.value: kind for kind in ProcedureKind} | dict.fromkeys(
     ("procedural", "howto", "how-to", "runbook", "playbook", "skill", "process"),
@@ -62,10 +63,10 @@ def _path_name(note: Note) -> str:
     return note.path.rpartition(".")[0]
 
 
-def _filing(intake: Intake, draft: EpisodeDraft) -> Filing:
+def _filing(intake: Intake, entry: EpisodeDraft | Note) -> Filing:
     own = intake.filing
-    source = own.source if draft.source == "user" else intake.source_for(draft.source)
-    return own._replace(source=source, scope=own.scope or draft.scope, key=draft.key)
+    source = own.source if entry.source == "user" else intake.source_for(entry.source)
+    return own._replace(source=source, scope=own.scope or entry.scope, key=entry.key)
 
 
 def _store(intake: Intake, batch: Sequence[EpisodeDraft | BadRow]) -> None:
@@ -117,10 +118,12 @@ def _as_episodes(intake: Intake, note: Note) -> int | None:
         1,
         note.title,
         digest("title", note.key),
+        source=note.source,
         at=note.at,
         thread=note.name,
-        cues=note.trigger,
+        cues=(*note.trigger, *note.tags),
         result=note.result,
+        scope=note.scope,
     )
     statements = note.statements or (title,)
     _store(intake, statements)
@@ -129,35 +132,42 @@ def _as_episodes(intake: Intake, note: Note) -> int | None:
 
 
 def _as_procedure(intake: Intake, note: Note, kind: ProcedureKind) -> int:
-    """An edited note is a new version of its procedure."""
-    writer = intake.writer
-    if known := PROCEDURES.one(writer.db, "WHERE key = ?", note.key):
+    """An edited note is a new version of its procedure, even if the edit undoes an earlier one."""
+    writer, filing = intake.writer, _filing(intake, note)
+    older = _last_loaded(writer, note)
+    known = PROCEDURES.one(writer.db, "WHERE key = ?", note.key)
+    if older and (older.key or "").startswith(note.key):
+        known = older
+    elif older and known and procedures.successor(writer, known):
+        known, filing = None, filing._replace(key=f"{note.key}:{older.id}")
+    if known:
         intake.count(repeated=1)
         return known.seq
-    older = PROCEDURES.one(
-        writer.db, "WHERE seq IN (SELECT seq FROM links WHERE note = ?)", note.name
-    )
-    filing = _filing(intake, note.statements[0]) if note.statements else intake.filing
     draft = procedures.draft_procedure(
         writer,
         _prose(note),
-        filing._replace(key=note.key),
+        filing,
         kind=kind,
         steps=note.steps,
         cues=(*note.trigger, *note.tags),
-        replaces=older.id if older and writer.access.clears(older.sensitivity) else None,
+        replaces=older.id if older else None,
     )
     procedures.learn(writer, draft)
     intake.count(stored=1, procedures=1)
     return writer.head.last_seq
 
 
+def _last_loaded(writer: Writer, note: Note) -> ProcedureRow | None:
+    row = PROCEDURES.one(
+        writer.db, "WHERE seq IN (SELECT seq FROM links WHERE note = ?)", note.name
+    )
+    return row if row and writer.access.clears(row.sensitivity) else None
+
+
 def _prose(note: Note) -> str:
     """What a note says besides its steps, under its title."""
-    said = (each.text for each in note.statements)
-    prose = [text for text in said if not any(step in text for step in note.steps)]
-    titled = any(note.title in text for text in prose)
-    return " ".join(prose if titled else [f"{note.title}.", *prose])
+    titled = any(note.title in text for text in note.prose)
+    return " ".join(note.prose if titled else [f"{note.title}.", *note.prose])
 
 
 def _link(intake: Intake, note: Note, seq: int) -> None:

@@ -43,6 +43,7 @@ class Block(NamedTuple):
 class Outline(NamedTuple):
     blocks: list[Block]
     steps: tuple[str, ...]
+    step_lines: frozenset[int]
 
 
 def outline(text: str) -> Outline:
@@ -50,7 +51,10 @@ def outline(text: str) -> Outline:
     # The parser drops what lies deeper, without a word.
     if any(token.level >= _DEEPEST - 1 for token in tokens):
         raise InputError("lists or quotes are nested too deep")
-    return Outline(list(_blocks(tokens)), _steps(tokens))
+    items = _step_items(tokens)
+    steps = ("\n".join(map(_step_text, parts)) for parts in items)
+    lines = frozenset(_line(part) for parts in items for part in parts)
+    return Outline(list(_blocks(tokens)), tuple(filter(str.strip, steps)), lines)
 
 
 def without_code(text: str) -> str:
@@ -91,7 +95,7 @@ def _blocks(tokens: Sequence[Token]) -> Iterator[Block]:
     columns: list[str] = []
     cells: list[str] = []
     for place, token in enumerate(tokens):
-        line = token.map[0] + 1 if token.map else 0
+        line = _line(token)
         opener = tokens[place - 1]
         if token.type in {"bullet_list_open", "ordered_list_open"}:
             leads.append(latest if latest.rstrip("*_").endswith(":") else "")
@@ -121,6 +125,10 @@ def _blocks(tokens: Sequence[Token]) -> Iterator[Block]:
             yield Block(line, "prose", text, heading, leads[-1] if leads else "")
 
 
+def _line(token: Token) -> int:
+    return token.map[0] + 1 if token.map else 0
+
+
 def _row(columns: Sequence[str], cells: Sequence[str]) -> str:
     pairs = zip(columns, cells, strict=True)
     return "; ".join(f"{column}: {cell}" if column else cell for column, cell in pairs if cell)
@@ -139,9 +147,13 @@ def _verbatim(token: Token) -> str:
     return content
 
 
-def _steps(tokens: Sequence[Token]) -> tuple[str, ...]:
+def _step_text(part: Token) -> str:
+    return _unwrapped(part) if part.type == "inline" else _verbatim(part)
+
+
+def _step_items(tokens: Sequence[Token]) -> list[list[Token]]:
     """The numbered list under a heading such as "Steps", or else the longest one."""
-    lists: list[tuple[bool, list[list[str]]]] = []
+    lists: list[tuple[bool, list[list[Token]]]] = []
     announced = inside = False
     for place, token in enumerate(tokens):
         if token.type == "heading_open":
@@ -154,8 +166,6 @@ def _steps(tokens: Sequence[Token]) -> tuple[str, ...]:
         elif inside and token.type == "list_item_open" and token.level == 1:
             lists[-1][1].append([])
         elif inside and token.content:
-            lists[-1][1][-1].append(
-                _unwrapped(token) if token.type == "inline" else _verbatim(token)
-            )
+            lists[-1][1][-1].append(token)
     _, items = max(lists, key=lambda each: (each[0], len(each[1])), default=(False, []))
-    return tuple("\n".join(parts) for parts in items if any(parts))
+    return items

@@ -19,9 +19,7 @@ from doxa.ingest.wikilinks import Link, links_of
 from doxa.model.enums import Result
 from doxa.model.errors import InputError, LoadError
 
-__all__ = ["SUFFIXES", "Link", "Note", "read_notes"]
-
-SUFFIXES = (".md", ".markdown")
+_SUFFIXES = (".md", ".markdown")
 
 _LONGEST_NOTE = 1 << 21
 _DATED_NAME = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-(?:[0-2]\d|3[01])(?!\d)", re.ASCII)
@@ -40,7 +38,11 @@ class Note(NamedTuple):
     result: Result | None
     at: str | None
     tags: tuple[str, ...]
+    source: str
+    scope: str | None
     statements: tuple[EpisodeDraft, ...]
+    prose: tuple[str, ...]
+    """The statements that are no part of a step."""
     steps: tuple[str, ...]
     links: tuple[Link, ...]
     aliases: tuple[str, ...]
@@ -58,7 +60,7 @@ def read_notes(
         return
     files = _note_files(path, warn)
     if not files:
-        raise LoadError(f"{path} has no Markdown notes ({', '.join(SUFFIXES)})")
+        raise LoadError(f"{path} has no Markdown notes ({', '.join(_SUFFIXES)})")
     for file in files:
         try:
             yield _read(file, file.relative_to(path), day_first, warn)
@@ -81,7 +83,7 @@ def _note_files(root: Path, warn: Warn) -> list[Path]:
                 warn(f"did not follow the symbolic link {os.path.relpath(entry, root)!r}")
             elif entry.is_dir():
                 folders.append(Path(entry))
-            elif entry.is_file() and entry.name.lower().endswith(SUFFIXES):
+            elif entry.is_file() and entry.name.lower().endswith(_SUFFIXES):
                 files.append(Path(entry))
     return sorted(files)
 
@@ -104,7 +106,7 @@ def _note(text: str, relative: Path, day_first: bool | None, warn: Warn) -> Note
     properties = {bare(key): list(_leaves(value)) for key, value in front_matter.items()}
     if "authority" in properties:
         warn("ignored 'authority': a file cannot set it. Use trust(source, ...)")
-    blocks, steps = outline(body)
+    blocks, steps, step_lines = outline(body)
     name = clean(relative.stem, "the file's name")
     opening_title = blocks[0].text if blocks and blocks[0].kind == "title" else None
     title = _one(properties, "title") or opening_title or name
@@ -140,7 +142,10 @@ def _note(text: str, relative: Path, day_first: bool | None, warn: Warn) -> Note
         result=shared.result,
         at=shared.at,
         tags=tags,
+        source=shared.source,
+        scope=shared.scope,
         statements=statements,
+        prose=tuple(each.text for each in statements if each.line not in step_lines),
         steps=steps,
         links=links_of(properties, blocks, (name, *aliases)),
         aliases=aliases,
