@@ -7,8 +7,9 @@ import re
 import pytest
 
 from doxa.ingest.chats import read_chat
-from doxa.ingest.drafts import BadRow, EpisodeDraft
+from doxa.ingest.drafts import EpisodeDraft
 from doxa.ingest.mem0 import read_mem0
+from doxa.ingest.rows import BadRow
 from doxa.ingest.sniff import json_kind
 from doxa.model.errors import LoadError
 

@@ -3,8 +3,10 @@ import tracemalloc
 
 import pytest
 
+from doxa.ingest.dates import iso_time
+from doxa.ingest.encoding import open_text
 from doxa.ingest.rows import BadRow, FactRow
-from doxa.ingest.tabular import iso_time, open_text, read_csv, read_json_lines
+from doxa.ingest.tabular import read_csv, read_json_lines
 from doxa.model.errors import InputError, LoadError
 from doxa.model.time import parse_time
 

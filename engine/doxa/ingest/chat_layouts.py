@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any
 
-from doxa.ingest.drafts import BadRow, Warn
-from doxa.ingest.json_entries import Fields, Value
+from doxa.ingest.json_entries import Fields
+from doxa.ingest.json_stream import Value
 from doxa.ingest.logs import Entry
+from doxa.ingest.notices import Warn
+from doxa.ingest.rows import BadRow
 from doxa.model.errors import InputError
 
 TEXT = ("content", "text", "message", "parts", "utterance", "body", "msg", "value")

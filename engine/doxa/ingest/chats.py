@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from pathlib import Path
-
 from doxa.ingest.chat_layouts import SPEAKER, TEXT, chat_entries, thread_of
 from doxa.ingest.columns import bare
-from doxa.ingest.drafts import BadRow, EpisodeDraft, Keys, Warn, digest, result_of
+from doxa.ingest.drafts import EpisodeDraft, Keys, digest, result_of
 from doxa.ingest.json_entries import Fields, as_json, clean, time_text
-from doxa.ingest.logs import Entry, read_log
+from doxa.ingest.logs import Entry, LogReader
+from doxa.ingest.notices import Warn
 from doxa.model.errors import InputError
 
 _ROLES = {
@@ -23,23 +21,6 @@ _ROLES = {
     for spelling in spellings.split()
 }
 _TEXT_PARTS = (None, "text", "input_text", "output_text", "audio_transcription")
-
-
-def read_chat(
-    path: Path,
-    *,
-    user: str | None = None,
-    day_first: bool | None = None,
-    progress: Callable[[int], None] | None = None,
-    warn: Warn | None = None,
-) -> Iterator[EpisodeDraft | BadRow]:
-    """The turns of a log, in its order. A file with several `user_id`s needs `user` to pick one.
-
-    The other arguments are those of `read_csv`.
-    """
-    yield from read_log(
-        path, chat_entries, _Turns(), user=user, day_first=day_first, progress=progress, warn=warn
-    )
 
 
 class _Turns:
@@ -97,6 +78,9 @@ class _Turns:
         else:
             key = self._keys.next("placed", origin, previous, content)
         return draft._replace(thread=thread, key=key)
+
+
+read_chat = LogReader(chat_entries, _Turns)
 
 
 def _author(fields: Fields) -> tuple[str, str | None]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple, TextIO
 
 from doxa.ingest.columns import REQUIRED, Record, bare, field_of, match_columns
+from doxa.ingest.notices import Warn
 from doxa.ingest.rows import BadRow
 from doxa.model.errors import LoadError
 
@@ -26,7 +27,7 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def csv_records(stream: TextIO, warn: Callable[[str], None]) -> Iterator[Record | BadRow]:
+def csv_records(stream: TextIO, warn: Warn) -> Iterator[Record | BadRow]:
     # The limit belongs to the whole process, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     opening = list(islice(stream, _LINES_TO_SEARCH))
@@ -53,7 +54,7 @@ def csv_records(stream: TextIO, warn: Callable[[str], None]) -> Iterator[Record 
 class _Table:
     """The rows under one header."""
 
-    def __init__(self, header: _Row, narrowest_row: int, warn: Callable[[str], None]) -> None:
+    def __init__(self, header: _Row, narrowest_row: int, warn: Warn) -> None:
         names = header.cells
         columns = match_columns(tuple(names))
         if problem := columns.misspelling or columns.fault:

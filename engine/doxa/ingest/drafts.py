@@ -5,17 +5,11 @@ from __future__ import annotations
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Callable
 from typing import NamedTuple
 
-from doxa.ingest.rows import BadRow
+from doxa.ingest.notices import Warn
 from doxa.model.enums import Result
 
-__all__ = ["BadRow", "EpisodeDraft", "Keys", "Warn", "digest", "once", "result_of"]
-
-Warn = Callable[[str], None]
-
-_MOST_WARNINGS = 100
 _RESULTS = {
     word: result
     for result, words in {
@@ -66,15 +60,3 @@ def result_of(given: object, warn: Warn) -> Result | None:
     if result is None:
         warn("ignored a result that is not success, partial or failure")
     return result
-
-
-def once(warn: Warn | None, prefix: str = "") -> Warn:
-    """Passes each warning on once, and not too many."""
-    warned: set[str] = set()
-
-    def warn_once(message: str) -> None:
-        if warn and message not in warned and len(warned) < _MOST_WARNINGS:
-            warned.add(message)
-            warn(prefix + message)
-
-    return warn_once

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
+from doxa.ingest.notices import Warn
 from doxa.model.errors import LoadError
 
 # UTF-32 comes first, since its little-endian mark begins with UTF-16's.
@@ -38,12 +39,12 @@ codecs.register_error(
 _OTHER_SCRIPT = re.compile("[\xa1-\xff]{4}")
 
 
-def open_text(path: Path, *, warn: Callable[[str], None] | None = None) -> TextIO:
+def open_text(path: Path, *, warn: Warn | None = None) -> TextIO:
     """The file as text, without its byte order mark and with every line end read as `\\n`."""
     return path.open(encoding=_detect_encoding(path, warn))
 
 
-def _detect_encoding(path: Path, warn: Callable[[str], None] | None) -> str:
+def _detect_encoding(path: Path, warn: Warn | None) -> str:
     """The codec that decodes the whole file: its mark's, else UTF-8, else Windows-1252."""
     marked = _marked_encoding(path)
     broken_line = _first_broken_line(path, marked or "utf-8")

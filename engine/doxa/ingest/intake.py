@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from doxa.model.enums import Sensitivity
+from doxa.model.enums import Sensitivity, strictest
 from doxa.model.errors import InputError
 from doxa.model.reports import LoadReport, Problem
 from doxa.model.rows import ClaimRow, LoadRow
@@ -63,9 +63,10 @@ class Intake:
 
     def sensitivity_for(self, claimed: str | None) -> str | None:
         """A row may be kept more closely than the caller asked, but not less."""
-        own, levels = self.filing.sensitivity, list(Sensitivity)
-        if own and claimed and own in levels and claimed in levels:
-            return max(Sensitivity(own), Sensitivity(claimed), key=levels.index).value
+        own = self.filing.sensitivity
+        # A level that does not exist is left for the shapes to reject.
+        if own and claimed and {own, claimed} <= set(Sensitivity):
+            return str(strictest(map(Sensitivity, (own, claimed))))
         return claimed or own
 
     def admit(

@@ -10,13 +10,13 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from functools import lru_cache
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from doxa.ingest.columns import bare
 from doxa.ingest.dates import iso_time
-from doxa.ingest.json_records import ARRAY_START, BrokenJsonError, Scanner, array_items
+from doxa.ingest.json_stream import Value, scanned_values
 from doxa.ingest.rows import BadRow
-from doxa.model.errors import InputError, LoadError
+from doxa.model.errors import InputError
 from doxa.model.terms import require_text
 
 _DEEPEST = 100
@@ -28,42 +28,19 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _bare = lru_cache(maxsize=1024)(bare)
 
 
-class Value(NamedTuple):
-    """A top-level value, or an item of a top-level array."""
-
-    line: int
-    content: object
-    array: int | None
-    """Which of the file's arrays it is in."""
-
-
 def json_values(stream: TextIO) -> Iterator[Value | BadRow]:
-    scanner = Scanner(stream)
-    if not scanner.reach_value():
-        raise LoadError("the file is empty")
-    arrays = 0
-    while scanner.reach_value():
-        line = scanner.line
-        if scanner.skip(ARRAY_START):
-            arrays += 1
-            yield from (_value(*item, arrays) for item in array_items(scanner))
+    """Each object in them is a dict."""
+    for value in scanned_values(stream):
+        if isinstance(value, BadRow):
+            yield value
             continue
         try:
-            yield _value(line, scanner.decode(), None)
-        except BrokenJsonError as error:
-            yield BadRow(line, f"broken JSON: {error}")
-            scanner.skip_broken_value()
-
-
-def _value(line: int, decoded: object, array: int | None) -> Value | BadRow:
-    try:
-        return Value(line, _with_dicts(decoded, _DEEPEST), array)
-    except InputError as error:
-        return BadRow(line, str(error))
+            yield value._replace(content=_with_dicts(value.content, _DEEPEST))
+        except InputError as error:
+            yield BadRow(value.line, str(error))
 
 
 def _with_dicts(decoded: object, depth: int) -> object:
-    """The scanner gives an object as a tuple of pairs."""
     if depth < 0:
         raise InputError(f"JSON nested more than {_DEEPEST} deep")
     if isinstance(decoded, tuple):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 
 from doxa.ingest.intake import Intake
+from doxa.ingest.notices import Advance
 from doxa.ingest.rdf_files import UNSUPPORTED, RdfFile
 from doxa.ingest.rdf_parts import Known, Parts, with_imports
 from doxa.model.errors import InputError, LoadError
@@ -45,7 +45,7 @@ class RdfLoad:
         self._unnamed_classes: set[Term] = set()
         self.main = Parts(RdfFile(intake.path, syntax, intake.warn), self._known)
 
-    def run(self, progress: Callable[[int], None]) -> None:
+    def run(self, progress: Advance) -> None:
         intake, old = self._intake, self._intake.writer.setup.schema
         if self.main.is_empty:
             why = ": JSON-LD drops the keys that its @context does not map"

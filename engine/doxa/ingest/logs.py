@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from doxa.ingest.columns import Record
-from doxa.ingest.drafts import BadRow, EpisodeDraft, Warn, once
+from doxa.ingest.drafts import EpisodeDraft
 from doxa.ingest.encoding import open_text
-from doxa.ingest.json_entries import Fields, Value, as_json, json_values
+from doxa.ingest.json_entries import Fields, as_json, json_values
+from doxa.ingest.json_stream import Value
+from doxa.ingest.notices import NO_AUTHORITY, Advance, Warn, once, tracked
+from doxa.ingest.rows import BadRow
 from doxa.ingest.tabular import settle_day_first
 from doxa.model.errors import InputError, LoadError
 
-_ENTRIES_PER_REPORT = 1000
 _USERS_SHOWN = 5
 
 
@@ -31,46 +34,47 @@ class Entry(NamedTuple):
     """The same for the entries of one container."""
 
 
-Splitter = Callable[[Iterable[Value | BadRow], Warn], Iterator[Entry | BadRow]]
 Drafter = Callable[[Entry, bool | None, Warn], list[EpisodeDraft]]
 
 
-def read_log(
-    path: Path,
-    split: Splitter,
-    draft: Drafter,
-    *,
-    user: str | None,
-    day_first: bool | None,
-    progress: Callable[[int], None] | None,
-    warn: Warn | None,
-) -> Iterator[EpisodeDraft | BadRow]:
-    warn_once = once(warn, f"{path.name}: ")
-    with open_text(path, warn=warn) as stream:
-        try:
-            users: set[str] = set()
-            times = _times(split(json_values(stream), warn_once), user, users)
-            day_first = settle_day_first(times, day_first)
-            _require_one_user(users, user)
-        except LoadError as error:
-            raise LoadError(f"{path.name}: {error}") from error
-        stream.seek(0)
-        for count, entry in enumerate(split(json_values(stream), warn_once), start=1):
-            if isinstance(entry, BadRow):
-                yield entry
-            elif len(users) <= 1 or _owner(entry) == user:
-                if entry.fields.has("authority") or entry.conversation.has("authority"):
-                    warn_once("ignored 'authority': a file cannot set it. Use trust(source, ...)")
-                try:
-                    yield from draft(entry, day_first, warn_once)
-                except InputError as error:
-                    yield BadRow(entry.line, f"{entry.place}{error}")
-            elif _owner(entry) is None:
-                warn_once("left out entries with no user_id, since the file has several users")
-            if progress and count % _ENTRIES_PER_REPORT == 0:
-                progress(stream.buffer.tell())
-        if progress:
-            progress(stream.buffer.tell())
+@dataclass(frozen=True)
+class LogReader:
+    split: Callable[[Iterable[Value | BadRow], Warn], Iterator[Entry | BadRow]]
+    new_drafter: Callable[[], Drafter]
+    """Called once for each file."""
+
+    def __call__(
+        self,
+        path: Path,
+        *,
+        user: str | None = None,
+        day_first: bool | None = None,
+        progress: Advance | None = None,
+        warn: Warn | None = None,
+    ) -> Iterator[EpisodeDraft | BadRow]:
+        """The drafts of a log, in its order. One with several `user_id`s needs `user`."""
+        warn_once, draft = once(warn, f"{path.name}: "), self.new_drafter()
+        with open_text(path, warn=warn) as stream:
+            try:
+                users: set[str] = set()
+                times = _times(self.split(json_values(stream), warn_once), user, users)
+                day_first = settle_day_first(times, day_first)
+                _require_one_user(users, user)
+            except LoadError as error:
+                raise LoadError(f"{path.name}: {error}") from error
+            stream.seek(0)
+            for entry in tracked(self.split(json_values(stream), warn_once), stream, progress):
+                if isinstance(entry, BadRow):
+                    yield entry
+                elif len(users) <= 1 or _owner(entry) == user:
+                    if entry.fields.has("authority") or entry.conversation.has("authority"):
+                        warn_once(NO_AUTHORITY)
+                    try:
+                        yield from draft(entry, day_first, warn_once)
+                    except InputError as error:
+                        yield BadRow(entry.line, f"{entry.place}{error}")
+                elif _owner(entry) is None:
+                    warn_once("left out entries with no user_id, since the file has several users")
 
 
 def _owner(entry: Entry) -> str | None:

@@ -2,34 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
-from doxa.ingest.drafts import BadRow, EpisodeDraft, Warn, digest
-from doxa.ingest.json_entries import Fields, Value, clean, time_text
-from doxa.ingest.logs import Entry, read_log
+from doxa.ingest.drafts import EpisodeDraft, digest
+from doxa.ingest.json_entries import Fields, clean, time_text
+from doxa.ingest.json_stream import Value
+from doxa.ingest.logs import Entry, LogReader
+from doxa.ingest.notices import Warn
+from doxa.ingest.rows import BadRow
 from doxa.model.errors import InputError
 from doxa.model.speakers import MEM0
 
-# A model wrote these memories, so they do not get the authority of the user's own words.
-_SOURCE = MEM0
 _LISTS = ("results", "memories")
 _TEXT = ("memory", "content", "text", "data")
 _STATES = ("active", "paused", "archived", "deleted")
-
-
-def read_mem0(
-    path: Path,
-    *,
-    user: str | None = None,
-    day_first: bool | None = None,
-    progress: Callable[[int], None] | None = None,
-    warn: Warn | None = None,
-) -> Iterator[EpisodeDraft | BadRow]:
-    """One draft a memory. The arguments are those of `read_chat`."""
-    yield from read_log(
-        path, _entries, _draft, user=user, day_first=day_first, progress=progress, warn=warn
-    )
 
 
 def is_mem0(content: object) -> bool:
@@ -86,12 +72,16 @@ def _draft(entry: Entry, day_first: bool | None, warn: Warn) -> list[EpisodeDraf
     draft = EpisodeDraft(
         entry.line,
         text,
-        key=digest(_SOURCE, fields.label("id", "createdat"), text),
+        key=digest(MEM0, fields.label("id", "createdat"), text),
         speaker=fields.label("actorid")
         or ("assistant" if fields.get("attributedto", "role") == "assistant" else None),
-        source=_SOURCE,
+        # A model wrote these, so they do not get the authority of the user's own words.
+        source=MEM0,
         at=time_text(entry.time, day_first),
         thread=fields.label("runid", "sessionid"),
         cues=fields.labels("categories"),
     )
     return [draft]
+
+
+read_mem0 = LogReader(_entries, lambda: _draft)

@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from doxa.ingest.columns import bare
-from doxa.ingest.drafts import BadRow, EpisodeDraft, Keys, Warn, digest, once, result_of
+from doxa.ingest.drafts import EpisodeDraft, Keys, digest, result_of
 from doxa.ingest.encoding import open_text
 from doxa.ingest.front_matter import split_front_matter
 from doxa.ingest.json_entries import clean, time_text
 from doxa.ingest.markdown import Block, outline, sentences
+from doxa.ingest.notices import NO_AUTHORITY, Warn, once
+from doxa.ingest.rows import BadRow
 from doxa.ingest.wikilinks import Link, links_of
 from doxa.model.enums import Result
 from doxa.model.errors import InputError, LoadError
@@ -105,7 +107,7 @@ def _note(text: str, relative: Path, day_first: bool | None, warn: Warn) -> Note
     front_matter, body = split_front_matter(text)
     properties = {bare(key): list(_leaves(value)) for key, value in front_matter.items()}
     if "authority" in properties:
-        warn("ignored 'authority': a file cannot set it. Use trust(source, ...)")
+        warn(NO_AUTHORITY)
     blocks, steps, step_lines = outline(body)
     name = clean(relative.stem, "the file's name")
     opening_title = blocks[0].text if blocks and blocks[0].kind == "title" else None

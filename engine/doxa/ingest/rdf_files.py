@@ -5,13 +5,14 @@ from __future__ import annotations
 import hashlib
 import io
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
 from doxa.ingest.encoding import open_text
 from doxa.ingest.json_ld import self_contained
+from doxa.ingest.notices import Advance, Warn
 from doxa.ingest.rdf_xml import NO_LANGUAGE, plain_xml
 from doxa.model.errors import InputError, LoadError
 from doxa.model.literals import literal
@@ -40,7 +41,7 @@ _QUADS_PER_REPORT = 5000
 class RdfFile:
     """Can be read many times over, and gives a blank node the same label each time."""
 
-    def __init__(self, path: Path, syntax: str, warn: Callable[[str], None]) -> None:
+    def __init__(self, path: Path, syntax: str, warn: Warn) -> None:
         self.path = path
         self.syntax = syntax
         self.prefixes: dict[str, str] = {}
@@ -49,7 +50,7 @@ class RdfFile:
         self._warn = warn
         self._rewritten: bytes | None = None
 
-    def quads(self, progress: Callable[[int], None] | None = None) -> Iterator[Quad]:
+    def quads(self, progress: Advance | None = None) -> Iterator[Quad]:
         import pyoxigraph as ox
 
         blanks: dict[str, Term] = {}

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 
 from doxa.ingest.formats import RDF_SUFFIXES, format_of
 from doxa.ingest.json_ld import local_file
+from doxa.ingest.notices import Advance, Warn
 from doxa.ingest.rdf_files import UNSUPPORTED, RdfFile
 from doxa.model.errors import LoadError
 from doxa.model.terms import Literal, Term, Triple, is_blank, ntriples
@@ -199,7 +200,7 @@ class Parts:
         name = self._name or self.file.path.resolve().as_uri()
         return Document(name, FILE, list(triples.values()), self.file.prefixes)
 
-    def facts(self, progress: Callable[[int], None] | None = None) -> Iterator[tuple[Triple, bool]]:
+    def facts(self, progress: Advance | None = None) -> Iterator[tuple[Triple, bool]]:
         """Each with whether it is negated."""
         complete = {node: parts for node, parts in self._denials.items() if all(parts)}
         for subject, relation, value, _ in self.file.quads(progress):
@@ -224,9 +225,7 @@ def _reached(start: Iterable[Term], links: Mapping[Term, list[Term]]) -> set[Ter
     return reached
 
 
-def with_imports(
-    main: Parts, known: Known, in_force: Iterable[str], warn: Callable[[str], None]
-) -> list[Parts]:
+def with_imports(main: Parts, known: Known, in_force: Iterable[str], warn: Warn) -> list[Parts]:
     """A file and those that it imports, as far as they are in its folder."""
     files, present = [main], {*in_force, DOXA.rstrip("#")}
     for parts in files:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from xml.etree import ElementTree
 from xml.parsers import expat
 
 from doxa.ingest.encoding import open_text
+from doxa.ingest.notices import Warn
 from doxa.model.errors import LoadError
 from doxa.model.vocabulary import RDF
 
@@ -32,7 +32,7 @@ _IN_TEXT = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;", ord("\r"): "&
 _IN_ATTRIBUTE = _IN_TEXT | {ord('"'): "&quot;", ord("\n"): "&#10;", ord("\t"): "&#9;"}
 
 
-def plain_xml(path: Path, warn: Callable[[str], None]) -> str:
+def plain_xml(path: Path, warn: Warn) -> str:
     # Once the text is decoded, the encoding that it declares no longer applies.
     text = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), _decoded(path, warn))
     try:
@@ -41,7 +41,7 @@ def plain_xml(path: Path, warn: Callable[[str], None]) -> str:
         raise LoadError(f"{path.name} is not valid XML: {error}") from error
 
 
-def _decoded(path: Path, warn: Callable[[str], None]) -> str:
+def _decoded(path: Path, warn: Warn) -> str:
     with path.open("rb") as file:
         declared = _DECLARED_ENCODING.match(file.read(200))
     if declared is None:

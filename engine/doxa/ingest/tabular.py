@@ -6,78 +6,47 @@ A file is surveyed before its first row is handed out, so a `LoadError` never co
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
 from doxa.ingest.cells import TIME_FIELDS, fact_row
 from doxa.ingest.columns import Record
 from doxa.ingest.csv_records import csv_records
-from doxa.ingest.dates import is_ambiguous, iso_time, shows_day_first
+from doxa.ingest.dates import is_ambiguous, shows_day_first
 from doxa.ingest.encoding import open_text
 from doxa.ingest.json_records import json_records
+from doxa.ingest.notices import Advance, Warn, once, tracked
 from doxa.ingest.rows import BadRow, FactRow
 from doxa.model.errors import LoadError
 
-__all__ = ["iso_time", "open_text", "read_csv", "read_json_lines"]
 
-_Splitter = Callable[[TextIO, Callable[[str], None]], Iterator[Record | BadRow]]
+@dataclass(frozen=True)
+class _TableReader:
+    split: Callable[[TextIO, Warn], Iterator[Record | BadRow]]
 
-_ROWS_PER_REPORT = 1000
-_MOST_WARNINGS = 100
-
-
-def read_csv(
-    path: Path,
-    *,
-    day_first: bool | None = None,
-    progress: Callable[[int], None] | None = None,
-    warn: Callable[[str], None] | None = None,
-) -> Iterator[FactRow | BadRow]:
-    """The rows of a table separated by commas, semicolons, tabs or pipes.
-
-    `day_first` says how to read 01/02/2024; without it, the file's other dates must settle that.
-    `progress` is told now and then how many bytes are done, and `warn` what was ignored or assumed.
-    """
-    return _read(path, csv_records, day_first, progress, warn)
-
-
-def read_json_lines(
-    path: Path,
-    *,
-    day_first: bool | None = None,
-    progress: Callable[[int], None] | None = None,
-    warn: Callable[[str], None] | None = None,
-) -> Iterator[FactRow | BadRow]:
-    """As `read_csv`, for JSON objects: one a line, pretty-printed, or in an array."""
-    return _read(path, json_records, day_first, progress, warn)
+    def __call__(
+        self,
+        path: Path,
+        *,
+        day_first: bool | None = None,
+        progress: Advance | None = None,
+        warn: Warn | None = None,
+    ) -> Iterator[FactRow | BadRow]:
+        """`day_first` says how to read 01/02/2024. Without it, the file's other dates must."""
+        warn_once = once(warn, f"{path.name}: ")
+        with open_text(path, warn=warn) as stream:
+            try:
+                day_first = settle_day_first(self.split(stream, warn_once), day_first)
+            except LoadError as error:
+                raise LoadError(f"{path.name}: {error}") from error
+            stream.seek(0)
+            for record in tracked(self.split(stream, warn_once), stream, progress):
+                yield record if isinstance(record, BadRow) else fact_row(record, day_first)
 
 
-def _read(
-    path: Path,
-    split: _Splitter,
-    day_first: bool | None,
-    progress: Callable[[int], None] | None,
-    warn: Callable[[str], None] | None,
-) -> Iterator[FactRow | BadRow]:
-    warned: set[str] = set()
-
-    def warn_once(message: str) -> None:
-        if warn and message not in warned and len(warned) < _MOST_WARNINGS:
-            warned.add(message)
-            warn(f"{path.name}: {message}")
-
-    with open_text(path, warn=warn) as stream:
-        try:
-            day_first = settle_day_first(split(stream, warn_once), day_first)
-        except LoadError as error:
-            raise LoadError(f"{path.name}: {error}") from error
-        stream.seek(0)
-        for count, record in enumerate(split(stream, warn_once), start=1):
-            yield record if isinstance(record, BadRow) else fact_row(record, day_first)
-            if progress and count % _ROWS_PER_REPORT == 0:
-                progress(stream.buffer.tell())
-        if progress:
-            progress(stream.buffer.tell())
+read_csv = _TableReader(csv_records)
+read_json_lines = _TableReader(json_records)
 
 
 def settle_day_first(records: Iterable[Record | BadRow], day_first: bool | None) -> bool | None:

@@ -1,0 +1,38 @@
+"""How a reader tells its caller what it ignored or assumed, and how far it has come."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TextIO, TypeVar
+
+Warn = Callable[[str], None]
+Advance = Callable[[int], None]
+"""Told how many bytes are done."""
+
+NO_AUTHORITY = "ignored 'authority': a file cannot set it. Use trust(source, ...)"
+
+_Item = TypeVar("_Item")
+_MOST_WARNINGS = 100
+_ITEMS_PER_REPORT = 1000
+
+
+def once(warn: Warn | None, prefix: str = "") -> Warn:
+    """Passes each warning on once, and not too many."""
+    warned: set[str] = set()
+
+    def warn_once(message: str) -> None:
+        if warn and message not in warned and len(warned) < _MOST_WARNINGS:
+            warned.add(message)
+            warn(prefix + message)
+
+    return warn_once
+
+
+def tracked(items: Iterable[_Item], stream: TextIO, progress: Advance | None) -> Iterator[_Item]:
+    """The items that come from a stream, with its position told now and then, and at the end."""
+    for count, item in enumerate(items, start=1):
+        yield item
+        if progress and count % _ITEMS_PER_REPORT == 0:
+            progress(stream.buffer.tell())
+    if progress:
+        progress(stream.buffer.tell())
