@@ -5,19 +5,20 @@ import json
 import re
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
 import rdflib
 
+import command_line
 import doxa
-from doxa.cli import main
+from command_line import ODD
 from doxa.cli.app import command
 from doxa.cli.exits import Exit
 
+run, porto = command_line.run, command_line.porto
+
 DOCS = (Path(__file__).parents[1] / "docs" / "cli.md").read_text(encoding="utf-8")
 HOMES = "SELECT ?city { ?who rel:livesIn [ rdfs:label ?city ] }"
-ODD = "[bold]:smile: \x1b[2J\x9b\u202e\r\n- forged"
 READS = [
     ["check", "a", "likes", "b"],
     ["facts"],
@@ -31,30 +32,6 @@ READS = [
     ["ontology", "plan", str(Path(__file__).parents[1] / "examples" / "story.ttl")],
     ["explain", "c1"],
 ]
-
-
-class Ran(NamedTuple):
-    code: int
-    out: str
-    err: str
-
-    @property
-    def json(self):
-        return json.loads(self.out)
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    for name in ("DOXA_STORE", "DOXA_TENANT", "DOXA_DEBUG"):
-        monkeypatch.delenv(name, raising=False)
-    return lambda *words: Ran(main(map(str, words)), *capsys.readouterr())
-
-
-@pytest.fixture
-def porto(run):
-    ran = run("remember", "Noor", "livesIn", "Porto", "--since", "2021-03", "--json")
-    return ran.json["fact"]["id"]
 
 
 def leaves(group, path=()):
@@ -218,6 +195,24 @@ def test_rejected_rows_fail_a_load_that_keeps_the_rest(run, write):
     ran = run("load", rows)
     assert ran.code == 5
     assert re.search(r"rejected: .*3.*soon.*\nStored 1 claim, 1 rejected", ran.out)
+
+
+def test_a_load_counts_each_kind_of_record(run, write):
+    write("notes/fire.md", "The disk filled up. Workers starved.")
+    write("notes/fix.md", "---\ntype: lesson\n---\nRotate the logs.")
+    assert run("load", "notes").out == "Stored 2 episodes, 1 procedure.\n"
+    assert run("load", "notes").out == "Stored 0 records, 3 already loaded.\n"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["remember", "a", "likes", "b"], ["alias", "a", "b"], ["observe", "a"], ["learn", "a"]],
+)
+def test_a_write_is_filed_as_its_options_say(run, words):
+    filing = "--scope", "heron", "--sensitivity", "public", "--salience", 0.25, "--pin"
+    answer = run(*words, *filing, "--json").json
+    filed = map(answer.get("claim", answer).get, ("scope", "sensitivity", "salience", "pinned"))
+    assert list(filed) == ["heron", "public", 0.25, True]
 
 
 def test_lint_and_plan(run, write, porto):

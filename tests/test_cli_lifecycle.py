@@ -8,27 +8,14 @@ from pathlib import Path
 
 import pytest
 
+import command_line
 import doxa
-from doxa.cli import main
+from command_line import ODD
 from loopback import reply, serving
-from test_cli import ODD, Ran
+
+run, porto = command_line.run, command_line.porto
 
 QUESTION = "where does Noor live?"
-
-
-@pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-    for name in "STORE TENANT DEBUG EMBEDDER_URL EXTRACTOR EXTRACTOR_URL".split():
-        monkeypatch.delenv(f"DOXA_{name}", raising=False)
-    monkeypatch.setenv("DOXA_EMBEDDER", "none")
-    return lambda *words: Ran(main(map(str, words)), *capsys.readouterr())
-
-
-@pytest.fixture
-def porto(run):
-    ran = run("remember", "Noor", "livesIn", "Porto", "--since", "2021-03", "--json")
-    return ran.json["fact"]["id"]
 
 
 def test_recall_is_a_table_or_a_prompt_and_leaves_a_trace(run, porto):
@@ -74,6 +61,15 @@ def test_sleep_extracts_for_the_owner_unless_it_is_a_dry_run(run):
     assert "accepted: Noor lives in Porto" in run("sleep", "--owner", "Noor").out
     assert "Porto" in run("wake", "--owner", "Noor").out
     assert run("digests").code == 0
+
+
+def test_sleep_shows_that_a_refused_claim_was_a_denial(run):
+    run("observe", "I live in Porto.")
+    denial = {"subject": "I", "relation": "livesIn", "value": "Graz", "negated": True}
+    content = json.dumps({"facts": [denial | {"quote": "not in Graz"}]})
+    with serving(reply({"choices": [{"message": {"content": content}}]})) as server:
+        ran = run("sleep", "--owner", "Noor", "--extractor", "m", "--extractor-url", server.url)
+    assert ran.out.startswith("refused: Noor not livesIn Graz: ")
 
 
 def test_related_follows_causes(run):

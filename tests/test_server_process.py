@@ -100,7 +100,7 @@ def test_a_warning_keeps_only_what_doxa_itself_wrote(capsys):
         (["--query-timeout", "0"], "query_timeout"),
         (["--port", "70000"], "Cannot listen"),
         (["--tenant", "noor"], "--tenant does not apply"),
-        (["--clearance", "public"], "--clearance does not apply"),
+        (["--clearance", "sensitive"], "--clearance does not apply"),
     ],
 )
 def test_serve_explains_a_bad_option(run, tmp_path, words, cause):

@@ -17,7 +17,6 @@ from doxa.cli import (
     erasure,
     files,
     ontology,
-    options,
     output,
     procedures,
     query,
@@ -26,6 +25,7 @@ from doxa.cli import (
     serving,
     tenants,
 )
+from doxa.cli.verbs import root_callback
 
 GROUPS = (
     beliefs.verbs,
@@ -49,7 +49,7 @@ GROUPS = (
 def command(words: Collection[str] = ()) -> TyperGroup:
     """The tree. If the words begin with a verb, the others are left out to start sooner."""
     app = typer.Typer(add_completion=False)
-    app.callback()(_root)
+    app.callback()(root_callback(_root))
     first = next(iter(words), None)
     only = first if any(first in group.names for group in GROUPS) else None
     for group in GROUPS:
@@ -84,14 +84,6 @@ def _print_version(asked: bool) -> None:
 
 
 def _root(
-    store: options.Store = None,
-    tenant: options.Tenant = None,
-    clearance: options.Clearance = None,
-    shared: options.Shared = None,
-    owner: options.Owner = None,
-    embedder: options.Embedder = None,
-    embedder_url: options.EmbedderUrl = None,
-    json: options.Json = False,
     version: Annotated[
         bool,
         typer.Option(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -42,10 +42,7 @@ def remember(
         Option(metavar="RULE", help="resolve, or reject to store nothing on a contradiction."),
     ] = doxa.OnConflict.RESOLVE,
     key: options.Key = None,
-    scope: options.Scope = None,
-    sensitivity: options.Sensitivity = None,
-    salience: options.Salience = None,
-    pin: options.Pin = False,
+    **filing: Any,
 ) -> None:
     """Store a claim, and say what it did to the beliefs."""
     given = typed(value, type)
@@ -62,10 +59,7 @@ def remember(
         correct=correct,
         on_conflict=on_conflict,
         key=key,
-        scope=scope,
-        sensitivity=sensitivity,
-        salience=salience,
-        pin=pin,
+        **filing,
     )
     call.show(admission, views.admission)
 

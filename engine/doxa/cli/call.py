@@ -30,7 +30,7 @@ class Common(NamedTuple):
 
     store: str | None = None
     tenant: str | None = None
-    clearance: str = "sensitive"
+    clearance: str | None = None
     shared: Sequence[str] = ()
     owner: str | None = None
     embedder: str | None = None
@@ -64,7 +64,7 @@ class Call:
     def memory_of(self, tenant: str, *, read_only: bool) -> doxa.Memory:
         return self.store.memory(
             tenant,
-            clearance=self.common.clearance,
+            clearance=self.common.clearance or doxa.Sensitivity.SENSITIVE,
             shared=self.common.shared,
             owner=self.common.owner,
             read_only=read_only,

@@ -66,7 +66,7 @@ def _show_proposed(proposed: doxa.Proposed) -> None:
         views.fact(proposed.outcome, proposed.fact)
     else:
         said = proposed.proposal
-        statement = f"{said.subject} {said.relation} {said.value}"
+        statement = f"{said.subject} {'not ' * said.negated}{said.relation} {said.value}"
         output.line(f"refused: {statement}: {proposed.reason} ({proposed.episode})")
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import doxa
-from doxa.cli import options, output
+from doxa.cli import options, output, views
 from doxa.cli.call import Call
 from doxa.cli.verbs import Verbs
 
@@ -29,10 +29,7 @@ def observe(
         list[str] | None, options.text("An episode that led to it. Repeatable.", "ID")
     ] = None,
     key: options.Key = None,
-    scope: options.Scope = None,
-    sensitivity: options.Sensitivity = None,
-    salience: options.Salience = None,
-    pin: options.Pin = False,
+    **filing: Any,
 ) -> None:
     """Append something that was said or that happened."""
     episode = call.memory.observe(
@@ -45,10 +42,7 @@ def observe(
         result=result,
         caused_by=caused_by or (),
         key=key,
-        scope=scope,
-        sensitivity=sensitivity,
-        salience=salience,
-        pin=pin,
+        **filing,
     )
     call.show(episode, lambda _: output.line(f"observed: {episode} ({episode.id})"))
 
@@ -78,13 +72,11 @@ def episodes(
 
 
 def _show_episodes(listed: list[doxa.Episode]) -> None:
-    if not listed:
-        output.line("No episodes.")
-        return
-    output.table(
+    views.listing(
+        "No episodes.",
         ("id", "at", "from", "result", "cues", "text"),
-        (
+        [
             (each.id, each.at, each.speaker or each.source, each.result, each.cues, each.text)
             for each in listed
-        ),
+        ],
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -30,10 +30,7 @@ def load(
     ] = None,
     user: Annotated[str | None, text("The person whom a log or export is about.", "NAME")] = None,
     progress: options.Progress = None,
-    scope: options.Scope = None,
-    sensitivity: options.Sensitivity = None,
-    salience: options.Salience = None,
-    pin: options.Pin = False,
+    **filing: Any,
 ) -> Exit:
     """Load a file in one transaction. Exit 5 if any of its rows is rejected."""
     report = call.memory.load(
@@ -43,10 +40,7 @@ def load(
         day_first=day_first,
         user=user,
         progress=progress,
-        scope=scope,
-        sensitivity=sensitivity,
-        salience=salience,
-        pin=pin,
+        **filing,
     )
     call.show(report, _show_load)
     return Exit.FAULTS_FOUND if report.rejected else Exit.OK
@@ -54,7 +48,10 @@ def load(
 
 def _show_load(report: doxa.LoadReport) -> None:
     views.load_findings(report)
-    parts = [f"{'Restored' if report.restored else 'Stored'} {count(report.stored, 'claim')}"]
+    claims = report.stored - report.episodes - report.procedures
+    kinds = {"claim": claims, "episode": report.episodes, "procedure": report.procedures}
+    stored = ", ".join(count(number, kind) for kind, number in kinds.items() if number)
+    parts = [f"{'Restored' if report.restored else 'Stored'} {stored or '0 records'}"]
     if report.axioms:
         named = f" as {report.ontology}" if report.ontology else ""
         parts.append(f"{count(report.axioms, 'ontology triple')}{named}")

@@ -128,7 +128,7 @@ def _show_lint(report: doxa.Lint) -> None:
 @subverbs.changes
 def plan(call: Call, path: File, format: options.Format = None) -> Exit:
     """Show which beliefs a load would add and take away. Nothing is changed."""
-    if call.memory.tenant in call.store.tenants():
+    if call.memory.tenant in call.store:
         planned = call.memory.plan(path, format=format)
     else:
         # Trying the load in the store would leave an empty file for the tenant.

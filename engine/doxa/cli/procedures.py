@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -32,10 +32,7 @@ def learn(
     replaces: Annotated[str | None, text("The procedure that this improves on.", "ID")] = None,
     evidence: Annotated[list[str] | None, text("An episode to cite. Repeatable.", "ID")] = None,
     key: options.Key = None,
-    scope: options.Scope = None,
-    sensitivity: options.Sensitivity = None,
-    salience: options.Salience = None,
-    pin: options.Pin = False,
+    **filing: Any,
 ) -> None:
     """Store a procedure, a preference, a lesson, an obstacle or a rule."""
     learned = call.memory.learn(
@@ -48,10 +45,7 @@ def learn(
         replaces=replaces,
         evidence=evidence or (),
         key=key,
-        scope=scope,
-        sensitivity=sensitivity,
-        salience=salience,
-        pin=pin,
+        **filing,
     )
     label = "learned" if learned.status is doxa.Status.CURRENT else learned.status
     call.show(learned, lambda _: output.line(f"{label}: {learned.text} ({learned.id})"))

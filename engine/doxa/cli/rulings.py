@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from doxa.cli import options, views
 from doxa.cli.call import Call
@@ -37,23 +37,10 @@ def alias(
     other: Annotated[str, argument("Another name for the same entity.")],
     source: options.Source = "user",
     key: options.Key = None,
-    scope: options.Scope = None,
-    sensitivity: options.Sensitivity = None,
-    salience: options.Salience = None,
-    pin: options.Pin = False,
+    **filing: Any,
 ) -> None:
     """Say that two names are one entity."""
-    admission = call.memory.alias(
-        name,
-        other,
-        source=source,
-        key=key,
-        scope=scope,
-        sensitivity=sensitivity,
-        salience=salience,
-        pin=pin,
-    )
-    call.show(admission, views.admission)
+    call.show(call.memory.alias(name, other, source=source, key=key, **filing), views.admission)
 
 
 @verbs.creates

@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import BadParameter, Option
 
 import doxa
-from doxa.cli import output, providers
+from doxa.cli import providers, views
 from doxa.cli.call import Call, Common
 from doxa.cli.options import argument, text
 from doxa.cli.verbs import Verbs
@@ -117,8 +117,9 @@ def revoke(call: Call, id: Annotated[str, argument("An id from `doxa token list`
 
 
 def _show_tokens(tokens: list[doxa.Token]) -> None:
-    if not tokens:
-        output.line("No tokens. Make one with `doxa token create`.")
-        return
     rows = [(each.id, each.right, each.source, each.clearance, each.created_at) for each in tokens]
-    output.table(("id", "right", "source", "clearance", "created"), rows)
+    views.listing(
+        "No tokens. Make one with `doxa token create`.",
+        ("id", "right", "source", "clearance", "created"),
+        rows,
+    )

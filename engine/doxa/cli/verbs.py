@@ -8,13 +8,14 @@
         call.show(call.memory.pending(scope=scope), views.facts)
 
 The first parameter is the `Call`, and the rest are read by typer. The common options, such as
-`--store`, are added. A verb returns an `Exit`, or nothing for success.
+`--store`, are added, and `**filing` stands for the options that every write takes. A verb returns
+an `Exit`, or nothing for success.
 """
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, get_type_hints
 
 import typer
@@ -66,6 +67,16 @@ class Verbs:
             app.add_typer(branch, name=self._under, rich_help_panel=self._title)
 
 
+def root_callback(declared: Callable[..., None]) -> Callable[..., Exit | None]:
+    """For `doxa` itself, which has a help text and options, and leaves the work to a verb."""
+
+    def run(**_: Any) -> None:
+        """Its options are read from the context."""
+
+    run.__doc__ = declared.__doc__
+    return _with_common_options(run, _parameters(declared))
+
+
 def _common(
     store: options.Store = None,
     tenant: options.Tenant = None,
@@ -79,6 +90,25 @@ def _common(
     """Declares the options that every command takes. `_call` reads them from the context."""
 
 
+def _filing(
+    scope: options.Scope = None,
+    sensitivity: options.Sensitivity = None,
+    salience: options.Salience = None,
+    pin: options.Pin = False,
+) -> None:
+    """Declares the options that a verb gets as `**filing`."""
+
+
+def _with_common_options(
+    run: Callable[..., Exit | None], own: Iterable[inspect.Parameter]
+) -> Callable[..., Exit | None]:
+    """Gives `run` the signature that typer is to read."""
+    parameters = [*own, *_parameters(_common)]
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return run
+
+
 def _command(verb: Verb, use: Use) -> Callable[..., Exit | None]:
     own = list(_parameters(verb))[1:]
 
@@ -87,17 +117,17 @@ def _command(verb: Verb, use: Use) -> Callable[..., Exit | None]:
             return verb(call, **{each.name: given[each.name] for each in own})
 
     context = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
-    parameters = [context, *own, *_parameters(_common)]
     run.__doc__ = verb.__doc__
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    return run
+    return _with_common_options(run, [context, *own])
 
 
 def _parameters(function: Callable[..., object]) -> Iterator[inspect.Parameter]:
     hints = get_type_hints(function, include_extras=True)
     for name, parameter in inspect.signature(function).parameters.items():
-        yield parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=hints[name])
+        if parameter.kind is parameter.VAR_KEYWORD:
+            yield from _parameters(_filing)
+        else:
+            yield parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=hints[name])
 
 
 def _call(context: Any, use: Use) -> Call:
