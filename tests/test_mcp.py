@@ -13,6 +13,7 @@ from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
 
 from doxa.cli import main
+from doxa.mcp.http import Listener
 from doxa.mcp.server import MemoryServer
 
 pytestmark = pytest.mark.anyio
@@ -105,6 +106,11 @@ def test_http_checks_the_token_the_host_and_the_origin(url, headers, status):
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
     answer = httpx2.post(url, json=request, headers=headers, trust_env=False, timeout=60)
     assert answer.status_code == status
+
+
+def test_a_reply_over_http_is_not_held_back_to_fill_a_packet():
+    with Listener("127.0.0.1", 0).bind() as bound:
+        assert bound.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 async def test_arguments_are_taken_as_given_or_refused(memory):

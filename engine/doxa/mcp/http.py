@@ -55,10 +55,13 @@ class Listener:
     def bind(self) -> socket.socket:
         family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
         try:
-            return socket.create_server((self.host, self.port), family=family)
+            bound = socket.create_server((self.host, self.port), family=family)
         except OSError as error:
             place = f"{_in_a_url(self.host)}:{self.port}"
             raise doxa.InputError(f"Cannot listen on {place}: {error.strerror}") from error
+        # asyncio does not set this on a socket that it was handed, and each reply would wait 40 ms.
+        bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return bound
 
 
 def serve(server: MemoryServer, listener: Listener, announce: Callable[[str], None]) -> None:
