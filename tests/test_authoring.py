@@ -183,3 +183,37 @@ def test_the_audit_fails_when_the_reasoner_misses_a_rule(memory, write, monkeypa
     reasons = "\n".join(map(str, memory.audit().problems))
     assert "ex:a q ex:b: owlrl derives it, and doxa does not" in reasons
     assert "Disjoint classes" in reasons
+
+
+def test_defining_only_a_wording_keeps_a_starter_relations_logic_and_words(memory):
+    memory.remember("Noor", "livesIn", "Porto")
+    memory.remember("Noor", "allergicTo", "peanuts")
+
+    memory.define("livesIn", alt_labels=["digs"], sensitivity="public")
+    memory.define("allergicTo", alt_labels=["picnic"])
+
+    assert memory.remember("Noor", "livesIn", "Graz").outcome == "superseded"
+    assert memory.facts("Noor", "livesIn")[0].claims[0].sensitivity == "public"
+    for request in ("plan a picnic", "suggest a restaurant"):
+        assert "peanuts" in memory.recall(request).text
+
+
+def test_amendments_add_up_until_logic_is_given_again(memory):
+    memory.define("berth", functional=True, range=int, label="berths at", alt_labels=["slip"])
+    memory.define("berth", alt_labels=["mooring"])
+
+    amended = memory.define("berth", label="is moored at")
+    words = {str(row.word) for row in memory.query("SELECT ?word {rel:berth skos:altLabel ?word}")}
+
+    assert (amended.functional, amended.label, words) == (True, "is moored at", {"slip", "mooring"})
+    assert not memory.define("berth", functional=False, label="berths at").functional
+
+
+def test_a_denial_can_be_defined_as_a_constraint(memory):
+    memory.define("wears", constraint_if_denied=True, alt_labels=["outfit"])
+    memory.remember("Noor", "wears", "wool", negated=True)
+    memory.remember("Noor", "wears", "linen")
+
+    items = memory.recall("pick my outfit").items
+
+    assert {item.record.value: item.constraint for item in items} == {"wool": True, "linen": False}

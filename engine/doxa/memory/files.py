@@ -83,14 +83,14 @@ class Files(Handle):
         self,
         relation: str,
         *,
-        functional: bool = False,
-        timeless: bool = False,
-        inverse_functional: bool = False,
-        symmetric: bool = False,
-        asymmetric: bool = False,
-        transitive: bool = False,
-        irreflexive: bool = False,
-        merges: bool = False,
+        functional: bool | None = None,
+        timeless: bool | None = None,
+        inverse_functional: bool | None = None,
+        symmetric: bool | None = None,
+        asymmetric: bool | None = None,
+        transitive: bool | None = None,
+        irreflexive: bool | None = None,
+        merges: bool | None = None,
         inverse_of: str | None = None,
         subproperty_of: str | None = None,
         refines_along: str | None = None,
@@ -103,11 +103,13 @@ class Files(Handle):
         phrases: Iterable[str] = (),
         sensitivity: Sensitivity | str | None = None,
         constraint: bool | None = None,
+        constraint_if_denied: bool | None = None,
         fresh_for: timedelta | None = None,
         keep_for: timedelta | None = None,
     ) -> Relation:
         """Declares a relation without Turtle, in place of any earlier logic for it.
 
+        Given nothing but arguments from `label` on, a declared relation keeps its logic.
         `range` is a class, an XML Schema datatype, or a Python type such as `int` or `date`.
         """
         options = {

@@ -21,7 +21,7 @@ FILE = "file"
 DEFINITION = "definition"
 
 _DECLARATIONS = {OWL + "ObjectProperty", OWL + "DatatypeProperty", RDF + "Property", OWL + "Class"}
-_WORDING = {RDFS + "label", SKOS + "altLabel", SKOS + "definition", SKOS + "example"}
+_WORDING = {RDFS + "label", SKOS + "definition", SKOS + "example"}
 _WORDING |= {DOXA + name for name in PHRASE_ANNOTATIONS}
 # Changing how a relation reasons must not quietly expose it.
 _PROTECTIONS = {
@@ -65,19 +65,23 @@ class Document:
 def layer(documents: Iterable[Document]) -> list[tuple[Document, Triple]]:
     """The triples in force, each with its document. Documents come oldest first.
 
-    Declaring a term again replaces its logic, and any wording that is given again. Files are the
-    exception among themselves: they add to each other, as OWL imports do.
+    Declaring a term again replaces its logic. Wording and protections stay until they are given
+    again. Files are the exception among themselves: they add to each other, as OWL imports do.
     """
     in_force: list[tuple[Document, Triple]] = []
     for document in documents:
         declared = {s for s, p, o in document.triples if p == TYPE and o in _DECLARATIONS}
         said = {(s, p) for s, p, _ in document.triples}
+        amends = document.kind == DEFINITION
         in_force = [
             (older, (s, p, o))
             for older, (s, p, o) in in_force
             if older.kind == document.kind == FILE
-            or not ((s, p) in said if p in _WORDING else s in declared)
-            or (p in _PROTECTIONS and (s, p) not in said)
+            or p == SKOS + "altLabel"  # an allergy must not lose the words that bring it up
+            or not (
+                (s in declared and p not in _WORDING and p not in _PROTECTIONS)
+                or ((s, p) in said and (s in declared or p in _WORDING or amends))
+            )
         ]
         in_force.extend((document, triple) for triple in document.triples)
     return in_force

@@ -32,7 +32,8 @@ _TYPES = {
     "irreflexive": "IrreflexiveProperty",
 }
 _OF_ENTITIES = ("symmetric", "transitive", "inverse_of", "refines_along")
-_FLAGS = ("timeless", "merges", "constraint")
+_FLAGS = ("timeless", "merges")
+_CONSTRAINTS = {"constraint": "constraint", "constraint_if_denied": "constraintIfDenied"}
 _RELATIONS = {
     "inverse_of": OWL + "inverseOf",
     "subproperty_of": RDFS + "subPropertyOf",
@@ -45,6 +46,8 @@ _TEXTS = {
     "example": SKOS + "example",
     "phrases": DOXA + "phrase",
 }
+_LOGIC = (*_TYPES, *_FLAGS, *_RELATIONS, "domain", "range")
+_ADDED_TO = (_TEXTS["alt_labels"], _TEXTS["phrases"])
 _PYTHON_TYPES: dict[object, str] = {
     str: "string",
     bool: "boolean",
@@ -61,11 +64,26 @@ def define(writer: Writer, given: object, options: Mapping[str, object]) -> Rela
     relation = resolver.relation(given)
     if relation.startswith((RDF, RDFS, OWL, DOXA)):
         raise InputError(f"{given!r} is built in, and cannot be defined")
-    said = [*_kind(writer, resolver, relation, options), *_traits(resolver, options)]
-    triples = [(relation, predicate, value) for predicate, value in said]
+    said = list(_traits(resolver, options))
+    amends = said and all(options[name] is None for name in _LOGIC)
+    if amends and writer.setup.schema.traits(relation).declared:
+        said = [*_still_defined(writer.setup.schema, relation, said), *said]
+    else:
+        said = [*_kind(writer, resolver, relation, options), *said]
+    triples = [(relation, predicate, value) for predicate, value in dict.fromkeys(said)]
     install(writer, Document(relation, DEFINITION, triples))
     _require_usable(writer.setup.schema, relation, options)
     return _describe(writer, relation, _counts(writer))
+
+
+def _still_defined(
+    schema: Schema, relation: Term, said: list[tuple[Term, Term]]
+) -> Iterator[tuple[Term, Term]]:
+    """What an earlier `define` said of a relation, less what this one replaces."""
+    replaced = {predicate for predicate, _ in said}.difference(_ADDED_TO)
+    for document in schema.documents:
+        if (document.kind, document.name) == (DEFINITION, relation):
+            yield from ((p, value) for _, p, value in document.triples if p not in replaced)
 
 
 def _require_usable(schema: Schema, relation: Term, options: Mapping[str, object]) -> None:
@@ -104,8 +122,10 @@ def _traits(resolver: Resolver, options: Mapping[str, object]) -> Iterator[tuple
             if require_flag(given, name):
                 yield TYPE, OWL + _TYPES[name]
         elif name in _FLAGS:
-            if require_flag(given, name) or name == "constraint":
+            if require_flag(given, name):
                 yield DOXA + name, from_python(given)
+        elif name in _CONSTRAINTS:
+            yield DOXA + _CONSTRAINTS[name], from_python(require_flag(given, name))
         elif name in _RELATIONS:
             yield _RELATIONS[name], resolver.relation(given)
         elif name in _TEXTS:
