@@ -33,9 +33,10 @@ _OWN_MATCH = 0.7
 
 
 def fact_candidates(search: Search) -> list[Candidate]:
+    """In order of rank."""
     if MemoryType.FACT not in search.request.types or not search.catalog.facts:
         return []
-    return _Facts(search).candidates()
+    return sorted(_Facts(search).candidates(), key=Candidate.rank)
 
 
 class _Facts:

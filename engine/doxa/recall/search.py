@@ -10,6 +10,7 @@ from doxa.model.terms import Term
 from doxa.model.words import terms
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.solver import Step
+from doxa.recall import ranker
 from doxa.recall.catalog import Catalog
 from doxa.recall.cues import Recurrence
 from doxa.recall.filters import allowed_among, wanted_by
@@ -36,6 +37,10 @@ class Candidate:
     constraint: bool = False
     owed: frozenset[str] = frozenset()
     """The query's terms that a fact's text must have, or it is no more than context."""
+
+    def rank(self) -> tuple[bool, float, int]:
+        """Constraints come first, so that the gate sees them all. Of equals, the later wins."""
+        return not self.constraint, -ranker.score(self.features), -self.seq
 
 
 class Search:

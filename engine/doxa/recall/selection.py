@@ -11,7 +11,6 @@ from doxa.model.recalled import Item, Withheld
 from doxa.model.rows import ClaimRow, DigestRow, HeatRow
 from doxa.reasoning.presenter import entailed_id
 from doxa.reasoning.solver import Step
-from doxa.recall import ranker
 from doxa.recall.graph import fact_candidates
 from doxa.recall.items import as_item
 from doxa.recall.repeats import Copies, behind_its_sources, is_too_many
@@ -43,7 +42,7 @@ def select(search: Search, draw: int) -> Selection:
     """`draw` numbers the recall, for exploration."""
     selection = Selection(search.question.intent, search.cues.by_own_cue)
     for candidates in (fact_candidates(search), text_candidates(search)):
-        _admit(search, _ranked(search, candidates, draw), selection)
+        _admit(search, _explored(search, candidates, draw), selection)
     placed = (behind_its_sources(item, selection.items) for item in selection.items)
     selection.items = [item for item in placed if item is not None]
     for item in selection.items:
@@ -65,16 +64,17 @@ def cut(items: list[Item], k: int) -> list[Item]:
     return [item for index, item in enumerate(ranked) if index not in dropped]
 
 
-def _ranked(search: Search, candidates: Iterable[Candidate], draw: int) -> list[Candidate]:
-    """Constraints come first, so that the gate sees them all. Of equals, the later wins."""
-    listed, policy = list(candidates), search.snapshot.access.site.policy
-    for each in listed if policy.exploration else ():
+def _explored(search: Search, ranked: Iterable[Candidate], draw: int) -> Iterable[Candidate]:
+    policy = search.snapshot.access.site.policy
+    if not policy.exploration:
+        return ranked
+    for each in (listed := list(ranked)):
         noise = hashlib.sha256(f"{policy.seed} {draw} {each.seq}".encode()).digest()[0] / 0xFF
         each.features["exploration"] = policy.exploration * noise
-    return sorted(listed, key=lambda e: (not e.constraint, -ranker.score(e.features), -e.seq))
+    return sorted(listed, key=Candidate.rank)
 
 
-def _admit(search: Search, ranked: list[Candidate], selection: Selection) -> None:
+def _admit(search: Search, ranked: Iterable[Candidate], selection: Selection) -> None:
     """Puts candidates to the gate until enough have passed."""
     room, copies = search.request.k + _MARGIN, Copies()
     for candidate, given, heat in _with_rows(search, ranked):
@@ -96,7 +96,7 @@ def _admit(search: Search, ranked: list[Candidate], selection: Selection) -> Non
 
 
 def _with_rows(
-    search: Search, candidates: list[Candidate]
+    search: Search, candidates: Iterable[Candidate]
 ) -> Iterator[tuple[Candidate, Row | Step, HeatRow]]:
     db = search.snapshot.db
     for batch in batched(candidates, search.request.k + _MARGIN):

@@ -20,7 +20,7 @@ from doxa.recall.catalog import (
     one_of,
 )
 from doxa.recall.mentions import owner_keys
-from doxa.recall.search import Search
+from doxa.recall.search import Candidate, Search
 
 Features = dict[str, Scores]
 
@@ -59,14 +59,14 @@ class Pool:
     def __getitem__(self, column: str) -> Positions:
         return self._catalog[column][self.positions]
 
-    def row(self, index: int) -> tuple[int, int, dict[str, float]]:
-        """One record's `seq`, its kind and its features."""
+    def candidate(self, index: int) -> Candidate:
         seq, kind, *values = self._table[index].tolist()
-        return int(seq), int(kind), dict(zip(self.features, values, strict=True))
+        features = dict(zip(self.features, values, strict=True))
+        return Candidate(int(seq), features, constraint=kind == RULE)
 
     @cached_property
     def _table(self) -> Scores:
-        return np.stack([self["seq"], self["kind"], *self.features.values()], axis=1)
+        return np.array([self["seq"], self["kind"], *self.features.values()]).T
 
     def _own_match(self) -> Features:
         return {
@@ -76,32 +76,51 @@ class Pool:
         }
 
     def _conversation(self, own: Features) -> Features:
-        keywords, asks, in_thread = self._search.keywords, self._catalog["asks"], self.in_thread
+        match = own["text"] / 2 + own["similarity"]
+        lone = self._as_lone_records(match)
+        if not self.in_thread.any():
+            return lone
+        turns = self._as_turns(match)
+        return {name: np.where(self.in_thread, turns[name], lone[name]) for name in lone}
+
+    def _as_lone_records(self, match: Scores) -> Features:
+        neighbour, nothing = _LONE_NEIGHBOUR * match, np.zeros(len(match))
+        return {
+            "previous_turn": neighbour,
+            "next_turn": neighbour,
+            "earlier_turn": neighbour,
+            "exchange_text": self.coverage,
+            "answers": nothing,
+            "nearby_text": self.coverage,
+            "thread": match,
+            "length": nothing + LONE_LENGTH,
+            "opening": nothing,
+        }
+
+    def _as_turns(self, match: Scores) -> Features:
+        keywords = self._search.keywords
         before, after = self._step(self.positions, "before"), self._step(self.positions, "after")
         earlier, later = self._step(before, "before"), self._step(after, "after")
         previous, following, two_before = self._match(before, after, earlier)
-        match = own["text"] / 2 + own["similarity"]
-        alone = _LONE_NEIGHBOUR * match
         around = (self.positions, before, after, earlier, later)
-        length = np.minimum(self["length"] / _LONG_TURN, 1) ** 0.5
         return {
-            "previous_turn": np.where(in_thread, previous, alone),
-            "next_turn": np.where(in_thread, following, alone),
-            "earlier_turn": np.where(in_thread, two_before, alone),
+            "previous_turn": previous,
+            "next_turn": following,
+            "earlier_turn": two_before,
             "exchange_text": keywords.coverage(self._topic, self.positions, before),
-            "answers": previous * asks[before],
+            "answers": previous * self._catalog["asks"][before],
             "nearby_text": keywords.coverage(self._topic, *around),
-            "thread": np.where(in_thread, self._best_in_thread(match), match),
-            "speaker": by_speaker(self._search, self["speaker"]),
-            "length": np.where(in_thread, length, LONE_LENGTH),
-            "question": self["asks"].astype(np.float64),
-            "opening": (in_thread & (earlier == NONE)).astype(np.float64),
+            "thread": self._best_in_thread(match),
+            "length": np.minimum(self["length"] / _LONG_TURN, 1) ** 0.5,
+            "opening": (earlier == NONE).astype(np.float64),
         }
 
     def _situation(self) -> Features:
         search, kind = self._search, self["kind"]
         fit = _FIT[search.question.intent]
         return {
+            "speaker": by_speaker(search, self["speaker"]),
+            "question": self["asks"].astype(np.float64),
             "date": near_period(search, self["at"]) * one_of(kind, (EPISODE, DIGEST)),
             "failure": self["failed"] * _weight_of_failure(search),
             "intent": np.array([fit.get(each, 0.0) for each in range(RULE + 1)])[kind],

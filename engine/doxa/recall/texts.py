@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Iterator
 
 import numpy as np
@@ -39,7 +40,7 @@ _NEAR_ENOUGH = 0.55
 
 
 def text_candidates(search: Search) -> Iterator[Candidate]:
-    """Rules, a few records that are barred, and then the rest, best first."""
+    """In order of rank. Of the records that are barred, there are only a few."""
     if not search.catalog.texts:
         return
     topic = search.topic or search.question.terms
@@ -53,13 +54,19 @@ def text_candidates(search: Search) -> Iterator[Candidate]:
     relevant = (sure | _in_context(search, pool, scores, evidence)) & ~is_rule
     order = np.argsort(-scores, kind="stable")
 
-    def candidates(which: Mask, most: int | None = None) -> list[Candidate]:
-        return [_candidate(pool, index) for index in order[which[order]][:most].tolist()]
+    def best_first(which: Mask) -> list[int]:
+        indexes: list[int] = order[which[order]].tolist()
+        return indexes
 
-    yield from candidates(is_rule & np.isin(positions, rules)) if len(rules) else ()
-    yield from candidates(sure & ~allowed, _FEW)
-    leaders = candidates(sure & allowed, _LEADERS)
-    yield from _with_links(search, candidates(relevant & allowed), leaders)
+    if len(rules):
+        yield from map(pool.candidate, best_first(is_rule & np.isin(positions, rules)))
+    barred, rest = best_first(sure & ~allowed)[:_FEW], best_first(relevant & allowed)
+    leaders = list(map(pool.candidate, best_first(sure & allowed)[:_LEADERS]))
+    linked = _linked(search, pool, leaders, rest)
+    # Most are never reached, so each is made only when its turn comes.
+    unlinked = (each for each in map(pool.candidate, rest) if each.seq not in linked)
+    others = sorted([*map(pool.candidate, barred), *linked.values()], key=Candidate.rank)
+    yield from heapq.merge(others, unlinked, key=Candidate.rank)
 
 
 def _gather(search: Search, bm25: Scores, rules: Positions) -> Positions:
@@ -132,24 +139,23 @@ def _fits_frame(search: Search, pool: Pool) -> Mask:
     return np.all(met, axis=0) if met else np.zeros(len(pool.positions), np.bool_)
 
 
-def _candidate(pool: Pool, index: int) -> Candidate:
-    seq, kind, values = pool.row(index)
-    return Candidate(seq, values, constraint=kind == RULE)
-
-
-def _with_links(
-    search: Search, candidates: list[Candidate], leaders: list[Candidate]
-) -> list[Candidate]:
-    catalog, found = search.catalog, {each.seq: each for each in candidates}
-    weights = {each.seq: _own_match(each) for each in leaders}
-    linked = linked_to(search.snapshot.db, weights)
-    for position in catalog.positions(np.array(sorted(linked), np.int64)).tolist():
+def _linked(
+    search: Search, pool: Pool, leaders: list[Candidate], relevant: list[int]
+) -> dict[int, Candidate]:
+    """The leaders' causes, effects and lessons, by `seq`. A relevant one keeps its features."""
+    weights = linked_to(search.snapshot.db, {each.seq: _own_match(each) for each in leaders})
+    if not weights:
+        return {}
+    catalog, found = search.catalog, {}
+    pooled = dict(zip(pool.positions[relevant].tolist(), relevant, strict=True))
+    for position in catalog.positions(np.array(sorted(weights), np.int64)).tolist():
         if search.wanted[position] and catalog["kind"][position] in (EPISODE, PROCEDURE):
             seq = int(catalog["seq"][position])
             authority = float(authorities(search)[catalog["source"][position]])
             bare = Candidate(seq, {"authority": authority, "length": LONE_LENGTH})
-            found.setdefault(seq, bare).features["causal"] = linked[seq]
-    return list(found.values())
+            found[seq] = pool.candidate(pooled[position]) if position in pooled else bare
+            found[seq].features["causal"] = weights[seq]
+    return found
 
 
 def _own_match(candidate: Candidate) -> float:

@@ -95,11 +95,12 @@ class VectorIndex:
         return cosines
 
     def _rows(self, slots: Positions) -> Vectors:
-        """Reads the index's own memory, which is several times quicker than `reconstruct`."""
+        """Decodes the index's own memory, which is several times quicker than `reconstruct`."""
         import faiss
 
         codes = faiss.rev_swig_ptr(self._index.codes.data(), self._index.codes.size())
-        rows: Vectors = codes.view(np.float16).reshape(self.size, -1)[slots].astype(np.float32)
+        with _one_thread():
+            rows: Vectors = self._index.sa_decode(codes.reshape(self.size, -1)[slots])
         return rows
 
     def holds(self, positions: Positions) -> Mask:

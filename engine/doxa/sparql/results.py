@@ -42,12 +42,19 @@ class _Terms(dict[str, Identifier]):
         lexical = _unquote(text[:end]) if "\\" in text else text[1 : end - 1]
         suffix = text[end:]
         if not suffix:
-            return Literal(lexical, normalize=False)
+            return _plain(lexical)
         if suffix[0] == "^":
             return Literal(lexical, datatype=self[suffix[2:]], normalize=False)
         if "--" in suffix:
             raise QueryError("the result holds a text direction, which SPARQL 1.1 does not have")
         return Literal(lexical, lang=suffix[1:], normalize=False)
+
+
+def _plain(text: str) -> Literal:
+    """`Literal(text)`, which spends most of a large result's time looking for a datatype."""
+    made = str.__new__(Literal, text)
+    made._value, made._language, made._datatype, made._ill_typed = text, None, None, None
+    return made
 
 
 def _bare_datatype(text: str) -> URIRef:
