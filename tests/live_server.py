@@ -1,10 +1,12 @@
 """The real application on a free port of loopback, for the length of a `with` block."""
 
+import asyncio
 import threading
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
 import httpx2
+import uvicorn
 
 from doxa import server
 from doxa.server.running import web_server
@@ -29,9 +31,28 @@ class Site:
         return self._cleanup.enter_context(client)
 
 
+class PromptServer(uvicorn.Server):
+    """Stops at once. Uvicorn polls for its cue and then pauses, for longer than most tests take."""
+
+    def __init__(self, config):
+        super().__init__(config)
+        self.stop = threading.Event()
+
+    async def main_loop(self):
+        await asyncio.to_thread(self.stop.wait)
+
+    async def shutdown(self, sockets=None):
+        for listening in self.servers:
+            listening.close()
+        for connection in list(self.server_state.connections):
+            connection.shutdown()
+        await asyncio.gather(*self.server_state.tasks)
+
+
 @contextmanager
 def serving(store, **settings):
-    running = web_server(server.create_app(store, server.Settings(**settings)))
+    app = server.create_app(store, server.Settings(**settings))
+    running = PromptServer(web_server(app).config)
     with server.listen("127.0.0.1", 0) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=running.run, args=([listener],))
@@ -40,7 +61,7 @@ def serving(store, **settings):
             with ExitStack() as cleanup:
                 yield Site(store, url, cleanup)
         finally:
-            running.should_exit = True
+            running.stop.set()
             thread.join()
 
 

@@ -36,6 +36,7 @@ def test_a_pipe_gets_utf8_in_any_locale(place):
 
 
 @posix
+@pytest.mark.sqlite_only
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 def test_a_closed_pipe_ends_quietly(place, unbuffered):
     reader, writer = os.pipe()
@@ -48,6 +49,7 @@ def test_a_closed_pipe_ends_quietly(place, unbuffered):
 
 
 @posix
+@pytest.mark.sqlite_only
 def test_ctrl_c_ends_quietly(place):
     def listen():  # a shell's background jobs ignore the signal
         signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -12,6 +12,7 @@ from inspector_story import tell
 MARKUP = '<img src=x onerror="window.ran=1"><b id=injected>bold</b>'
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 VIEWS = ("Timeline", "Graph", "Check", "Review", "Recall", "SPARQL", "Erasure")
+PHONE, DESKTOP = {"width": 360, "height": 800}, {"width": 1280, "height": 800}
 PATIENCE_MS = 60_000
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -61,6 +62,11 @@ def submit(page, button, **fields):
 
 
 def visit(page, view):
+    """The view that is left must fit a desktop too."""
+    size = page.viewport_size
+    page.set_viewport_size(DESKTOP)
+    assert fits(page)
+    page.set_viewport_size(size)
     page.get_by_role("navigation").get_by_role("link", name=view).click()
     expect(page.locator("h1")).to_have_text(view)
 
@@ -68,17 +74,20 @@ def visit(page, view):
 def shows(page, selector, text):
     expect(page.locator(selector).filter(has_text=text).first).to_be_visible()
     assert page.locator("#injected, main img[src=x]").count() == 0
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert fits(page)
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (360, "dark")])
-def test_each_view_shows_stored_markup_as_text(site, memory, page, width, scheme):
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def test_each_view_shows_stored_markup_as_text(site, memory, page):
     tell(memory)
     said = memory.observe(f"Noor likes {MARKUP}", speaker=MARKUP)
     memory.remember("Noor", "likes", MARKUP, evidence=[said])
     memory.remember("Noor", "owns", MARKUP, source="web")
-    page.set_viewport_size({"width": width, "height": 800})
-    page.emulate_media(color_scheme=scheme)
+    page.set_viewport_size(PHONE)
+    page.emulate_media(color_scheme="dark")
     submit(page, "Open", secret=site.secret())
 
     page.get_by_role("link", name="Noor", exact=True).click()

@@ -20,6 +20,32 @@ XML = (
     '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#" xmlns:ex="http://example.org/">'
     '\n<rdf:Description rdf:about="http://example.org/a">{}</rdf:Description></rdf:RDF>'
 ).format
+# Written out, since rdflib's nested XML now and then repeats a cell of a list.
+NESTED = """<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+    xmlns:rdfs="http://www.w3.org/2000/01/rdf-schema#" xmlns:owl="http://www.w3.org/2002/07/owl#"
+    xmlns:sh="http://www.w3.org/ns/shacl#" xmlns:ex="http://example.org/"
+    xml:base="http://example.org/">
+  <owl:Ontology rdf:about="pets"/>
+  <sh:NodeShape rdf:about="Keeper">
+    <sh:targetSubjectsOf>
+      <owl:ObjectProperty rdf:about="keeps" rdfs:label="keeps">
+        <rdfs:range rdf:parseType="Resource">
+          <owl:intersectionOf rdf:parseType="Collection">
+            <rdf:Description rdf:about="Pet"/><rdf:Description rdf:about="Tame"/>
+          </owl:intersectionOf>
+        </rdfs:range>
+      </owl:ObjectProperty>
+    </sh:targetSubjectsOf>
+    <sh:property rdf:parseType="Resource">
+      <sh:path rdf:resource="keeps"/>
+      <sh:maxCount rdf:datatype="http://www.w3.org/2001/XMLSchema#integer">2</sh:maxCount>
+    </sh:property>
+  </sh:NodeShape>
+  <rdf:Description rdf:about="noor">
+    <ex:keeps rdf:resource="tom"/>
+    <ex:keeps rdf:parseType="Resource"><ex:called xml:lang="de">Mößle</ex:called></ex:keeps>
+  </rdf:Description>
+</rdf:RDF>"""
 LAUGHS = "".join(f'<!ENTITY e{n} "{f"&e{n + 1};" * 10}">' for n in range(9)) + '<!ENTITY e9 "ha">'
 
 
@@ -44,22 +70,22 @@ def listener():
 @pytest.mark.parametrize(
     ("name", "syntax"),
     [
+        ("a.ttl", "turtle"),
         ("a.nt", "nt"),
         ("a.nq", "nt"),
         ("a.trig", "turtle"),
-        ("a.rdf", "pretty-xml"),
+        ("a.rdf", "nested"),
         ("a.owl", "xml"),
         ("a.OWL", "turtle"),
         ("a.jsonld", "json-ld"),
         ("a.json", "json-ld"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:Assertions on")
-def test_every_syntax_gives_the_same_memory(store, memory, write, name, syntax):
-    turtle, other = write("a.ttl", MIXED), store.memory("other")
-    expected = other.load(turtle)
-    report = memory.load(write(name, rdflib.Graph().parse(turtle).serialize(format=syntax)))
-    assert (report.stored, report.ontology) == (expected.stored, str(EX.pets)) == (3, str(EX.pets))
+def test_every_syntax_gives_the_same_memory(memory, write, name, syntax):
+    graph = rdflib.Graph().parse(write("a.ttl", MIXED))
+    text = NESTED if syntax == "nested" else graph.serialize(format=syntax)
+    report = memory.load(write(name, text))
+    assert (report.stored, report.ontology) == (3, str(EX.pets))
     assert {str(f.triple[2]) for f in memory.facts(EX.tom)} == {str(EX.Pet), str(EX.Tame)}
     assert [fact.value for fact in memory.facts(relation=EX.called)] == ["Mößle"]
     with pytest.raises(doxa.ShapeError):

@@ -60,6 +60,7 @@ async def converse(client):
     assert refused.is_error and "since" in refused.content[0].text
 
 
+@pytest.mark.sqlite_only
 async def test_over_stdio(location, store, memory):
     command = StdioServerParameters(command=sys.executable, args=arguments(location))
     async with Client(command) as client:

@@ -69,14 +69,16 @@ def test_real_answers_match_their_models(site, schema, headers):
 def test_made_up_requests_find_no_fault(schema, headers, mode):
     for found in schema.get_all_operations():
         operation = found.ok()
+        takes_input = operation.body or operation.query or operation.path_parameters
         if mode.is_positive or operation.body:
-            try_many(operation.as_strategy(generation_mode=mode), headers)
+            cases = operation.as_strategy(generation_mode=mode)
+            try_many(cases, EXAMPLES_A_ROUTE if takes_input else 1, headers)
 
 
-def try_many(cases, headers):
+def try_many(cases, count, headers):
     @hypothesis.seed(7)
     @hypothesis.settings(
-        max_examples=EXAMPLES_A_ROUTE,
+        max_examples=count,
         database=None,
         deadline=None,
         phases=[hypothesis.Phase.generate],
