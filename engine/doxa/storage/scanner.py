@@ -12,8 +12,13 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-# A whole number of pages, whatever their size.
-_CHUNK = 1 << 20
+# A whole number of pages, whatever their size, and small enough to stay in the processor's cache.
+_CHUNK = 1 << 16
+# For this few needles, a search that skips overlaps uses SIMD and is ten times as fast. It finds
+# something wherever the full search would, so it can rule a chunk out.
+_MOST_SCREENED = 64
+# A full table of transitions is three times as fast, and takes up to 1 KB for each needle's byte.
+_MOST_TABULATED = 20_000
 
 # The names are those of SQLite's file format.
 _INDEX_INTERIOR, _INDEX_LEAF, _TABLE_LEAF = 2, 10, 13
@@ -26,29 +31,47 @@ Chance = Callable[[bytes, int, int], bool]
 """Whether a match, given by its place in a chunk, is a coincidence."""
 
 
+class _Matcher:
+    """Finds every occurrence of some needles, those that overlap included."""
+
+    def __init__(self, needles: Sequence[bytes]) -> None:
+        from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+
+        self.needles = needles
+        table = Implementation.DFA if sum(map(len, needles)) <= _MOST_TABULATED else None
+        self._every = BytesAhoCorasick(needles, implementation=table)
+        self._screen = None
+        if len(needles) <= _MOST_SCREENED:
+            self._screen = BytesAhoCorasick(needles, MatchKind.LeftmostFirst)
+
+    def matches(self, text: bytes) -> list[tuple[bytes, int, int]]:
+        if self._screen is not None and not self._screen.find_matches_as_indexes(text):
+            return []
+        found = self._every.find_matches_as_indexes(text, overlapping=True)
+        return [(self.needles[index], start, end) for index, start, end in found]
+
+
 def search(
     needles: Sequence[bytes], chunks: Iterable[bytes], is_chance: Chance | None = None
 ) -> set[bytes]:
     """A needle may lie across two chunks."""
-    from ahocorasick_rs import BytesAhoCorasick
-
-    left, found = list(needles), set[bytes]()
-    matcher, overlap, tail = BytesAhoCorasick(left), max(map(len, left), default=0), b""
-    for chunk in chunks if left else ():
+    matcher, found, repeats = _Matcher(needles), set[bytes](), 0
+    overlap, tail = max(map(len, needles), default=0), b""
+    for chunk in chunks if needles else ():
         text, shift = tail + chunk.lower(), len(tail)
-        matches = matcher.find_matches_as_indexes(text, overlapping=True)
-        for index, start, end in matches:
-            if end <= shift or left[index] in found:
-                continue
-            if start < shift or not (is_chance and is_chance(chunk, start - shift, end - shift)):
-                found.add(left[index])
+        for needle, start, end in matcher.matches(text):
+            if needle in found:
+                repeats += 1
+            elif end > shift and (
+                start < shift or not (is_chance and is_chance(chunk, start - shift, end - shift))
+            ):
+                found.add(needle)
         if len(found) == len(needles):
             break
         tail = text[-overlap:]
         # A common word would otherwise be reported again for every chunk.
-        if len(matches) > len(left):
-            left = [needle for needle in left if needle not in found]
-            matcher = BytesAhoCorasick(left)
+        if repeats > len(matcher.needles):
+            matcher, repeats = _Matcher([each for each in needles if each not in found]), 0
     return found
 
 
