@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import doxa
-from disk import on_disk
+from disk import database, on_disk, tamper
 
 
 def exported(memory, path):
@@ -49,6 +49,32 @@ def test_a_backup_is_private_and_has_nothing_that_was_erased_before(store, memor
     store.backup(folder := tmp_path / "backup")
     assert on_disk(folder, "Zorblat") == []
     assert {path.stat().st_mode & 0o077 for path in (folder, *folder.iterdir())} == {0}
+
+
+@pytest.mark.parametrize("damage", ["DROP TABLE settings", "DROP TABLE episodes"])
+def test_a_damaged_tenant_fails_a_backup_and_keeps_no_other_out_of_it(tmp_path, damage):
+    with doxa.open(folder := tmp_path / "own", embedder=None) as store:
+        store.memory("ada").observe("Lost.")
+    tamper(folder, damage)
+    damaged = database(folder)
+    with doxa.open(folder, embedder=None) as store:
+        store.memory("ivo").observe("Unharmed.")
+        with pytest.raises(doxa.StorageError, match=f"lacks 1 of the tenants.*{damaged.name}"):
+            store.backup(tmp_path / "backup")
+    with doxa.open(tmp_path / "backup", embedder=None) as backup:
+        assert backup.tenants() == ["ivo"] and backup.memory("ivo").verify().ok
+
+
+def test_a_damaged_backup_restores_nothing_but_a_tenant_that_is_named(store, tmp_path):
+    with doxa.open(folder := tmp_path / "backup", embedder=None) as backup:
+        backup.memory("ada").observe("Lost.")
+        damaged = database(folder)
+        backup.memory("ivo").observe("Unharmed.")
+    damaged.write_bytes(b"damaged" * 1000)
+    with pytest.raises(doxa.StorageError, match=damaged.name):
+        store.restore(folder)
+    assert store.tenants() == []
+    assert store.restore(folder, tenant="ivo") == ["ivo"]
 
 
 def test_what_is_no_place_for_a_backup_is_refused(store, memory, tmp_path, write):

@@ -133,7 +133,9 @@ def test_a_damaged_file_is_named_left_alone_and_spares_the_others(folder, kept):
         for use in (memory.episodes, memory.verify, lambda: memory.observe("Second.")):
             with pytest.raises(doxa.StorageError, match="damaged"):
                 use()
-        assert store.memory("ivo").observe("Unharmed.")
+        store.memory("ivo").observe("Unharmed.")
+        with pytest.warns(doxa.DoxaWarning, match=f"{path.name}.*damaged"):
+            assert store.tenants() == ["ivo"]
     assert path.read_bytes() == damaged
 
 

@@ -73,6 +73,15 @@ def test_any_text_names_a_tenant_and_none_is_sql(store):
     assert all([each.text for each in store.memory(name).episodes()] == [name] for name in names)
 
 
+def test_a_damaged_schema_is_named_and_the_others_are_listed(store, postgres, database):
+    place = store._site.backend.place("noor")
+    postgres.sql(f"DROP SCHEMA {place} CASCADE", database)
+    with pytest.warns(doxa.DoxaWarning, match=f"{place}.*damaged"):
+        assert store.tenants() == ["idris"]
+    with pytest.raises(doxa.StorageError):
+        store.memory("noor").episodes()
+
+
 def test_two_stores_in_one_cluster_share_no_role(store, postgres):
     with postgres.database() as name, doxa.open(postgres.url(name)) as other:
         assert other._site.backend.place("noor") != store._site.backend.place("noor")

@@ -100,6 +100,21 @@ def test_a_closed_store_and_a_bad_key_say_so(folder):
         store.memory("noor").observe("Second.")
 
 
+def test_the_signing_key_is_not_written_over(folder):
+    with doxa.open(folder, embedder=None) as store:
+        with pytest.raises(doxa.InputError, match="live store"):
+            store.memory("noor").export_procedures(folder / "signing.key")
+        assert store.memory("noor").verify().ok
+
+
+@pytest.mark.parametrize("absent", [0, 100, 3000])
+def test_the_search_finds_what_overlaps_or_follows_a_common_word_among_any_needles(absent):
+    present = [b"zorblat", b"orbl", b"blatant", b"common"]
+    needles = [*present, *(b"absent %d." % number for number in range(absent))]
+    chunks = [b"nothing", b"common " * 4000, b"common", b"a ZORBLATANT b"]
+    assert search(needles, chunks) == set(present)
+
+
 def test_the_search_crosses_chunks_and_ignores_case():
     assert search([b"zorblat", b"other"], [b"a ZO", b"r", b"blat b"]) == {b"zorblat"}
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from functools import partial
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Self
 from doxa.memory import Memory
 from doxa.memory.base import Default, Services
 from doxa.model.enums import Sensitivity, choose
-from doxa.model.errors import InputError
+from doxa.model.errors import DoxaWarning, InputError, StorageError
 from doxa.model.extraction import Extractor
 from doxa.model.policy import Policy
 from doxa.model.receipts import Receipt
@@ -93,14 +94,24 @@ class Store:
         copy_tenant(self._whole(tenant), target, require_flag(overwrite, "overwrite"))
 
     def backup(self, folder: str | os.PathLike[str], *, tenant: str | None = None) -> list[str]:
-        """Copies one tenant, or each, into a new folder, which is a store. Gives their names."""
+        """Copies one tenant, or each, into a new folder, which is a store. Gives their names.
+
+        If some cannot be copied, the rest still are, and then it raises `StorageError`.
+        """
         path = as_path(folder, "folder")
         if path.is_dir() and any(path.iterdir()):
             raise InputError(f"{path} is not empty. A backup needs a new or empty folder.")
-        names = self.tenants() if tenant is None else [tenant]
+        names, faults = self._site.backend.tenants() if tenant is None else ([tenant], [])
         with open(path, policy=self._site.policy, clock=self._site.clock) as backup:
             for each in names:
-                self.copy(each, backup)
+                try:
+                    self.copy(each, backup)
+                except StorageError as error:
+                    faults.append(error)
+        if faults:
+            causes = ". ".join(map(str, faults[:5]))
+            lacking = f"The backup in {path} is incomplete: it lacks {len(faults):,} of the tenants"
+            raise StorageError(f"{lacking}. {causes}") from faults[0]
         return names
 
     def restore(
@@ -110,7 +121,9 @@ class Store:
         if not (path := as_path(folder, "folder")).is_dir():
             raise InputError(f"There is no backup at {path}")
         with open(path) as backup:
-            names = backup.tenants() if tenant is None else [tenant]
+            names, faults = backup._site.backend.tenants() if tenant is None else ([tenant], [])
+            if faults:
+                raise faults[0]
             if not names:
                 raise InputError(f"{path} holds no tenant, so it is not a backup")
             if not overwrite and (taken := [each for each in names if each in self]):
@@ -156,7 +169,11 @@ class Store:
         return Access(self._site, _tenant_name(tenant), Sensitivity.SECRET, read_only=False)
 
     def tenants(self) -> list[str]:
-        return self._site.backend.tenants()
+        """Those that have been written to. Each that cannot be read is a `DoxaWarning` instead."""
+        names, faults = self._site.backend.tenants()
+        for fault in faults:
+            warnings.warn(f"A tenant is not listed. {fault}", DoxaWarning, stacklevel=2)
+        return names
 
     def __contains__(self, tenant: object) -> bool:
         """Whether anything has been written to a tenant."""

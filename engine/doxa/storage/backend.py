@@ -7,6 +7,8 @@ from pathlib import Path
 from types import TracebackType
 from typing import Any, NamedTuple, Protocol
 
+from doxa.model.errors import StorageError
+
 
 class Cursor(Protocol):
     def fetchone(self) -> Any: ...
@@ -56,6 +58,12 @@ class Inspection(NamedTuple):
     """Copies that the database makes outside a tenant's files, which no search covers."""
 
 
+class Roster(NamedTuple):
+    names: list[str]
+    faults: list[StorageError]
+    """One for each tenant that cannot be read. Its name is kept inside it, and so is unknown."""
+
+
 class Backend(Protocol):
     def read(self, tenant: str) -> Transaction:
         """A tenant that does not exist reads as empty, and is not created."""
@@ -66,7 +74,7 @@ class Backend(Protocol):
         A power cut may undo a write that is not `durable`, though never half of it.
         """
 
-    def tenants(self) -> list[str]: ...
+    def tenants(self) -> Roster: ...
 
     def owns(self, path: Path) -> bool:
         """Whether a file is part of the live store, which nothing else may open."""

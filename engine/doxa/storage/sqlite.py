@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from doxa.model.errors import DoxaWarning, StorageError, UsageError
-from doxa.storage.backend import Inspection, Transaction
+from doxa.storage.backend import Inspection, Roster, Transaction
 from doxa.storage.files import (
     leave_marker,
     markers_of,
@@ -25,8 +25,10 @@ from doxa.storage.files import (
 )
 from doxa.storage.sqlite_connection import NO_FILE, Connection, busy, connect
 from doxa.storage.tables import setting
+from doxa.storage.turns import Turns
 
 _SUFFIX = ".sqlite"
+_KEY = "signing.key"
 # Each connection holds three file descriptors.
 _MOST_IDLE = 32
 _MOST_PLACES = 10_000
@@ -47,8 +49,7 @@ class Folder:
         self._lock = threading.Lock()
         self._idle: list[Connection] = []
         self._places: dict[str, str] = {}
-        self._turns: weakref.WeakValueDictionary[str, threading.Lock]
-        self._turns = weakref.WeakValueDictionary()
+        self._turns = Turns()
         self._closed = False
         _folders.add(self)
         self._finish_erasures()
@@ -73,10 +74,8 @@ class Folder:
 
     def write(self, tenant: str, wait: float, durable: bool = True) -> Connection:
         place, deadline = self.place(tenant), time.monotonic() + wait
-        with self._lock:
-            turn = self._turns.setdefault(place, threading.Lock())
         # Threads queue here, since SQLite would make them poll.
-        if not turn.acquire(timeout=wait):
+        if (turn := self._turns.take(place, wait)) is None:
             raise busy(place)
         try:
             db = self._take(place) or connect(place, self._put_back)
@@ -91,18 +90,23 @@ class Folder:
             raise
         return db
 
-    def tenants(self) -> list[str]:
-        names: list[str] = []
-        for path in self.path.glob("?" * _DIGEST_LENGTH + _SUFFIX):
-            with self.connection(str(path)) as db:
-                name = setting(db, "tenant")
+    def tenants(self) -> Roster:
+        names, faults = list[str](), list[StorageError]()
+        for place in sorted(map(str, self.path.glob("?" * _DIGEST_LENGTH + _SUFFIX))):
+            try:
+                with self._connection(place) as db:
+                    name = setting(db, "tenant")
+            except StorageError as error:
+                faults.append(error)
+                continue
             # A file has no name in it after an erasure, or if its first write failed.
-            if name is not None and self.place(name) == str(path):
+            if name is not None and self.place(name) == place:
                 names.append(name)
-        return sorted(names)
+        return Roster(sorted(names), faults)
 
     def owns(self, path: Path) -> bool:
-        if path.resolve().parent == self.path.resolve() and _SUFFIX in path.resolve().name:
+        real = path.resolve()
+        if real.parent == self.path.resolve() and (_SUFFIX in real.name or real.name == _KEY):
             return True
         linked = path.is_file() and path.stat().st_nlink > 1
         return linked and any(path.samefile(each) for each in self.path.glob(f"*{_SUFFIX}*"))
@@ -111,7 +115,7 @@ class Folder:
         return [line for (line,) in db.execute("PRAGMA integrity_check(20)") if line != "ok"]
 
     def secret(self) -> bytes:
-        return read_secret(self.path / "signing.key")
+        return read_secret(self.path / _KEY)
 
     def expect_purge(self, db: Transaction) -> None:
         assert isinstance(db, Connection)
@@ -129,7 +133,7 @@ class Folder:
     def _purge(self, place: str) -> None:
         # Listed first: an erasure that begins later is not covered, and must keep its marker.
         markers = markers_of(place)
-        with self.connection(place) as db:
+        with self._connection(place) as db:
             db.rewrite(_PURGE_WAIT)
         for marker in markers:
             remove_marker(marker)
@@ -143,7 +147,7 @@ class Folder:
                 warnings.warn(message, DoxaWarning, stacklevel=2)
 
     @contextmanager
-    def connection(self, place: str) -> Iterator[Connection]:
+    def _connection(self, place: str) -> Iterator[Connection]:
         """A connection outside any transaction."""
         db = self._take(place) or connect(place, self._put_back)
         try:

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import threading
 import time
 import warnings
-import weakref
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from doxa.model.errors import BusyError, DoxaWarning, StorageError
-from doxa.storage.backend import Inspection, Transaction
+from doxa.storage.backend import Inspection, Roster, Transaction
 from doxa.storage.postgres import erasure, schemas
 from doxa.storage.postgres.address import parse
 from doxa.storage.postgres.failures import HELD_TOO_LONG
 from doxa.storage.postgres.pool import Pool
 from doxa.storage.postgres.transaction import Reading, Writing
+from doxa.storage.turns import Turns
 
 _PURGE_WAIT = 10.0
 # Opening a store must not hang on someone else's long transaction.
@@ -38,9 +37,7 @@ FROM pg_auth_members WHERE member = to_regrole($1)
 class Database:
     def __init__(self, url: str) -> None:
         self._pool = Pool(parse(url))
-        self._lock = threading.Lock()
-        self._turns: weakref.WeakValueDictionary[str, threading.Lock]
-        self._turns = weakref.WeakValueDictionary()
+        self._turns = Turns()
         try:
             where = str(self._pool.address)
             self._identity = self._pool.perform(partial(schemas.open_store, where=where))
@@ -58,16 +55,14 @@ class Database:
 
     def write(self, tenant: str, wait: float, durable: bool = True) -> Writing:
         place, deadline = self.place(tenant), time.monotonic() + wait
-        with self._lock:
-            turn = self._turns.setdefault(place, threading.Lock())
         # Threads queue here, so that one busy tenant does not take every connection.
-        if not turn.acquire(timeout=wait):
+        if (turn := self._turns.take(place, wait)) is None:
             raise BusyError(f"Cannot use {self._pool.address}: {HELD_TOO_LONG}")
         left = deadline - time.monotonic()
         return Writing(self._pool, place, self._identity.empty_place, left, durable, turn)
 
-    def tenants(self) -> list[str]:
-        return self._pool.perform(schemas.tenant_names)
+    def tenants(self) -> Roster:
+        return self._pool.perform(partial(schemas.roster, where=str(self._pool.address)))
 
     def owns(self, path: Path) -> bool:
         return False

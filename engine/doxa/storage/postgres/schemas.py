@@ -11,8 +11,9 @@ import secrets
 from types import TracebackType
 from typing import NamedTuple
 
-from doxa.model.errors import FormatError
+from doxa.model.errors import FormatError, StorageError
 from doxa.storage import migrations
+from doxa.storage.backend import Roster
 from doxa.storage.postgres.connection import Connection, Statement
 from doxa.storage.postgres.session import Session
 from doxa.storage.postgres.values import Row
@@ -37,6 +38,13 @@ _CREATE_STORE = (
     "erasures BIGINT NOT NULL DEFAULT 0, purged BIGINT NOT NULL DEFAULT 0)",
     "CREATE INDEX unpurged ON doxa.places (place) WHERE erasures > purged",
 )
+_PLACES = """
+SELECT place, EXISTS (
+    SELECT FROM pg_namespace JOIN pg_class ON relnamespace = pg_namespace.oid
+    WHERE nspname = place::name AND relname = 'settings'
+) FROM doxa.places ORDER BY place
+"""
+_DAMAGED = "it is damaged or missing; restore it from a backup"
 _VERSION = "SELECT version FROM doxa.places WHERE place = $1"
 _SET_VERSION = (
     "INSERT INTO doxa.places (place, version) VALUES ($1, $2) "
@@ -182,11 +190,16 @@ def drop_if_empty(connection: Connection, place: str, wait: float) -> None:
     connection.run([*statements, COMMIT])
 
 
-def tenant_names(connection: Connection) -> list[str]:
+def roster(connection: Connection, where: str) -> Roster:
     """A name is kept only in its tenant's schema, so that it is erased with it."""
-    places = [place for (place,) in connection.ask("SELECT place FROM doxa.places")]
-    batches = batched(places, _TENANTS_AT_ONCE)
-    return sorted(name for some in batches for name in _names_in(connection, some))
+    places = connection.ask(_PLACES)
+    batches = batched((place for place, whole in places if whole), _TENANTS_AT_ONCE)
+    faults = [
+        StorageError(f"Cannot use the schema {place} of {where}: {_DAMAGED}")
+        for place, whole in places
+        if not whole
+    ]
+    return Roster(sorted(name for some in batches for name in _names_in(connection, some)), faults)
 
 
 def _names_in(connection: Connection, places: list[str]) -> list[str]:
