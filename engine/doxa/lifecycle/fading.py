@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import timedelta
 from typing import Any
 
@@ -16,7 +16,7 @@ from doxa.model.rows import ClaimRow, EpisodeRow, HeatRow, ProcedureRow
 from doxa.model.terms import Term
 from doxa.model.time import microseconds
 from doxa.model.vocabulary import DOXA
-from doxa.storage.tables import DIGESTS, EPISODES, HEAT, PROCEDURES, WORKING, Table, marks
+from doxa.storage.tables import DIGESTS, EPISODES, PROCEDURES, WORKING, Table, marks
 from doxa.tenant.heat import heat_of, update_heat
 from doxa.tenant.lookup import rows_of
 from doxa.tenant.resolver import Resolver
@@ -29,6 +29,13 @@ _TABLES: tuple[tuple[MemoryType, Table[Any]], ...] = (
     (MemoryType.EPISODE, DIGESTS),
     (MemoryType.PROCEDURE, PROCEDURES),
 )
+# Which records are due for each step. The database decides, since most wait for months.
+_HEAT = "EXISTS (SELECT 1 FROM heat WHERE heat.seq = record.seq AND {})"
+_UNUSED = "NOT " + _HEAT.format("(demoted_at IS NOT NULL OR last_used > ?)")
+_LONG_DEMOTED = _HEAT.format("quarantined_at IS NULL AND demoted_at <= ?")
+_LONG_QUARANTINED = _HEAT.format("demoted_at IS NOT NULL AND quarantined_at <= ?")
+
+_Perishable = EpisodeRow | ProcedureRow
 
 
 def fade(writer: Writer, report: SleepReport) -> None:
@@ -36,20 +43,19 @@ def fade(writer: Writer, report: SleepReport) -> None:
     policy, now = writer.access.site.policy, writer.now
     unused_since = now - microseconds(policy.demote_after)
     demoted_by = now - microseconds(policy.quarantine_after)
-    ids = {row.seq: row.id for row in _perishable(writer, unused_since)}
-    demoted, quarantined = list[HeatRow](), list[HeatRow]()
-    for heat in heat_of(writer.db, ids).values():
-        if heat.demoted_at is None:
-            if heat.last_used is None or heat.last_used <= unused_since:
-                # A quarantine from before its last use does not count toward a new one.
-                demoted.append(heat._replace(demoted_at=now, quarantined_at=None))
-        elif heat.quarantined_at is None and heat.demoted_at <= demoted_by:
-            quarantined.append(heat._replace(quarantined_at=now))
-    report.demoted.extend(ids[heat.seq] for heat in demoted)
-    report.quarantined.extend(ids[heat.seq] for heat in quarantined)
-    if moved := [*demoted, *quarantined]:
-        HEAT.put(writer.db, moved)
-        writer.logged += (ids[heat.seq] for heat in moved)
+    unused = _perishable(writer, unused_since, _UNUSED, unused_since)
+    lingering = _perishable(writer, unused_since, _LONG_DEMOTED, demoted_by)
+    # A quarantine from before its last use does not count toward a new one.
+    _move(writer, unused, lambda heat: heat._replace(demoted_at=now, quarantined_at=None))
+    _move(writer, lingering, lambda heat: heat._replace(quarantined_at=now))
+    report.demoted.extend(row.id for row in unused)
+    report.quarantined.extend(row.id for row in lingering)
+
+
+def _move(writer: Writer, rows: list[_Perishable], step: Callable[[HeatRow], HeatRow]) -> None:
+    if rows:
+        update_heat(writer.db, (row.seq for row in rows), step)
+        writer.logged += (row.id for row in rows)
         writer.changed = True
 
 
@@ -71,11 +77,7 @@ def plan_expiry(snapshot: Snapshot, plan: ErasurePlan) -> None:
     """A fact outlives an episode that expires: it has its own limit."""
     policy = snapshot.access.site.policy
     served = snapshot.now - microseconds(policy.quarantine_for)
-    if held := HEAT.select(snapshot.db, "WHERE quarantined_at <= ?", served):
-        due = {heat.seq for heat in held if heat.demoted_at is not None}
-        plan.add_records(
-            [row for row in _perishable(snapshot, served) if row.seq in due], keep_facts=True
-        )
+    plan.add_records(_perishable(snapshot, served, _LONG_QUARANTINED, served), keep_facts=True)
     past = list(_past_their_limit(snapshot))
     plan.add_records([row for row in past if not isinstance(row, ClaimRow)], keep_facts=True)
     plan.add_facts(list({row.seq: row for row in past if isinstance(row, ClaimRow)}.values()))
@@ -85,20 +87,22 @@ def drop_expired_state(writer: Writer) -> None:
     writer.db.execute(f"DELETE FROM {WORKING.name} WHERE expires_at <= ?", (writer.now,))
 
 
-def _perishable(snapshot: Snapshot, before: int) -> Iterator[EpisodeRow | ProcedureRow]:
+def _perishable(snapshot: Snapshot, before: int, due: str, by: int) -> list[_Perishable]:
     """Not what is pinned, salient or a rule, nor an episode that a fact or a procedure rests on."""
     if not (sources := list(snapshot.access.site.policy.perishable)):
-        return
+        return []
     old = (
-        f"WHERE source IN ({marks(sources)}) AND recorded_at <= ? AND pinned = 0 "
-        f"AND coalesce(salience, 0) < {_SALIENT} AND "
+        f"AS record WHERE source IN ({marks(sources)}) AND recorded_at <= ? AND {due} "
+        f"AND pinned = 0 AND coalesce(salience, 0) < {_SALIENT} AND "
     )
     uncited = (
-        "NOT EXISTS (SELECT 1 FROM citations WHERE cited = episodes.id "
+        "NOT EXISTS (SELECT 1 FROM citations WHERE cited = record.id "
         "AND NOT EXISTS (SELECT 1 FROM digests WHERE seq = citing))"
     )
-    yield from EPISODES.select(snapshot.db, old + uncited, *sources, before)
-    yield from PROCEDURES.select(snapshot.db, old + "action IS NULL", *sources, before)
+    return [
+        *EPISODES.select(snapshot.db, old + uncited, *sources, before, by),
+        *PROCEDURES.select(snapshot.db, old + "action IS NULL", *sources, before, by),
+    ]
 
 
 def _past_their_limit(snapshot: Snapshot) -> Iterator[Record]:
