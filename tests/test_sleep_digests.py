@@ -1,5 +1,9 @@
 """Digests: what they say, when they go stale, and their place in recall."""
 
+import json
+
+import pytest
+
 from doxa.model.records import Digest
 from doxa.recall.catalog import DIGEST, Catalog
 from doxa.tenant.snapshot import Snapshot
@@ -66,6 +70,18 @@ def test_an_old_digest_is_rebuilt_when_sleep_ends_one_of_its_facts(memory):
     memory.observe("I moved to Graz.")
     rebuilt = {digest.label: digest.text for digest in memory.sleep().digests}
     assert rebuilt["first"] == f"user: {BOAT[0]}"
+
+
+@pytest.mark.sqlite_only
+def test_after_a_long_backlog_the_newest_digests_are_the_ones_kept_fresh(memory, write):
+    turns = [{"role": "assistant", "session": n // 30, "text": BOAT[1]} for n in range(2010)]
+    memory.load(write("backlog.json", json.dumps(turns)))
+    memory.observe(BOAT[0], source="forum", thread="boat")
+    memory.observe(BOAT[1], thread="boat")
+    memory.sleep()
+    memory.trust("forum", 0.1)
+    rebuilt = {digest.label: digest.text for digest in memory.sleep().digests}
+    assert rebuilt["boat"] == f"user: {BOAT[1]}"
 
 
 def test_distrusting_a_source_takes_its_words_out(memory):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -48,6 +48,11 @@ class Subject(NamedTuple):
     def filing(self) -> tuple[str, str]:
         return self.scope or "", self.sensitivity or ""
 
+    @property
+    def narrative(self) -> Subject:
+        """The one that tells of this."""
+        return self._replace(kind=NARRATIVE, label="")
+
 
 class Month(NamedTuple):
     digest: DigestRow
@@ -65,32 +70,50 @@ def subjects_of(rows: Iterable[EpisodeRow]) -> Iterator[Subject]:
         yield Subject(MONTH, moment(row.at).isoformat()[:7], row.scope, row.sensitivity)
 
 
-def outdated(snapshot: Snapshot) -> Iterator[Subject]:
-    """Recall withholds any stale digest. The recent ones are also worth rebuilding."""
-    gate = _gate(snapshot)
-    for row in DIGESTS.select(snapshot.db, f"ORDER BY seq DESC LIMIT {_RECHECKED}"):
-        if snapshot.access.clears(row.sensitivity) and gate.is_stale(row):
-            yield Subject(row.kind, row.label, row.scope, row.sensitivity)
+class Drafter:
+    """Finds and drafts digests with one gate, so the claims behind an episode are weighed once."""
 
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot, self._gate = snapshot, _gate(snapshot)
 
-def wanting(snapshot: Snapshot, rows: Iterable[EpisodeRow]) -> Iterator[Subject]:
-    """The subjects of some old episodes whose digests are stale or gone."""
-    gate = _gate(snapshot)
-    for subject in dict.fromkeys(subjects_of(rows)):
-        if all(map(gate.is_stale, _stored(snapshot, subject))):
-            yield subject
+    def due(self, new: Collection[Subject], touched: Iterable[EpisodeRow]) -> list[Subject]:
+        """The subjects of new episodes, then those whose digests are stale or gone."""
+        due = dict.fromkeys(new)
+        for subject in dict.fromkeys(subjects_of(touched)):
+            stored = _stored(self._snapshot, subject)
+            if subject not in due and all(map(self._gate.is_stale, stored)):
+                due[subject] = None
+        # Recall withholds any stale digest. The recent ones are also worth rebuilding.
+        retold = {subject.narrative for subject in due}
+        for row in DIGESTS.select(self._snapshot.db, f"ORDER BY seq DESC LIMIT {_RECHECKED}"):
+            subject = Subject(row.kind, row.label, row.scope, row.sensitivity)
+            if subject in due or subject in retold:
+                continue
+            if self._snapshot.access.clears(row.sensitivity) and self._gate.is_stale(row):
+                due[subject] = None
+        return list(due)
 
+    def drafts(self, subjects: Iterable[Subject]) -> Drafts:
+        return {each: self._draft(each) for each in subjects if each.kind != NARRATIVE}
 
-def drafts(snapshot: Snapshot, subjects: Iterable[Subject]) -> Drafts:
-    gate = _gate(snapshot)
-    return {each: _digest(snapshot, gate, each) for each in subjects if each.kind != NARRATIVE}
+    def _draft(self, subject: Subject) -> DigestRow | None:
+        snapshot = self._snapshot
+        rows = _latest_episodes(snapshot, subject)
+        if len(rows) < _FEWEST_EPISODES:
+            return None
+        heat = heat_of(snapshot.db, (row.seq for row in rows))
+        in_use = [row for row in rows if heat[row.seq].quarantined_at is None]
+        if not (chosen := summarise(snapshot, in_use, self._gate.may_be_summed_up)):
+            return None
+        evidence = tuple(dict.fromkeys(each.episode.id for each in chosen))
+        return _row(subject, "\n".join(map(str, chosen)), rows[-1].at, rows[0].at, evidence)
 
 
 def narratives(snapshot: Snapshot, subjects: Iterable[Subject]) -> dict[Subject, list[Month]]:
     """For each scope and level among these subjects, the latest months that can be told."""
     gate, told = _gate(snapshot), {}
     latest = f"WHERE kind = ? AND {_FILED} ORDER BY label DESC, seq DESC LIMIT {_MONTHS_TOLD}"
-    for subject in dict.fromkeys(each._replace(kind=NARRATIVE, label="") for each in subjects):
+    for subject in dict.fromkeys(each.narrative for each in subjects):
         months = DIGESTS.select(snapshot.db, latest, MONTH, *subject.filing)
         fresh = (row for row in reversed(months) if not gate.is_stale(row))
         told[subject] = [Month(row, headline(snapshot, row)) for row in fresh]
@@ -156,18 +179,6 @@ def _stored(snapshot: Snapshot, subject: Subject) -> list[DigestRow]:
 
 def _gate(snapshot: Snapshot) -> Gate:
     return Gate(snapshot, Presenter(snapshot.world()))
-
-
-def _digest(snapshot: Snapshot, gate: Gate, subject: Subject) -> DigestRow | None:
-    rows = _latest_episodes(snapshot, subject)
-    if len(rows) < _FEWEST_EPISODES:
-        return None
-    heat = heat_of(snapshot.db, (row.seq for row in rows))
-    in_use = [row for row in rows if heat[row.seq].quarantined_at is None]
-    if not (chosen := summarise(snapshot, in_use, gate.may_be_summed_up)):
-        return None
-    evidence = tuple(dict.fromkeys(each.episode.id for each in chosen))
-    return _row(subject, "\n".join(map(str, chosen)), rows[-1].at, rows[0].at, evidence)
 
 
 def _latest_episodes(snapshot: Snapshot, subject: Subject) -> list[EpisodeRow]:

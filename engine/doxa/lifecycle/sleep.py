@@ -114,13 +114,18 @@ class Sleep:
         with self._reading() as snapshot:
             last, epoch = cursor(snapshot, CONSOLIDATED), snapshot.setup.epoch
             deferred, touched = marked(snapshot, DEFERRED), marked(snapshot, REDIGEST)
-            subjects = [*digesting.wanting(snapshot, touched), *digesting.outdated(snapshot)]
+            new: dict[digesting.Subject, None] = {}
             for rows in batched(chain(deferred, _undigested(snapshot, last))):
                 self._report.forget_requests.extend(_forget_requests(snapshot, rows))
-                subjects = list(dict.fromkeys([*digesting.subjects_of(rows), *subjects]))
-        for some in batched(dict.fromkeys(subjects), _DIGESTS_AT_ONCE):
+                new |= dict.fromkeys(digesting.subjects_of(rows))
+            drafter = digesting.Drafter(snapshot)
+            subjects = drafter.due(new, touched)
+            made = drafter.drafts(subjects[:_DIGESTS_AT_ONCE])
+        self._store(made, epoch)
+        # Each further batch has its own read, since a long one would hold up an erasure.
+        for some in batched(subjects[_DIGESTS_AT_ONCE:], _DIGESTS_AT_ONCE):
             with self._reading() as snapshot:
-                made = digesting.drafts(snapshot, some)
+                made = digesting.Drafter(snapshot).drafts(some)
             self._store(made, epoch)
         self._store(self._narratives(subjects), epoch)
         with self._writing() as writer:
