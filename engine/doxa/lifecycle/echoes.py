@@ -10,7 +10,7 @@ from doxa.model.time import DAY
 from doxa.model.words import words
 from doxa.reasoning.check import check
 from doxa.reasoning.presenter import Presenter
-from doxa.storage.tables import DIGESTS, marks
+from doxa.storage.tables import DIGESTS, citing
 from doxa.tenant.snapshot import Snapshot
 
 _FRAME = re.compile(r"<memory>.*?(?:</memory>|\Z)", re.DOTALL)
@@ -36,6 +36,8 @@ def is_echo(snapshot: Snapshot, episode: EpisodeRow, draft: ClaimRow) -> bool:
         if verdict is Verdict.CONSISTENT:
             return True
     # People do say a thing twice, so the same words are an echo only if they were just recalled.
+    if not snapshot.ledger.claims(draft.relation, draft.subject, draft.value, 1):
+        return False
     if not (traces := _traces_before(snapshot, episode)):
         return False
     repeated = [
@@ -66,8 +68,8 @@ def _carriers(snapshot: Snapshot, presenter: Presenter, claims: list[ClaimRow]) 
     facts = {presenter.runs.of(claim)[0].id for claim in latest}
     if not (episodes := list({id for claim in latest for id in claim.evidence})):
         return facts
-    citing = f"WHERE seq IN (SELECT citing FROM citations WHERE cited IN ({marks(episodes)}))"
-    return {*facts, *episodes, *(row.id for row in DIGESTS.select(snapshot.db, citing, *episodes))}
+    digests = DIGESTS.select(snapshot.db, citing(episodes), *episodes)
+    return {*facts, *episodes, *(row.id for row in digests)}
 
 
 def _plain(text: str | None) -> str:

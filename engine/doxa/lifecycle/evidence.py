@@ -17,13 +17,12 @@ from doxa.model.speakers import is_machine
 from doxa.model.terms import IRI, Term
 from doxa.model.time import Instant
 from doxa.model.vocabulary import DOXA, OWL, RDFS
-from doxa.storage.tables import EPISODES, MARKS
+from doxa.storage.tables import EPISODES, MARKS, citing
 from doxa.tenant.drafts import Drafts, Statement, statement
 from doxa.tenant.filing import Filing
 from doxa.tenant.remember import remember
 from doxa.tenant.writer import Writer
 
-_CITING = "WHERE seq IN (SELECT citing FROM citations WHERE cited = ?)"
 _MOST_OUTDATED = 50
 
 
@@ -65,7 +64,7 @@ class EvidenceGate:
         writer, muted = self._writer, "WHERE kind = ? AND seq = ? AND detail = ?"
         if MARKS.one(writer.db, muted, MUTED, row.seq, draft.relation):
             raise InputError("what this episode says of that relation was forgotten")
-        if _gist(draft) in map(_gist, writer.ledger.select(_CITING, row.id)):
+        if _gist(draft) in map(_gist, writer.ledger.select(citing([row.id]), row.id)):
             raise InputError("a claim that says this already cites the episode")
         if is_echo(writer, row, draft):
             raise InputError("it repeats what memory gave out, and an echo is not evidence")

@@ -16,7 +16,7 @@ from doxa.model.rows import MUTED, EpisodeRow, ProcedureRow
 from doxa.model.speakers import is_machine
 from doxa.model.terms import name_key
 from doxa.model.words import terms
-from doxa.storage.tables import EPISODES, MARKS, PROCEDURES, batched, marks
+from doxa.storage.tables import EPISODES, MARKS, PROCEDURES, batched, citing
 from doxa.tenant import procedures
 from doxa.tenant.filing import Filing
 from doxa.tenant.writer import Writer
@@ -140,8 +140,7 @@ class Lessons:
         self, kinds: list[ProcedureKind], rows: list[EpisodeRow]
     ) -> ProcedureRow | None:
         for ids in batched((row.id for row in reversed(rows)), _MOST_LOOKED_UP):
-            citing = f"WHERE seq IN (SELECT citing FROM citations WHERE cited IN ({marks(ids)}))"
-            for known in PROCEDURES.select(self._writer.db, f"{citing} ORDER BY seq", *ids):
+            for known in PROCEDURES.select(self._writer.db, f"{citing(ids)} ORDER BY seq", *ids):
                 if known.derived and known.kind in kinds:
                     return known
         return None

@@ -28,7 +28,7 @@ class Outcome(NamedTuple):
     @classmethod
     def of(cls, row: EpisodeRow) -> Outcome:
         said = terms(without_recalled(row.text[:_LONGEST_TEXT]))
-        telling = frozenset(term for term in said if not any(map(str.isdigit, term)))
+        telling = frozenset(t for t in said if t.isalpha() or not any(map(str.isdigit, t)))
         return cls(row, telling - _VERDICTS, frozenset(map(name_key, row.cues)))
 
     @property

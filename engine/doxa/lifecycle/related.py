@@ -13,7 +13,7 @@ from doxa.model.errors import NotFoundError
 from doxa.model.records import Episode, Procedure
 from doxa.model.rows import ALIAS, EpisodeRow, LinkRow, ProcedureRow
 from doxa.model.terms import name_key
-from doxa.storage.tables import EPISODES, LINKS, PROCEDURES
+from doxa.storage.tables import EPISODES, LINKS, PROCEDURES, citing
 from doxa.tenant import episodes, procedures
 from doxa.tenant.snapshot import Snapshot
 
@@ -22,7 +22,6 @@ CAUSE, SELF, EFFECT, RELATED = "cause", "self", "effect", "related"
 _ROLES = {"causes": (EFFECT, CAUSE), "caused_by": (CAUSE, EFFECT), "related": (RELATED, RELATED)}
 _MOST_REACHED = 500
 _WEIGHT_DIGITS = 3
-_CITING = "WHERE seq IN (SELECT citing FROM citations WHERE cited = ?) ORDER BY seq"
 
 _When = Callable[[int], tuple[datetime, int]]
 
@@ -140,7 +139,8 @@ class _Web:
         if isinstance(row := self._row(seq), EpisodeRow):
             causes = EPISODES.among(db, "id", row.caused_by)
             edges += (_Edge(each.seq, CAUSE, 1.0) for each in causes)
-            edges += (_Edge(each.seq, EFFECT, 1.0) for each in EPISODES.select(db, _CITING, row.id))
+            effects = EPISODES.select(db, f"{citing([row.id])} ORDER BY seq", row.id)
+            edges += (_Edge(each.seq, EFFECT, 1.0) for each in effects)
         return edges
 
     def record(self, seq: int) -> Episode | Procedure | None:

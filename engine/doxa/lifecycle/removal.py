@@ -9,13 +9,13 @@ from doxa.lifecycle.erasure_plan import ErasurePlan, Record, is_derived
 from doxa.lifecycle.leftovers import drop_leftovers
 from doxa.lifecycle.mentions import candidates
 from doxa.lifecycle.phrases import Phrases
+from doxa.lifecycle.progress import EXTRACTED, cursor
 from doxa.lifecycle.striking import strike_from_documents
 from doxa.lifecycle.versions import close_ranks, hold_versions_back
 from doxa.model.rows import (
     MUTED,
     REDIGEST,
     RETRY,
-    SLEEP_CURSORS,
     ClaimRow,
     DigestRow,
     EpisodeRow,
@@ -128,10 +128,10 @@ def _mutings(snapshot: Snapshot, plan: ErasurePlan) -> Iterator[MarkRow]:
     relations = {claim.relation for claim in plan.facts if traits(claim.relation).declared}
     if not relations or plan.mentions.phrases:
         return
-    values, cursor = Phrases(plan.values), int(tables.setting(db, SLEEP_CURSORS[0]) or 0)
+    values, read_through = Phrases(plan.values), cursor(snapshot, EXTRACTED)
     retries = {mark.seq for mark in tables.MARKS.among(db, "kind", [RETRY])}
     found = candidates(db, values, "episodes", "seq", ["text"])
-    unread = [seq for seq in found if seq > cursor or seq in retries]
+    unread = [seq for seq in found if seq > read_through or seq in retries]
     for episode in tables.EPISODES.among(db, "seq", unread):
         if values.in_text(episode.text):
             yield from (MarkRow(episode.seq, MUTED, relation) for relation in relations)

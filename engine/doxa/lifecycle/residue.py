@@ -15,7 +15,6 @@ from doxa.tenant.snapshot import Access, Snapshot
 
 _LONGEST_NEEDLE = 120
 _WORD = re.compile(r"[^\W_]{2,}")
-_RECORD_TABLES = ("claims", *(table.name for table in tables.TEXT_TABLES))
 # A row of these is rightly there only while its record is, and every record has a seal.
 _PER_RECORD = ("cues", "links")
 _SMALL = ("documents", "settings", "tokens", "signature", "working", "trust", "loads")
@@ -53,7 +52,7 @@ def _live_contents(db: Transaction, sought: list[bytes]) -> Iterator[bytes]:
     if len(sought) <= _MOST_LOOKED_UP:
         yield from _indexed_under(db, sought)
     rest = (table.name for table in tables.PLAIN_TABLES)
-    for name in dict.fromkeys((*_SMALL, "names", *reversed(_RECORD_TABLES), *rest)):
+    for name in dict.fromkeys((*_SMALL, "names", *reversed(tables.RECORD_TABLE_NAMES), *rest)):
         live = " WHERE seq IN (SELECT seq FROM seals)" if name in _PER_RECORD else ""
         yield from _text_of(db.execute(f"SELECT * FROM {name}{live}"))
     yield from db.other_contents()
@@ -66,7 +65,7 @@ def _indexed_under(db: Transaction, sought: list[bytes]) -> Iterator[bytes]:
     for term in {term for needle in sought for term in terms(needle.decode())}:
         postings = db.postings(term).split(",", _ROWS_PER_TERM)[:_ROWS_PER_TERM]
         seqs = [int(seq) for seq in postings if seq]
-        for name in _RECORD_TABLES if seqs else ():
+        for name in tables.RECORD_TABLE_NAMES if seqs else ():
             found = db.execute(f"SELECT * FROM {name} WHERE seq IN ({tables.marks(seqs)})", seqs)
             for text in _text_of(found.fetchall()):
                 yield from (text, f" {term} ".encode())

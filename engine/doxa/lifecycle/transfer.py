@@ -39,7 +39,7 @@ def copy_tenant(source: Access, target: Access, overwrite: bool) -> None:
 
 
 def _count(snapshot: Snapshot) -> int:
-    names = ("claims", *(table.name for table in tables.TEXT_TABLES))
+    names = tables.RECORD_TABLE_NAMES
     return sum(snapshot.db.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in names)
 
 

@@ -108,6 +108,11 @@ def marks(values: Sequence[object]) -> str:
     return ", ".join("?" * len(values))
 
 
+def citing(ids: Sequence[str]) -> str:
+    """The clause for the records that cite any of these, which are its parameters."""
+    return f"WHERE seq IN (SELECT citing FROM citations WHERE cited IN ({marks(ids)}))"
+
+
 def batched(items: Iterable[Item], size: int = PAGE) -> Iterator[list[Item]]:
     batch = []
     for item in items:
@@ -150,6 +155,7 @@ MARKS = Table("marks", MarkRow)
 LOG = Table("log", LogRow)
 
 TEXT_TABLES: tuple[Table[Any], ...] = (EPISODES, PROCEDURES, DIGESTS)
+RECORD_TABLE_NAMES = ("claims", *(table.name for table in TEXT_TABLES))
 PLAIN_TABLES: tuple[Table[Any], ...] = (
     *(CHANGES, NAMES, RULINGS, SIGNATURE, TRUST, DOCUMENTS, LOADS, CUES, LINKS, HEAT),
     *(CLOSED_SCOPES, WORKING, TRACES, MARKS, LOG),
