@@ -21,6 +21,7 @@ TURNS_PER_THREAD = 20
 NEW_EPISODES = 100
 ROUNDS = 5
 WRITES = 500
+STORED = {"claims": "accepted", "aliases": "aliases", "digests": "digests"}
 
 SYLLABLES = "ka lo mi ren tor vel sha du bri no fal quin zo pa ther ul".split()
 CITIES = "Porto Graz Oslo Leeds Lyon Turin Austin Osaka".split()
@@ -96,18 +97,25 @@ def compare_writes(memory):
     print(f"remember, median: {milliseconds(remembered)}")
 
 
+def timed_sleep(memory):
+    """Counts stand for the report, which would stay in memory and slow the garbage collector."""
+    report, cpu, clock = timed(memory.sleep)
+    return {kind: len(getattr(report, field)) for kind, field in STORED.items()}, cpu, clock
+
+
 def measure_sleep(memory, folder, size):
     load_turns(memory, folder, 0, size)
-    report, cpu, clock = timed(memory.sleep)
+    stored, cpu, clock = timed_sleep(memory)
     print(
-        f"first sleep over {size:,} episodes ({len(report.accepted):,} claims): "
+        f"first sleep over {size:,} episodes ({stored['claims']:,} claims): "
         f"{size / cpu:,.0f} a second of CPU, {size / clock:,.0f} by the clock"
     )
     runs = []
     for number in range(ROUNDS):
         load_turns(memory, folder, size + number * NEW_EPISODES, NEW_EPISODES)
-        runs.append(timed(memory.sleep))
-    print(f"  then {NEW_EPISODES} new episodes, median: {milliseconds(runs)}")
+        runs.append(timed_sleep(memory))
+    work = ", ".join(f"{median(run[0][kind] for run in runs)} {kind}" for kind in STORED)
+    print(f"  then {NEW_EPISODES} new episodes, median: {milliseconds(runs)} ({work})")
 
 
 def main():
