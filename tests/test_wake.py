@@ -47,6 +47,7 @@ def test_each_record_is_in_its_section(lived):
     assert str(wake) == wake.text
 
 
+@pytest.mark.sqlite_only
 def test_every_budget_is_kept(lived):
     whole = lived.wake().text
     for budget in range(count_tokens(whole) + 4):
