@@ -190,6 +190,11 @@ def test_a_range_types_a_value_until_it_is_removed(run):
     assert re.search(r"^age +1 +undeclared", run("relations").out, re.MULTILINE)
 
 
+def test_define_keeps_a_relations_logic_unless_it_gives_some(run):
+    assert run("define", "livesIn", "--alt-labels", "digs", "--json").json["functional"]
+    assert not run("define", "livesIn", "--no-functional", "--json").json["functional"]
+
+
 def test_rejected_rows_fail_a_load_that_keeps_the_rest(run, write):
     rows = write("rows.csv", "subject,relation,value,since\na,likes,b,2020\na,likes,c,soon\n")
     ran = run("load", rows)

@@ -197,3 +197,10 @@ def test_a_storage_fault_does_not_show_the_servers_paths(tmp_path):
         response = site.bearing(secret).get("/v1/facts")
     assert refusal(response) == (503, "StorageError")
     assert str(tmp_path) not in response.text
+
+
+def test_define_keeps_a_relations_logic_unless_it_gives_some(site):
+    client = site.client()
+    for given, functional in (({"alt_labels": ["digs"]}, True), ({"functional": False}, False)):
+        defined = ok(client.post("/v1/relations", json={"relation": "livesIn", **given}))
+        assert defined["functional"] is functional

@@ -6,13 +6,11 @@ from collections.abc import Sequence
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from typer import Option
-
 import doxa
 from doxa.cli import options, output, views
 from doxa.cli.call import Call
 from doxa.cli.exits import Exit
-from doxa.cli.options import argument, flag, text
+from doxa.cli.options import argument, switch, text
 from doxa.cli.values import duration
 from doxa.cli.verbs import Verbs
 from doxa.cli.views import count
@@ -27,16 +25,16 @@ File = Annotated[str, argument("An ontology in Turtle or another RDF syntax.")]
 def define(
     call: Call,
     relation: options.Relation,
-    functional: Annotated[bool, flag("--functional", "One value at a time.")] = False,
-    timeless: Annotated[bool, flag("--timeless", "True at all times, as a birth date.")] = False,
+    functional: Annotated[bool | None, switch("One value at a time.")] = None,
+    timeless: Annotated[bool | None, switch("True at all times, as a birth date.")] = None,
     inverse_functional: Annotated[
-        bool, flag("--inverse-functional", "One subject at a time for each value.")
-    ] = False,
-    symmetric: Annotated[bool, flag("--symmetric", "Holds both ways.")] = False,
-    asymmetric: Annotated[bool, flag("--asymmetric", "Never holds both ways.")] = False,
-    transitive: Annotated[bool, flag("--transitive", "Carries along a chain.")] = False,
-    irreflexive: Annotated[bool, flag("--irreflexive", "Relates nothing to itself.")] = False,
-    merges: Annotated[bool, flag("--merges", "Two values are one entity, not rivals.")] = False,
+        bool | None, switch("One subject at a time for each value.")
+    ] = None,
+    symmetric: Annotated[bool | None, switch("Holds both ways.")] = None,
+    asymmetric: Annotated[bool | None, switch("Never holds both ways.")] = None,
+    transitive: Annotated[bool | None, switch("Carries along a chain.")] = None,
+    irreflexive: Annotated[bool | None, switch("Relates nothing to itself.")] = None,
+    merges: Annotated[bool | None, switch("Two values are one entity, not rivals.")] = None,
     inverse_of: Annotated[str | None, text("The same, read backwards.", "RELATION")] = None,
     subproperty_of: Annotated[str | None, text("What it implies.", "RELATION")] = None,
     refines_along: Annotated[
@@ -50,13 +48,12 @@ def define(
     example: Annotated[str | None, text("A sentence that uses it.")] = None,
     phrases: Annotated[list[str] | None, text("A pattern that states it. Repeatable.")] = None,
     sensitivity: options.Sensitivity = None,
-    constraint: Annotated[
-        bool | None, Option(help="Whether it limits what may be suggested.", show_default=False)
-    ] = None,
+    constraint: Annotated[bool | None, switch("It limits what may be suggested.")] = None,
+    constraint_if_denied: Annotated[bool | None, switch("Only a denial of it does.")] = None,
     fresh_for: Annotated[str | None, text("How long a value stays fresh, as 30d.", "SPAN")] = None,
     keep_for: Annotated[str | None, text("How long a value is kept, as 52w.", "SPAN")] = None,
 ) -> None:
-    """Declare a relation without Turtle, in place of any earlier logic for it."""
+    """Declare or amend a relation. Any logic that is given replaces all of the earlier."""
     fresh, kept = duration(fresh_for, "fresh_for"), duration(keep_for, "keep_for")
     defined = call.memory.define(
         relation,
@@ -80,6 +77,7 @@ def define(
         phrases=phrases or (),
         sensitivity=sensitivity,
         constraint=constraint,
+        constraint_if_denied=constraint_if_denied,
         fresh_for=fresh,
         keep_for=kept,
     )

@@ -17,6 +17,11 @@ def flag(name: str, help: str) -> Any:
     return Option(name, help=help)
 
 
+def switch(help: str) -> Any:
+    """`--name` or `--no-name`, for an argument that may also be left unsaid."""
+    return Option(help=help, show_default=False)
+
+
 def argument(help: str) -> Any:
     return Argument(help=help, show_default=False)
 
@@ -88,7 +93,5 @@ Cues = Annotated[
 
 Limit = Annotated[int, Option(help="The most to list.", metavar="COUNT")]
 DryRun = Annotated[bool, flag("--dry-run", "Show what would happen, and change nothing.")]
-Progress = Annotated[
-    bool | None, Option(help="Show a bar. Default: on a terminal.", show_default=False)
-]
+Progress = Annotated[bool | None, switch("Show a bar. Default: on a terminal.")]
 Format = Annotated[str | None, text("The file's format, where its name does not tell.", "NAME")]

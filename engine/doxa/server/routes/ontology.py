@@ -20,14 +20,14 @@ _BY_NAME = attrgetter("name")
 
 class DefineRequest(fields.Fields):
     relation: str = Field(examples=["favouriteTea"])
-    functional: StrictBool = Field(False, description="It has one value at a time.")
-    timeless: StrictBool = False
-    inverse_functional: StrictBool = False
-    symmetric: StrictBool = False
-    asymmetric: StrictBool = False
-    transitive: StrictBool = False
-    irreflexive: StrictBool = False
-    merges: StrictBool = False
+    functional: StrictBool | None = Field(None, description="It has one value at a time.")
+    timeless: StrictBool | None = None
+    inverse_functional: StrictBool | None = None
+    symmetric: StrictBool | None = None
+    asymmetric: StrictBool | None = None
+    transitive: StrictBool | None = None
+    irreflexive: StrictBool | None = None
+    merges: StrictBool | None = None
     inverse_of: str | None = None
     subproperty_of: str | None = None
     refines_along: str | None = None
@@ -40,6 +40,7 @@ class DefineRequest(fields.Fields):
     phrases: list[str] = Field([])
     sensitivity: Sensitivity | None = None
     constraint: StrictBool | None = None
+    constraint_if_denied: StrictBool | None = None
     fresh_for: timedelta | None = Field(None, description="An ISO 8601 duration, such as `P30D`.")
     keep_for: timedelta | None = Field(None, description="An ISO 8601 duration, such as `P30D`.")
 
@@ -52,7 +53,7 @@ def relations(caller: Caller, query: Annotated[Paged, Query()]) -> Page[Relation
 
 @routes.post("/relations", Right.MANAGE)
 def define(caller: Caller, body: DefineRequest) -> Relation:
-    """Declares a relation, in place of any earlier logic for it."""
+    """Declares or amends a relation. Any logic that is given replaces all of the earlier."""
     return caller.memory.define(**body.model_dump())
 
 
