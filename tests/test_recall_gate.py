@@ -186,3 +186,58 @@ def test_stored_text_cannot_leave_its_frame(memory):
 def test_bad_arguments_are_named(memory, bad):
     with pytest.raises(doxa.InputError, match=next(iter(bad))):
         memory.recall("anything", **bad)
+
+
+@pytest.mark.parametrize(
+    ("said", "given"),
+    [
+        (
+            "I live in Leeds and my locker code is 4471.",
+            "I live in [out of date] and my locker code is 4471.",
+        ),
+        (
+            "My locker code is 4471. I live in leeds.",
+            "My locker code is 4471. I live in [out of date].",
+        ),
+    ],
+)
+def test_the_rest_of_an_outdated_episode_still_answers_other_questions(memory, said, given):
+    episode = memory.observe(said, at="2025-03")
+    memory.remember("Noor", "livesIn", "Leeds", since="2025-03", evidence=[episode])
+    memory.remember("Noor", "livesIn", "York", since="2025-06")
+
+    (item,) = memory.recall("what is my locker code?").items
+
+    assert (item.text, item.record.text, item.action) == (given, given, "context")
+    for question in ("where do I live?", "is my locker where I live?", "Leeds"):
+        assert reasons(memory.recall(question))[episode.id] == "superseded"
+
+
+def test_an_episode_is_withheld_whole_if_its_outdated_value_cannot_be_found_in_it(memory):
+    episode = memory.observe("I live in the capital. My locker code is 4471.", at="2025-03")
+    memory.remember("Noor", "livesIn", "Lisbon", since="2025-03", evidence=[episode])
+    memory.remember("Noor", "livesIn", "York", since="2025-06")
+
+    assert reasons(memory.recall("locker code")) == {episode.id: "superseded"}
+
+
+def test_a_fact_whose_ends_the_question_names_is_an_answer(memory):
+    memory.remember("Noor", "likes", "jazz")
+    memory.remember("Noor", "dislikes", "tea")
+
+    assert actions(memory.recall("do I like tea?"))["tea"] == "answer"
+
+
+def test_a_reply_comes_with_its_question_and_the_rest_of_the_chat_does_not(memory):
+    turns = [
+        ("Noor", "Yoga has moved to Mondays."),
+        ("Ivo", "Which hotel did you book in Lisbon?"),
+        ("Noor", "The Alfama."),
+        ("Noor", "I need new shoes."),
+    ]
+    for speaker, text in turns:
+        memory.observe(text, speaker=speaker, thread="chat")
+
+    found = {item.text for item in memory.recall("my Lisbon hotel").items}
+
+    assert found == {"Which hotel did you book in Lisbon?", "The Alfama."}

@@ -105,9 +105,10 @@ def test_a_digest_that_adds_something_is_given_once_after_its_source(memory):
     memory.observe(BOAT[0], at="2025-03-02")
     memory.observe("Petra repainted the kitchen ceiling.", at="2025-03-09")
     memory.sleep()
-    recall = memory.recall("regatta rudder")
+    recall = memory.recall("recap the regatta rudder")
     assert recall.items[0].text == BOAT[0]
     assert digests_in(recall) == recall.items[1:2] != []
+    assert [item.text for item in memory.recall("regatta rudder").items] == [BOAT[0]]
 
 
 def test_rebuilt_digests_leave_recall(memory):

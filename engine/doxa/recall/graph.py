@@ -57,7 +57,7 @@ class _Facts:
             self._add(hop.fact, self._features(hop)).constraint |= self._constrains(hop, touched)
         for claim in hits:
             self._add(claim, {"relation": self._interest.match.get(claim.relation, 0.0) / 2})
-        answers = settling or list(filter(self._may_answer, hops))
+        answers = [*(settling or filter(self._may_answer, hops)), *filter(self._is_spelt_out, hops)]
         relevant = {key for hop in answers for key in (*hop.start.route, key_of(hop.fact))}
         matching = set(self._match_own_words())
         if not settling:
@@ -125,6 +125,13 @@ class _Facts:
         if surest < _SURE * len(self._topic):
             return []
         return [hop for hop in whole if hop.sureness >= _AS_GOOD * surest]
+
+    def _is_spelt_out(self, hop: Hop) -> bool:
+        """Whether the query names both ends: "do I like tea?" is answered by "dislikes tea" too."""
+        search, (_, relation, value) = self._search, triple_of(hop.fact)
+        own = not hop.start.named and not hop.start.route and search.question.first_person
+        named = any(each.entity == value for each in search.mentions)
+        return own and named and not hop.backward and relation not in NAMING
 
     def _may_answer(self, hop: Hop) -> bool:
         start = hop.start

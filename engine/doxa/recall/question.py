@@ -41,6 +41,7 @@ _BYGONE = _pattern(r"(?:my|our|your|his|her|their|the|s) (?:old|last(?! name)|pa
 _OWN = _pattern(r"(?:my|our) (\w+(?: \w+)?)|(?:i|we)(?: am|'m| are| not| currently| still)* (\w+)")
 _FAILURE = _pattern(r"fail\w*|wrong|broke\w*|errors?|didn.t work|problems?|unsuccessful")
 _WHEN = _pattern("when|how long|what (?:day|date|time|year|month)|which (?:day|year|month)")
+_OVERVIEW = _pattern(r"summar\w+|sum up|recap|overview|digest|so far|lately|recently|catch me up")
 _CLAUSE_END = re.compile(r"[,;:.?!\n]|\b(?:and|but|or|so|because)\b", re.IGNORECASE)
 EVENT_TERMS = frozenset(
     terms(
@@ -78,6 +79,12 @@ class Question:
         self.period = period_in(rest, now)
         self.past = _past(rest, self.period, now, relation_terms)
         """The time that it is about, if that is not the present."""
+
+    @property
+    def wants_overview(self) -> bool:
+        """Whether it asks what went on, and not for one thing."""
+        events = self.intent is Intent.WHAT_HAPPENED or self.period is not None
+        return events or bool(_OVERVIEW.search(self._rest))
 
     @cached_property
     def clauses(self) -> list[set[str]]:

@@ -40,11 +40,14 @@ def _wording(record: Record) -> tuple[object, ...]:
     return (record.text,) if isinstance(record, Digest) else (record.id,)
 
 
-def behind_its_sources(item: Item, items: Sequence[Item]) -> Item | None:
-    """A digest ranks under each of its sources, and adds nothing if all of them are here."""
+def behind_its_sources(item: Item, items: Sequence[Item], overview: bool) -> Item | None:
+    """A digest ranks under each of its sources, and adds nothing if all of them are here.
+
+    Unless an `overview` is wanted, one source is enough: it is why the digest matched.
+    """
     if not isinstance(item.record, Digest):
         return item
     scores = [each.score for each in items if each.id in item.record.evidence]
-    if len(scores) == len(item.record.evidence):
+    if len(scores) >= (len(item.record.evidence) if overview else 1):
         return None
     return replace(item, score=min([item.score, *(score - _JUST_UNDER for score in scores)]))

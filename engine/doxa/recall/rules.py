@@ -26,6 +26,8 @@ _COMMANDING = frozenset(
 )
 # The similarity that is enough: with a term in common, and with none.
 _WITH_A_TERM, _ALONE = 0.45, 0.5
+# Under this, a lone shared word has another sense, as in "force push" and "air force".
+_SAME_SENSE = 0.2
 # With only a name in common, what is left of each must be this alike. A request needs less than
 # a plain enquiry does, as a missed rule costs more there.
 _BEYOND_A_NAME, _BEYOND_A_NAME_IN_AN_ENQUIRY = 0.25, 0.4
@@ -50,13 +52,14 @@ def applicable_rules(search: Search) -> Positions:
     names.update(terms(" ".join(CAPITALISED.findall(query))))
     governed = [catalog.rule_terms[seq] - _COMMANDING for seq in catalog["seq"][rules].tolist()]
     alike = search.probe.similarity(rules).tolist()
+    unalike = search.probe.reaches(rules) & (np.array(alike) < _SAME_SENSE)
     applies = search.cues.scores[rules] > 0
     by_name: dict[frozenset[str], list[int]] = {}
     for index, rule in enumerate(governed):
         # A shared name is not enough: a rule about emailing Ivo has no say in where he lives.
         if (shared := rule & said) and shared <= names and shared != rule:
             by_name.setdefault(frozenset(shared), []).append(index)
-        else:
+        elif len(shared) != 1 or shared == rule or not unalike[index]:
             applies[index] |= _applies(rule, said, names, alike[index])
     for name, indexes in by_name.items():
         applies[indexes] |= _alike_beyond(search, name, rules[indexes])

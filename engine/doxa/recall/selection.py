@@ -43,7 +43,8 @@ def select(search: Search, draw: int) -> Selection:
     selection = Selection(search.question.intent, search.cues.by_own_cue)
     for candidates in (fact_candidates(search), text_candidates(search)):
         _admit(search, _explored(search, candidates, draw), selection)
-    placed = (behind_its_sources(item, selection.items) for item in selection.items)
+    overview = search.question.wants_overview
+    placed = (behind_its_sources(item, selection.items, overview) for item in selection.items)
     selection.items = [item for item in placed if item is not None]
     for item in selection.items:
         selection.withheld.pop(item.id, None)

@@ -35,7 +35,9 @@ _SIMILAR, _COVERED, _MIXED = 0.30, 0.45, 0.75
 _COVERED_ALONE = 0.3
 # A failure needs less evidence when failures are what is asked for.
 _FOR_A_FAILURE = 0.5
-# Once a turn is relevant, so are the others that score this share of what it does.
+# So does a turn in which the speaker of a relevant one goes on.
+_FOR_A_SEQUEL = 0.6
+# What a turn that is relevant by its place must score, as a share of what the best turn does.
 _NEAR_ENOUGH = 0.55
 
 
@@ -113,12 +115,22 @@ def _sure(search: Search, pool: Pool, evidence: Scores) -> Mask:
 
 
 def _in_context(search: Search, pool: Pool, scores: Scores, evidence: Scores) -> Mask:
-    """The turns that score nearly as well as the best relevant one, as a bare reply may."""
+    """The turns that are relevant by their place, as a bare reply is, and that score well.
+
+    Sharing a thread is not enough, since one chat covers many subjects.
+    """
     anchors: Mask = (evidence >= 1) & search.allowed[pool.positions] & pool.in_thread
     if not anchors.any():
         return anchors
     match = scores - ranker.WEIGHTS["authority"] * pool.features["authority"]
-    near: Mask = pool.in_thread & (match >= _NEAR_ENOUGH * match[anchors].max())
+    is_anchor = np.zeros(search.catalog.size + 1, np.bool_)
+    is_anchor[pool.positions[anchors]] = True
+    before, catalog = pool["before"], search.catalog
+    replies = np.any([catalog[voice][before] != pool[voice] for voice in ("speaker", "source")], 0)
+    follows = is_anchor[before] & (replies | (evidence >= _FOR_A_SEQUEL))
+    prompts = is_anchor[pool["after"]] & (pool["asks"] == 1)
+    placed = follows | prompts | (pool.features["speaker"] == 1)
+    near: Mask = pool.in_thread & placed & (match >= _NEAR_ENOUGH * match[anchors].max())
     return near
 
 
