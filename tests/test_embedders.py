@@ -50,7 +50,7 @@ def test_a_vector_depends_on_neither_batch_nor_thread(local):
 def test_nothing_is_loaded_before_the_first_text():
     run = python(
         "import sys; LocalEmbedder().embed_documents([])\n"
-        "print({'fastembed', 'numpy', 'huggingface_hub', 'urllib.request'} & set(sys.modules))"
+        "print({'onnxruntime', 'numpy', 'huggingface_hub', 'urllib.request'} & set(sys.modules))"
     )
     assert run.stdout == "set()\n"
 

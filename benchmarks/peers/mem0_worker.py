@@ -104,6 +104,9 @@ class MiniLM:
             dim=DIMENSIONS,
             model_file="onnx/model_quantized.onnx",
         )
+        # fastembed wants this beside the model, and doxa has no use for it.
+        settings = {"model_max_length": 512, "pad_token": "[PAD]"}
+        (Path(folder) / "tokenizer_config.json").write_text(json.dumps(settings))
         self._model = TextEmbedding(name, specific_model_path=folder, cache_dir=folder, threads=1)
         if cached:
             self.embed = cache(self.embed)

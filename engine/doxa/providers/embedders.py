@@ -13,14 +13,11 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 from doxa.model.errors import InputError, ProviderError
 from doxa.model.terms import require_text
 from doxa.providers.endpoint import Endpoint, require_name
-from doxa.providers.model_files import REPOSITORY, WEIGHTS, default_folder, ensure_model
+from doxa.providers.model_files import REPOSITORY, default_folder, ensure_model
 
 if TYPE_CHECKING:
-    from fastembed import TextEmbedding
+    from doxa.providers.encoder import Encoder
 
-# Our own name in fastembed's process-wide registry, where the host may have the plain one.
-_REGISTERED_NAME = "doxa/all-MiniLM-L6-v2"
-_DIMENSIONS = 384
 # The model reads 512 tokens. Cutting well beyond them saves tokenising a whole book.
 _LONGEST_TEXT = 16_384
 _MOST_WORKERS = 4
@@ -58,16 +55,14 @@ class LocalEmbedder:
         self._folder = None if folder is None else Path(folder).expanduser()
         self._download = download
         self._threads = _require_count(threads, "threads")
-        self._model: TextEmbedding | None = None
+        self._model: Encoder | None = None
 
     def __repr__(self) -> str:
         return f"LocalEmbedder({str(self._folder)!r})" if self._folder else "LocalEmbedder()"
 
     def embed_query(self, text: str) -> Sequence[float]:
         text = require_text(text, "the text to embed")
-        (vector,) = self._loaded().embed([text[:_LONGEST_TEXT]])
-        numbers: list[float] = vector.tolist()
-        return numbers
+        return self._loaded().encode(text[:_LONGEST_TEXT])
 
     def embed_documents(self, texts: Sequence[str]) -> Sequence[Sequence[float]]:
         # One text a run: the model quantises a batch as a whole, so neighbours shift a vector.
@@ -79,17 +74,19 @@ class LocalEmbedder:
         with ThreadPoolExecutor(workers, thread_name_prefix="doxa-embed") as pool:
             return list(pool.map(self.embed_query, texts))
 
-    def _loaded(self) -> TextEmbedding:
+    def _loaded(self) -> Encoder:
         if self._model is None:
             with _LOADING:
                 self._model = self._model or self._load()
         return self._model
 
-    def _load(self) -> TextEmbedding:
+    def _load(self) -> Encoder:
         try:
+            from doxa.providers.encoder import Encoder
+
             folder = self._folder or default_folder()
             ensure_model(folder, download=self._download)
-            return _open_model(folder, self._threads)
+            return Encoder(folder, self._threads)
         except ProviderError:
             raise
         except Exception as error:  # ONNX Runtime's errors have no narrower base.
@@ -154,30 +151,6 @@ class OpenAIEmbedder:
 
     def _fault(self, what: str) -> ProviderError:
         return ProviderError(f"{self._endpoint.base_url}/embeddings {what}")
-
-
-def _open_model(folder: Path, threads: int) -> TextEmbedding:
-    # ONNX Runtime reports to its maker unless this is set before it is imported.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    from fastembed import TextEmbedding
-    from fastembed.common.model_description import ModelSource, PoolingType
-
-    if all(known["model"] != _REGISTERED_NAME for known in TextEmbedding.list_supported_models()):
-        TextEmbedding.add_custom_model(
-            _REGISTERED_NAME,
-            pooling=PoolingType.MEAN,
-            normalization=True,
-            sources=ModelSource(hf=REPOSITORY),
-            dim=_DIMENSIONS,
-            model_file=WEIGHTS,
-        )
-    return TextEmbedding(
-        _REGISTERED_NAME,
-        specific_model_path=str(folder),
-        cache_dir=str(folder),  # Or it would make one in the temporary folder.
-        threads=threads,
-        providers=["CPUExecutionProvider"],
-    )
 
 
 def _require_texts(texts: Sequence[str]) -> list[str]:

@@ -10,13 +10,13 @@ from pathlib import Path
 from doxa.model.errors import ProviderError
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+TOKENIZER = "tokenizer.json"
 WEIGHTS = "onnx/model_quantized.onnx"
 
 # Pinned, since every stored vector carries an id that stands for exactly these files.
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _SHA256 = {
-    "tokenizer_config.json": "9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3",
-    "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
     WEIGHTS: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
 }
 _MEGABYTES = 24
