@@ -23,7 +23,7 @@ class Ran(NamedTuple):
 @pytest.fixture
 def run(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    for name in "STORE TENANT DEBUG EMBEDDER_URL EXTRACTOR EXTRACTOR_URL".split():
+    for name in "STORE TENANT POLICY DEBUG EMBEDDER_URL EXTRACTOR EXTRACTOR_URL".split():
         monkeypatch.delenv(f"DOXA_{name}", raising=False)
     monkeypatch.setenv("DOXA_EMBEDDER", "none")
     return lambda *words: Ran(main(map(str, words)), *capsys.readouterr())

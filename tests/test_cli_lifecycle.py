@@ -213,3 +213,29 @@ def test_stored_text_stays_text(run):
         out = run(*words).out
         assert "forged" in out
         assert not set("\x1b\x9b\u202e\r") & set(out) and "\n- forged" not in out
+
+
+def test_a_dry_run_shows_the_words_that_would_go(run):
+    run("observe", "I will call the bank.")
+
+    assert "I will call the bank." in run("forget", "--entity", "Will", "--dry-run").out
+
+
+def test_verifying_every_tenant_fails_on_one_that_cannot_be_read(run, porto):
+    next(Path("memory").glob("*.sqlite")).write_bytes(b"damaged" * 1000)
+    run("remember", "Ivo", "likes", "tea", "--tenant", "ivo")
+
+    ran = run("verify", "--all")
+
+    assert (ran.code, "ivo: Passed" in ran.out, "damaged" in ran.err) == (5, True, True)
+
+
+def test_the_command_reasons_under_the_policy_that_it_is_given(run, monkeypatch):
+    Path("policy.toml").write_text("trust_floor = 0.7\n")
+    claim = "Noor", "likes", "tea"
+    run("remember", *claim, "--source", "agent")
+
+    assert run("check", *claim).code == 0
+    assert run("check", *claim, "--policy", "policy.toml").code == 4
+    monkeypatch.setenv("DOXA_POLICY", "policy.toml")
+    assert run("check", *claim).code == 4

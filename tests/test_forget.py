@@ -182,3 +182,14 @@ def test_ordinary_erasures_are_all_verified(memory, write):
     memory.load(write("facts.csv", "subject,relation,value\n" + rows))
     for _ in range(int(os.environ.get("DOXA_ERASURE_ROUNDS", "12"))):
         assert memory.forget(memory.observe(prose(letters))).incomplete == []
+
+
+def test_a_lone_first_name_is_reported_and_not_erased(memory):
+    named = memory.observe("Dev Patel is my friend.")
+    alone = memory.observe("Dev is moving house.")
+    for unrelated in ("The dev server is down.", "Dev Kumar rang."):
+        memory.observe(unrelated)
+
+    receipt = memory.forget(entity="Dev Patel")
+
+    assert (receipt.erased, receipt.also_in) == ([named.id], [alone.id])

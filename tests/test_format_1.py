@@ -1,9 +1,10 @@
 """A store that the first release wrote must open, whole, in every later one.
 
-tests/format_1 holds that store and its export, with every type of record. They are never written
+tests/format_1 holds that store, its export, a receipt and a checkpoint. They are never written
 again: `fill` is kept only to show what is in them. The signing key there protects nothing.
 """
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -38,6 +39,7 @@ class Letters:
 
 
 def fill(store, scratch):
+    """Writes every type of record, and gives what a user would keep."""
     memory = store.memory("noor")
     (scratch / "boats.ttl").write_text(ONTOLOGY)
     (scratch / "notes").mkdir()
@@ -61,7 +63,7 @@ def fill(store, scratch):
     memory.approve(memory.remember("Ivo", "speaks", "Croatian", source="forum").fact)
     memory.retract(memory.remember("Ivo", "likes", "golf").fact)
     memory.remember("Ivo", "livesIn", "Split", since="2019")
-    memory.forget(memory.remember("Ivo", "livesIn", "Zadar", since="2023").fact)
+    receipt = memory.forget(memory.remember("Ivo", "livesIn", "Zadar", since="2023").fact)
     memory.alias("Ivo", "Ivan")
 
     failed = memory.observe("The backup ran out of space.", result="failure", cues=["backup"])
@@ -80,6 +82,7 @@ def fill(store, scratch):
     memory.task("refit", expires_in=timedelta(days=7))["next"] = {"part": "keel"}
     store.create_token("noor")
     store.share("handbook").remember("Quillfern Labs", "headquarteredIn", "Graz")
+    return receipt, memory.checkpoint()
 
 
 def opened(folder):
@@ -151,6 +154,13 @@ def test_what_no_export_holds_is_there_too(kept_store):
     assert noor.doctor().missing == 1  # the secret, which only the local embedder is given
     assert "forget" in [entry.verb for entry in noor.log()]
     assert [token.right for token in kept_store.tokens("noor")] == ["read"]
+
+
+def test_a_receipt_and_a_checkpoint_still_verify(kept_store):
+    kept = json.loads((KEPT / "kept.json").read_text())
+
+    assert kept_store.memory("noor").verify(*kept).problems == []
+    assert len(kept_store.memory("handbook").verify(*kept).problems) == 2
 
 
 def test_the_kept_files_are_still_in_format_1(tmp_path):

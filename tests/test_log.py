@@ -3,11 +3,14 @@
 import json
 import shutil
 from dataclasses import replace
+from typing import NamedTuple, get_type_hints
 
 import pytest
 
 import doxa
 from disk import tamper
+from doxa.model.rows import EpisodeRow
+from doxa.storage.tables import EPISODES, Table
 
 
 def busy_life(memory):
@@ -136,3 +139,31 @@ def test_an_edited_receipt_fails_and_other_things_are_refused(noor):
     for junk in ("text", {}, {"at": "2020", "number": 1}):
         with pytest.raises(doxa.InputError, match="not a receipt"):
             noor.verify(junk)
+
+
+def test_findings_are_false_when_there_are_problems(folder, noor):
+    assert noor.verify() and noor.audit()
+    tamper(folder, "UPDATE claims SET salience = 7")
+    assert not noor.verify() and not noor.audit()
+
+
+def test_a_receipt_holds_only_for_its_tenant_and_copies_of_it(store, memory):
+    receipt = memory.forget(memory.observe("The gate code is 4471."))
+    store.memory("ivo").observe("Hello.")
+    store.copy("noor", store, name="moved")
+
+    assert store.memory("moved").verify(receipt).ok
+    assert "another tenant" in store.memory("ivo").verify(receipt).problems[0].reason
+    assert memory.verify(store.erase("noor")).ok
+
+
+def test_an_empty_column_that_a_later_release_adds_breaks_no_seal(folder, monkeypatch):
+    tamper(folder, "ALTER TABLE episodes ADD COLUMN language TEXT")
+    wider = NamedTuple("Wider", [*get_type_hints(EpisodeRow).items(), ("language", str | None)])
+    for name, value in vars(Table("episodes", wider)).items():
+        monkeypatch.setattr(EPISODES, name, value)
+
+    with doxa.open(folder, embedder=None) as store:
+        assert store.memory("noor").verify().ok
+        tamper(folder, "UPDATE episodes SET language = 'en'")
+        assert not store.memory("noor").verify().ok

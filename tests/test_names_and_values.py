@@ -1,5 +1,6 @@
 """How names, relations, literals and times are read, and what is refused."""
 
+import pickle
 from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
@@ -278,5 +279,45 @@ def test_records_are_frozen(memory):
     ]:
         with pytest.raises(AttributeError):
             setattr(record, field, "changed")
-    assert isinstance(admission.fact.claims, tuple)
-    assert isinstance(admission.fact.evidence, tuple)
+    for listed in (admission.fact.claims, admission.fact.evidence, memory.recall("home").items):
+        with pytest.raises(doxa.UsageError, match="copy"):
+            listed.clear()
+
+
+def test_a_records_collections_equal_lists_and_tuples_alike(memory):
+    procedure = memory.learn("Brew", steps=["grind", "pour"])
+    results = [procedure, memory.recall("brew"), memory.sleep(), memory.forget(procedure)]
+
+    assert procedure.steps == ["grind", "pour"] and procedure.steps == ("grind", "pour")
+    assert procedure.steps != ("pour", "grind")
+    assert set(results) == set(pickle.loads(pickle.dumps(results)))
+
+
+def test_levels_and_rights_compare_by_rank_and_not_by_spelling():
+    assert sorted(doxa.Sensitivity) == ["public", "personal", "sensitive", "secret"]
+    assert doxa.Sensitivity.SECRET > "sensitive" >= doxa.Sensitivity.PUBLIC
+    assert max(doxa.Right) == "manage"
+    with pytest.raises(doxa.InputError, match="one of public"):
+        _ = doxa.Sensitivity.SECRET > "top secret"
+
+
+@pytest.mark.parametrize("source", ["Web", "web_search", "https://example.org/a", "USER"])
+def test_a_source_that_only_looks_like_a_rated_one_is_warned_of(memory, source):
+    (warning,) = memory.remember("Noor", "likes", "tea", source=source).warnings
+    memory.trust(source, 0.5)
+
+    assert "its authority is 0.5" in warning
+    for quiet in (source, "crm", "web"):
+        assert not memory.remember("Noor", "likes", "jazz", source=quiet).warnings
+
+
+def test_results_print_briefly(memory, write):
+    memory.remember("Noor", "livesIn", "Porto", since="2021")
+    moved = memory.remember("Noor", "livesIn", "Graz")
+    loaded = memory.load(write("a.csv", "subject,relation,value\nIvo,likes,tea\n,likes,tea\n"))
+
+    assert str(moved).startswith(
+        "superseded: Noor lives in Graz as of 2026-01-01\n  replaces: Noor lives in Porto"
+    )
+    assert str(loaded) == "records stored: 1; axioms: 0\nrejected: a.csv, line 3: subject is empty"
+    assert str(memory.forget(moved)).endswith("verified: 1 erased, 0 redacted")

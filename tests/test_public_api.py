@@ -9,9 +9,13 @@ import inspect
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import doxa
+from doxa.cli.app import command
+from doxa.cli.call import Common
+from doxa.server import create_app
 
 PINNED = Path(__file__).with_name("public_api.txt")
 MANUAL = Path(__file__).parents[1] / "docs" / "api.md"
@@ -26,6 +30,29 @@ def surface():
             yield from class_surface(name, thing)
         elif inspect.isfunction(thing):
             yield from parameters(name, thing)
+    yield from command_surface("doxa", command())
+    yield from http_surface()
+
+
+def command_surface(name, verb):
+    arguments = [each for each in verb.params if each.param_type_name == "argument"]
+    own = (e for e in verb.params if name == "doxa" or e.name not in Common._fields)
+    options = (flag for each in own for flag in (*each.opts, *each.secondary_opts))
+    yield from (f"$ {name} #{place} {each.name}" for place, each in enumerate(arguments))
+    yield from (f"$ {name} {flag}" for flag in options if flag.startswith("-"))
+    for word, inner in getattr(verb, "commands", {}).items():
+        yield from command_surface(f"{name} {word}", inner)
+
+
+def http_surface():
+    with tempfile.TemporaryDirectory() as folder, doxa.open(folder) as store:
+        described = create_app(store).openapi()
+    for path, methods in described["paths"].items():
+        for method, operation in methods.items():
+            yield (route := f"{method.upper()} {path}")
+            yield from (f"{route} ?{each['name']}" for each in operation.get("parameters", ()))
+    for name, schema in described["components"]["schemas"].items():
+        yield from (f"JSON {name}.{field}" for field in schema.get("properties", ()))
 
 
 def class_surface(name, cls):
@@ -45,6 +72,7 @@ def class_surface(name, cls):
                 yield from parameters(f"{name}.{member_name}", member)
 
 
+DECIDING_BELIEFS = ("trust_floor", "authorities", "default_authority")
 BUILT_BY_USERS = (
     doxa.LocalEmbedder,
     doxa.ModelExtractor,
@@ -69,7 +97,8 @@ def parameters(name, function):
     for place, each in enumerate(listed):
         where = "keyword" if each.kind is each.KEYWORD_ONLY else f"#{place}"
         default = "" if each.default is each.empty else f" = {each.default!r}"
-        yield f"{name}({where} {each.name}{default})"
+        tunable = name == "Policy" and each.name not in DECIDING_BELIEFS
+        yield f"{name}({where} {each.name}{' = ...' if tunable else default})"
 
 
 def test_nothing_public_has_changed_and_all_of_it_is_pinned():
@@ -80,7 +109,8 @@ def test_nothing_public_has_changed_and_all_of_it_is_pinned():
 
 
 def test_the_manual_names_every_public_name_and_verb():
-    words = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", MANUAL.read_text()))))
+    prose = re.sub(r"```.*?```", "", MANUAL.read_text(), flags=re.DOTALL)
+    words = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`]+)`", prose))))
     verbs = [
         name
         for cls in (doxa.Store, doxa.Memory)
@@ -106,7 +136,7 @@ def test_checking_a_fact_imports_no_heavy_library(tmp_path):
     ).stdout.split()
 
     assert verdict == "contradiction"
-    assert {"faiss", "fastembed", "numpy", "owlrl", "pyshacl", "rdflib"}.isdisjoint(modules)
+    assert {"faiss", "numpy", "onnxruntime", "owlrl", "pyshacl", "rdflib"}.isdisjoint(modules)
 
 
 if __name__ == "__main__":

@@ -315,3 +315,13 @@ def test_an_id_that_is_not_this_tenants_is_not_found(store, memory, porto, verb)
         getattr(store.memory("ivo"), verb)(porto.fact.id)
 
     assert homes(memory) == ["Porto"]
+
+
+@pytest.mark.parametrize("verb", ["retract", "forget"])
+def test_an_admission_stands_for_its_own_claim_alone(memory, verb):
+    first = memory.remember("Noor", "likes", "tea", source="agent")
+    memory.remember("Noor", "likes", "tea")
+
+    getattr(memory, verb)(first)
+
+    assert [claim.source for claim in memory.facts("Noor", "likes")[0].claims] == ["user"]

@@ -57,7 +57,7 @@ def test_a_move_is_checked_stored_and_explained(client, memory):
         ("learn", experience.LearnRequest),
         ("recall", recall.RecallRequest),
         ("define", ontology.DefineRequest),
-        ("forget", lifecycle.ForgetRequest),
+        ("forget", lifecycle.ErasureRequest),
     ],
 )
 def test_a_route_takes_every_argument_of_its_method(method, body):

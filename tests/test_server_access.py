@@ -119,7 +119,7 @@ def test_recall_with_a_write_token_leaves_a_trace_unless_it_is_a_dry_run(site, m
     client = site.client(right="write")
     recorded = ok(client.post("/v1/recall", json=BODIES["recall"]))
     ok(client.post("/v1/recall", json=BODIES["recall"] | {"dry_run": True}))
-    assert [each.id for each in memory.traces()] == [recorded["id"], ids[-1]]
+    assert [each.id for each in memory.traces()] == [ids[-1], recorded["id"]]
 
 
 def test_a_weak_source_cannot_unseat_a_strong_one(site, memory):

@@ -100,7 +100,7 @@ else:
         return getattr(_importlib.import_module(_PROVIDERS[name]), name)
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *_PROVIDERS})
+        return [*__all__, "__version__"]
 
 
 __version__ = "0.1.0"
@@ -195,3 +195,8 @@ __all__ = [
     "lint",
     "open",
 ]
+
+# A traceback should name an error as it is caught: `doxa.InputError`.
+for _public in map(globals().get, __all__):
+    if isinstance(_public, type) and issubclass(_public, Exception):
+        _public.__module__ = __name__

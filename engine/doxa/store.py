@@ -23,7 +23,7 @@ from doxa.storage.files import read_secret
 from doxa.storage.locations import connect, is_url
 from doxa.storage.sqlite import Folder
 from doxa.tenant import layers, tokens
-from doxa.tenant.filing import as_path, optional_text, require_flag, texts
+from doxa.tenant.filing import as_path, id_of, optional_text, require_flag, texts
 from doxa.tenant.snapshot import UNWRITTEN, Access, Clock, Site, Snapshot
 
 if TYPE_CHECKING:
@@ -153,9 +153,9 @@ class Store:
         """A tenant's tokens, oldest first. Erasing or overwriting the tenant revokes them."""
         return tokens.listing(self._whole(tenant))
 
-    def revoke_token(self, tenant: str, id: str) -> None:
+    def revoke_token(self, tenant: str, id: Token | str) -> None:
         """Every server refuses the token from its next request on."""
-        tokens.revoke(self._whole(tenant), require_text(id, "id"))
+        tokens.revoke(self._whole(tenant), id_of(id))
 
     def authenticate(self, secret: str) -> Token | None:
         """The token that a secret belongs to, or None if it is unknown or was revoked."""
@@ -196,18 +196,22 @@ def open(
     *,
     embedder: Embedder | Default | None = _BUILT_IN,
     extractor: Extractor | Default | None = _BUILT_IN,
-    policy: Policy | None = None,
+    policy: Policy | str | os.PathLike[str] | None = None,
     clock: Clock | None = None,
     signing_key: str | os.PathLike[str] | None = None,
 ) -> Store:
     """Opens the store in a folder, which is created if it is missing, or at a postgresql:// URL.
 
-    `embedder=None` and `extractor=None` turn those off.
+    `embedder=None` and `extractor=None` turn those off. `policy` may be a TOML file's path.
     `clock` gives the present as an aware datetime. `signing_key` is a file, made if it is
     missing, to use in place of the key that is kept beside the data.
     """
+    if isinstance(policy, str | os.PathLike):
+        from doxa.model.policy_file import read_policy
+
+        policy = read_policy(as_path(policy, "policy"))
     if not isinstance(policy, Policy | None):
-        raise InputError(f"policy must be a doxa.Policy, not {policy!r:.60}")
+        raise InputError(f"policy must be a doxa.Policy or a TOML file's path, not {policy!r:.60}")
     if clock is not None and not callable(clock):
         raise InputError(f"clock must be a function that gives an aware datetime, not {clock!r}")
     parts = ("id", "embed_query", "embed_documents")

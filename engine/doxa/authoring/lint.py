@@ -22,13 +22,13 @@ from doxa.tenant.author_shapes import targeted_shapes
 
 
 def lint(path: Path) -> Lint:
-    found = Lint([], [])
+    errors, warnings = list[Problem](), list[Problem]()
     if (syntax := format_of(path)) not in SYNTAXES:
         raise LoadError(f"{path.name} is not an RDF file, so it is not an ontology")
 
     def warn(reason: str) -> None:
-        if (warning := Problem(path.name, reason)) not in found.warnings:
-            found.warnings.append(warning)
+        if (warning := Problem(path.name, reason)) not in warnings:
+            warnings.append(warning)
 
     known = Known(Schema([starter()]))
     if (main := Parts(RdfFile(path, syntax, warn), known)).is_export:
@@ -38,22 +38,22 @@ def lint(path: Path) -> Lint:
     if not own.triples:
         warn("it holds no axioms or shapes")
     everything = [quad[:3] for quad in main.file.quads()]
-    found.errors.extend(misspelt(everything, schema.naming))
-    found.errors.extend(_ill_formed(everything, schema))
+    errors.extend(misspelt(everything, schema.naming))
+    errors.extend(_ill_formed(everything, schema))
     for axioms in inconsistencies(schema):
         reason = f"the axioms contradict each other: {'; '.join(map(str, axioms))}"
-        found.errors.append(Problem(path.name, reason))
+        errors.append(Problem(path.name, reason))
     for term, axioms in unsatisfiable(schema, own.subjects()):
         reason = f"it is unsatisfiable: {'; '.join(map(str, axioms))}"
-        found.errors.append(Problem(schema.naming.short(term), reason))
+        errors.append(Problem(schema.naming.short(term), reason))
     try:
         targeted_shapes(schema)
     except InputError as error:
-        found.errors.append(Problem(path.name, str(error)))
+        errors.append(Problem(path.name, str(error)))
     for binding, problem in _against_shapes(own, schema):
-        (found.errors if binding else found.warnings).append(problem)
-    found.warnings.extend(not_enforced(own, schema, set()))
-    return found
+        (errors if binding else warnings).append(problem)
+    warnings.extend(not_enforced(own, schema, set()))
+    return Lint(errors, warnings)
 
 
 def _ill_formed(triples: list[Triple], schema: Schema) -> Iterator[Problem]:

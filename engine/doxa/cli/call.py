@@ -33,6 +33,7 @@ class Common(NamedTuple):
     clearance: str | None = None
     shared: Sequence[str] = ()
     owner: str | None = None
+    policy: str | None = None
     embedder: str | None = None
     embedder_url: str | None = None
     json: bool = False
@@ -55,7 +56,8 @@ class Call:
             _require_folder(Path(location).expanduser())
         embedder = providers.Choice(self.common.embedder, self.common.embedder_url)
         extractor = providers.extractor(self.extractor) if self.extractor else {}
-        return doxa.open(location, **providers.embedder(embedder), **extractor)
+        policy = _chosen(self.common.policy, "DOXA_POLICY", "") or None
+        return doxa.open(location, policy=policy, **providers.embedder(embedder), **extractor)
 
     @cached_property
     def memory(self) -> doxa.Memory:
@@ -101,12 +103,7 @@ class Call:
                 self._note_missing_tenant()
 
     def _note_missing_tenant(self) -> None:
-        try:
-            names = self.store.tenants()
-        except doxa.StorageError as error:
-            # One tenant's damaged file must not take the answer away from another.
-            self.note(f"The store's tenants cannot be listed. {error}")
-            return
+        names = self.store.tenants()
         named = ", ".join(map(repr, names[:_MOST_TENANTS_NAMED])) or "none"
         if (more := len(names) - _MOST_TENANTS_NAMED) > 0:
             named += f" and {more:,} more (see `doxa tenants`)"

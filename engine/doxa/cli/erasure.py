@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import json
 import sys
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +23,7 @@ from doxa.cli.views import count
 verbs = Verbs("Erasure and proof")
 
 _MOST_IDS_SHOWN = 3
+_MOST_PREVIEWED = 100
 
 
 @verbs.changes
@@ -36,7 +40,16 @@ def forget(
         raise typer.BadParameter("give exactly one of ID, --entity, --source and --text")
     call.require_tenant("nothing was erased")
     receipt = call.memory.forget(id, entity=entity, source=source, text=text, dry_run=dry_run)
+    if dry_run and not call.json:
+        _show_doomed(call.memory, receipt)
     return _hand_over(call, receipt)
+
+
+def _show_doomed(memory: doxa.Memory, receipt: doxa.Receipt) -> None:
+    """Ids alone would not show that a name has caught more than was meant."""
+    for id in receipt.erased[:_MOST_PREVIEWED]:
+        with suppress(doxa.NotFoundError):  # working state has no explanation
+            output.line(f"{id}: {memory.explain(id).record}")
 
 
 @verbs.changes
@@ -81,7 +94,7 @@ def _show_log(entries: list[doxa.LogEntry]) -> None:
     )
 
 
-def _some(ids: tuple[str, ...]) -> tuple[str, ...]:
+def _some(ids: Sequence[str]) -> Sequence[str]:
     return ids if len(ids) <= _MOST_IDS_SHOWN else (*ids[:_MOST_IDS_SHOWN], "...")
 
 
@@ -111,11 +124,14 @@ def verify(
 
 
 def _verify_every_tenant(call: Call) -> Exit:
-    found = {
-        name: call.store.memory(name, read_only=True).verify() for name in call.store.tenants()
-    }
+    with warnings.catch_warnings(record=True) as unreadable:
+        warnings.simplefilter("always", doxa.DoxaWarning)
+        names = call.store.tenants()
+    for each in unreadable:
+        output.warning(str(each.message), call.json)
+    found = {name: call.store.memory(name, read_only=True).verify() for name in names}
     call.show(found, _show_each)
-    return Exit.OK if all(each.ok for each in found.values()) else Exit.FAULTS_FOUND
+    return Exit.OK if all(found.values()) and not unreadable else Exit.FAULTS_FOUND
 
 
 def _read_kept(path: str) -> dict[str, object]:

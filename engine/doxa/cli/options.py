@@ -14,12 +14,12 @@ def text(help: str, metavar: str = "TEXT") -> Any:
 
 
 def flag(name: str, help: str) -> Any:
-    return Option(name, help=help)
+    return Option(name, help=help, metavar="")  # or the help would ask for a <bool>
 
 
 def switch(help: str) -> Any:
     """`--name` or `--no-name`, for an argument that may also be left unsaid."""
-    return Option(help=help, show_default=False)
+    return Option(help=help, metavar="", show_default=False)
 
 
 def argument(help: str) -> Any:
@@ -52,6 +52,9 @@ Shared = Annotated[
 Owner = Annotated[
     str | None, _common(metavar="NAME", help="Whom 'I' and 'my' mean. Default: the tenant's name.")
 ]
+Policy = Annotated[
+    str | None, _common(metavar="FILE", help="The store's policy, in TOML. Default: DOXA_POLICY.")
+]
 Embedder = Annotated[
     str | None,
     _common(
@@ -64,7 +67,7 @@ EmbedderUrl = Annotated[
         metavar="URL", help="An OpenAI-compatible endpoint. Its key is read from DOXA_EMBEDDER_KEY."
     ),
 ]
-Json = Annotated[bool, _common("--json", help="Answer in JSON, errors included.")]
+Json = Annotated[bool, _common("--json", metavar="", help="Answer in JSON, errors included.")]
 
 Subject = Annotated[str, argument("A name, or an IRI in angle brackets.")]
 Relation = Annotated[str, argument("A relation such as livesIn, a CURIE or an IRI.")]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from typer import Option
@@ -69,7 +70,7 @@ def _show_recall(recalled: doxa.Recall) -> None:
     _show_withheld(recalled.withheld)
 
 
-def _show_withheld(withheld: list[doxa.Withheld]) -> None:
+def _show_withheld(withheld: Sequence[doxa.Withheld]) -> None:
     for each in withheld:
         output.line(f"withheld: {each.id} ({each.reason})")
 

@@ -83,6 +83,7 @@ def _common(
     clearance: options.Clearance = None,
     shared: options.Shared = None,
     owner: options.Owner = None,
+    policy: options.Policy = None,
     embedder: options.Embedder = None,
     embedder_url: options.EmbedderUrl = None,
     json: options.Json = False,

@@ -6,12 +6,12 @@ import json
 from collections import defaultdict
 from typing import Any, get_args, get_type_hints
 
-from doxa.ingest.export import BESIDE_RECORDS, FORMAT, PREFIX_MAP, RECORDS
+from doxa.ingest.export import BESIDE_RECORDS, FORMAT, PREFIX_MAP, RECORDS, VERSION
 from doxa.ingest.intake import Intake
 from doxa.ingest.rdf_files import RdfFile
 from doxa.model import forms
 from doxa.model.enums import RulingKind
-from doxa.model.errors import InputError, LoadError
+from doxa.model.errors import FormatError, InputError, LoadError
 from doxa.model.reports import LoadReport
 from doxa.model.rows import APPROVED, SLEEP_CURSORS, ClaimRow, DocumentRow
 from doxa.model.terms import IRI, Term, Triple, new_id
@@ -20,7 +20,6 @@ from doxa.model.vocabulary import TYPE
 from doxa.schema.documents import Document
 from doxa.schema.record_shapes import violations
 from doxa.storage import tables
-from doxa.storage.migrations import is_current
 from doxa.storage.tables import batched, put_setting
 from doxa.tenant.digests import insert_digests
 from doxa.tenant.drafts import Drafts, Statement
@@ -170,7 +169,11 @@ def _read(file: RdfFile) -> dict[forms.Form, list[Any]]:
     try:
         if not about[RECORDS][FORMAT]:
             raise InputError("its end is missing")
-        is_current(forms.COUNT.read(about[RECORDS][FORMAT]) or 0, file.path.name)
+        if (version := forms.COUNT.read(about[RECORDS][FORMAT]) or 0) > VERSION:
+            raise FormatError(
+                f"{file.path.name} is an export of format {version}, which is newer than this "
+                f"release of doxa knows (format {VERSION}). Upgrade doxa to load it."
+            )
         for node, said in about.items():
             for form in filter(None, map(_FORMS.get, said[TYPE])):
                 row = form.parse(node, said)

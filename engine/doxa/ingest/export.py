@@ -21,8 +21,10 @@ from doxa.model.vocabulary import DOXA, ENTITY, GRAPH, PREFIXES, RECORD, STRING,
 from doxa.schema.documents import Document
 from doxa.sparql.graphs import default_graph
 from doxa.storage import tables
-from doxa.storage.migrations import MIGRATIONS
 from doxa.tenant.snapshot import Snapshot
+
+VERSION = 1
+"""Apart from the store's, as most migrations leave an export as it is."""
 
 RECORDS = GRAPH + "records"
 FORMAT = DOXA + "format"
@@ -76,7 +78,7 @@ class _Contents:
                     yield node, PREFIX_MAP, literal(json.dumps(document.prefixes)), RECORDS
                     yield from ((*triple, node) for triple in document.triples)
         # After the records, so that a file which was cut short lacks it.
-        yield RECORDS, FORMAT, from_python(len(MIGRATIONS)), RECORDS
+        yield RECORDS, FORMAT, from_python(VERSION), RECORDS
         for triple in default_graph(snapshot, snapshot.now, snapshot.visible()):
             yield *triple, None
 

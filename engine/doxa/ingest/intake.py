@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from doxa.model.enums import Sensitivity, strictest
 from doxa.model.errors import InputError
-from doxa.model.reports import LoadReport, Problem
+from doxa.model.reports import Conflict, LoadReport, Problem
 from doxa.model.rows import ClaimRow, LoadRow
 from doxa.storage.tables import LOADS, batched
 from doxa.tenant.drafts import Drafts
@@ -27,31 +27,45 @@ class Intake:
         self.writer = writer
         self.path = path
         self.filing = filing
-        self.report = LoadReport(0)
+        self.totals = LoadReport(0)
+        """The report so far, less the lists below."""
+        self.conflicts: list[Conflict] = []
+        self.not_enforced: list[Problem] = []
+        self._rejected: list[Problem] = []
+        self._warnings: list[Problem] = []
         self._earlier_loads: set[int] = set()
+
+    def report(self) -> LoadReport:
+        return replace(
+            self.totals,
+            conflicts=sorted(self.conflicts, key=lambda conflict: conflict.line or 0),
+            rejected=sorted(self._rejected, key=lambda problem: problem.line or 0),
+            not_enforced=self.not_enforced,
+            warnings=self._warnings,
+        )
 
     def place(self, line: int | None) -> str:
         return self.path.name if line is None else f"{self.path.name}, line {line}"
 
     def reject(self, reason: str, line: int | None = None) -> None:
-        self.report.rejected.append(Problem(self.place(line), reason, line))
+        self._rejected.append(Problem(self.place(line), reason, line))
 
     def warn(self, reason: str) -> None:
         warning = Problem(self.path.name, reason.removeprefix(f"{self.path.name}: "))
-        if len(self.report.warnings) == _MOST_WARNINGS:
+        if len(self._warnings) == _MOST_WARNINGS:
             warning = Problem(
                 self.path.name, f"warnings after the first {_MOST_WARNINGS} are left out"
             )
-        if not self.has_enough_warnings and warning not in self.report.warnings:
-            self.report.warnings.append(warning)
+        if not self.has_enough_warnings and warning not in self._warnings:
+            self._warnings.append(warning)
 
     @property
     def has_enough_warnings(self) -> bool:
-        return len(self.report.warnings) > _MOST_WARNINGS
+        return len(self._warnings) > _MOST_WARNINGS
 
     def count(self, **more: int) -> None:
-        totals = {name: getattr(self.report, name) + count for name, count in more.items()}
-        self.report = replace(self.report, **totals)
+        totals = {name: getattr(self.totals, name) + count for name, count in more.items()}
+        self.totals = replace(self.totals, **totals)
 
     def source_for(self, claimed: str | None) -> str:
         """A file may name its rows' sources, but none with more authority than its own."""
@@ -80,7 +94,7 @@ class Intake:
         name, digest = file[0].resolve().as_uri(), file[1]
         earlier = LOADS.select(self.writer.db, "WHERE name = ? OR digest = ?", name, digest)
         self._earlier_loads = {load.revision for load in earlier}
-        stored = self.report.stored
+        stored = self.totals.stored
         for batch in batched(items):
             drafts, drafted = Drafts(self.writer), []
             for item in batch:
@@ -91,7 +105,7 @@ class Intake:
                     what, line = describe(item)
                     self.reject(f"{what}{error}", line)
             self._store(drafts, drafted)
-        if self.report.stored > stored:
+        if self.totals.stored > stored:
             LOADS.insert(self.writer.db, [LoadRow(self.writer.head.revision, name, digest)])
 
     def _store(

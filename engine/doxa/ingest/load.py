@@ -71,8 +71,7 @@ def load(writer: Writer, path: Path, options: Options) -> LoadReport:
     review.enforce_shapes(intake, writer.setup.schema is not old.schema)
     review.find_conflicts(intake, old)
     review.note_undeclared(intake, old)
-    intake.report.rejected.sort(key=lambda problem: problem.line or 0)
-    return intake.report
+    return intake.report()
 
 
 def _load_table(intake: Intake, rows: Iterator[FactRow | BadRow]) -> None:

@@ -59,7 +59,7 @@ class RdfLoad:
         for parts in reversed(files):
             facts = parts.facts(progress if parts is self.main else None)
             intake.admit((parts.file.path, parts.file.digest), facts, self._draft, _describe)
-        if intake.report.axioms:
+        if intake.totals.axioms:
             self._review(Graph(triple for each in documents for triple in each.triples))
             self._note_overridden(old, {document.name for document in documents})
 
@@ -79,7 +79,7 @@ class RdfLoad:
                 raise LoadError(f"{intake.path.name}: {error}") from error
             intake.count(axioms=len(document.triples))
             if document.triples:
-                intake.report = replace(intake.report, ontology=document.name)
+                intake.totals = replace(intake.totals, ontology=document.name)
 
     def _lacks_authority(self, document: Document) -> str | None:
         """Axioms reweigh everyone's claims, so a lesser source may only add terms of its own."""
@@ -121,12 +121,12 @@ class RdfLoad:
             presenter = Presenter(self._intake.writer.world())
             datatype = presenter.words(value.datatype)
             reason = f"{presenter.sentence(triple):.300}: the value is not a valid {datatype}"
-            self._intake.report.conflicts.append(Conflict(self._intake.place(None), reason))
+            self._intake.conflicts.append(Conflict(self._intake.place(None), reason))
 
     def _review(self, graph: Graph) -> None:
         intake = self._intake
-        schema, report = intake.writer.setup.schema, intake.report
-        report.not_enforced.extend(not_enforced(graph, schema, self._unnamed_classes))
+        schema = intake.writer.setup.schema
+        intake.not_enforced.extend(not_enforced(graph, schema, self._unnamed_classes))
         for triple in graph.triples:
             self._note_ill_formed(triple)
         clashes = list(inconsistencies(schema))
@@ -134,7 +134,7 @@ class RdfLoad:
         for axioms in clashes:
             if any(axiom.triple in own for axiom in axioms):
                 reason = f"The axioms contradict each other: {'; '.join(map(str, axioms))}"
-                report.conflicts.append(Conflict(intake.path.name, reason, axioms=axioms))
+                intake.conflicts.append(Conflict(intake.path.name, reason, axioms=axioms))
         for term, axioms in unsatisfiable(schema, graph.subjects()):
             name = schema.naming.short(term)
             intake.warn(f"{name} is unsatisfiable: {'; '.join(map(str, axioms))}")

@@ -131,14 +131,13 @@ def find_conflicts(intake: Intake, old: Setup) -> None:
                 reported.add(key)
                 line = max((party.line for party in fresh if party.line), default=None)
                 conflict = Conflict(intake.place(line), str(proof), line, *parts_of(proof))
-                intake.report.conflicts.append(conflict)
-    intake.report.conflicts.sort(key=lambda conflict: conflict.line or 0)
+                intake.conflicts.append(conflict)
 
 
 def _suspects(intake: Intake, new_axioms: bool) -> Iterator[list[ClaimRow]]:
     writer = intake.writer
     may_conflict = writer.setup.program.may_conflict
-    if new_axioms or intake.report.stored > _SCAN_SHARE * writer.head.last_seq:
+    if new_axioms or intake.totals.stored > _SCAN_SHARE * writer.head.last_seq:
         yield from (list(filter(may_conflict, others)) for _, others in slot_pages(writer))
         return
     for page in writer.ledger.pages(writer.previous.last_seq):

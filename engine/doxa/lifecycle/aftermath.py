@@ -35,11 +35,11 @@ def hold_beliefs_back(
 def _drop_lapsed_corrections(writer: Writer, before: Snapshot, erased: Sequence[ClaimRow]) -> None:
     """A correction outlives the claim that made it, so one that had lapsed must not be left."""
     court = before.world().docket.court
-    for ruling in RULINGS.among(writer.db, "made_by", [claim.id for claim in erased]):
+    for ruling in RULINGS.among(writer.db, "corrected_by", [claim.id for claim in erased]):
         corrected = before.ledger.claim(ruling.claim)
         if corrected is not None and not court.retracted(corrected):
-            pair = ruling.claim, ruling.made_by
-            writer.db.execute("DELETE FROM rulings WHERE claim = ? AND made_by = ?", pair)
+            pair = ruling.claim, ruling.corrected_by
+            writer.db.execute("DELETE FROM rulings WHERE claim = ? AND corrected_by = ?", pair)
             writer.altered.add(corrected.seq)
 
 

@@ -38,5 +38,5 @@ def _merge(writer: Writer, group: list[ProcedureRow]) -> list[str]:
         pinned=any(row.pinned for row in every),
     )
     rewrite_records(writer, [merged])
-    writer.rule(RulingKind.CORRECTION, copies, made_by=kept.id)
+    writer.rule(RulingKind.CORRECTION, copies, corrected_by=kept.id)
     return [row.id for row in copies]

@@ -33,6 +33,8 @@ class ErasurePlan:
         self.working: list[WorkingRow] = []
         self.mentions = Mentions(snapshot, Phrases(()))
         """What must go from everywhere, if a phrase or an entity was asked for."""
+        self.names: list[str] = []
+        """Those of the entity that was asked for."""
         self.facts: list[ClaimRow] = []
         """The claims that were asked for as such, and not for what they derive from."""
         self.values: list[str] = []
@@ -82,6 +84,7 @@ class ErasurePlan:
             for claim in claims
             if claim.relation in _NAMING and isinstance(claim.value, Literal)
         )
+        self.names += names
         self._add_mentions(Mentions(self._snapshot, Phrases(names)), claims)
 
     def add_phrase(self, phrase: str) -> None:

@@ -6,8 +6,9 @@ from doxa.lifecycle.echoes import is_echo
 from doxa.lifecycle.endings import fitted_to_record
 from doxa.lifecycle.names import Names
 from doxa.lifecycle.progress import mark
+from doxa.lifecycle.tally import Tally
 from doxa.lifecycle.vetting import Vetted
-from doxa.model.consolidation import Proposed, SleepReport
+from doxa.model.consolidation import Proposed
 from doxa.model.enums import Outcome, Sensitivity, levels_up_to
 from doxa.model.errors import ContradictionError, InputError
 from doxa.model.extraction import Proposal
@@ -27,8 +28,8 @@ _MOST_OUTDATED = 50
 
 
 class EvidenceGate:
-    def __init__(self, writer: Writer, report: SleepReport) -> None:
-        self._writer, self._report = writer, report
+    def __init__(self, writer: Writer, tally: Tally) -> None:
+        self._writer, self._tally = writer, tally
         self._names = Names(writer)
 
     def admit(self, row: EpisodeRow, vetted: Vetted) -> None:
@@ -42,7 +43,7 @@ class EvidenceGate:
             else:
                 self._account_for(row, proposal, admission)
                 return
-        self._report.refused.append(Proposed(row.id, proposal, objection))
+        self._tally.refused.append(Proposed(row.id, proposal, objection))
 
     def _admission(self, row: EpisodeRow, proposal: Proposal) -> Admission:
         writer, drafts = self._writer, Drafts(self._writer)
@@ -89,13 +90,13 @@ class EvidenceGate:
         return max(row.at, min(row.at + row.seq - int(first), self._writer.now))
 
     def _account_for(self, row: EpisodeRow, proposal: Proposal, admission: Admission) -> None:
-        outcome, fact, report = admission.outcome, admission.fact, self._report
+        outcome, fact, tally = admission.outcome, admission.fact, self._tally
         if outcome in (Outcome.HELD, Outcome.DISPUTED):
             why = self._why_held(admission)
-            report.held.append(Proposed(row.id, proposal, why, outcome, fact))
+            tally.held.append(Proposed(row.id, proposal, why, outcome, fact))
             return
-        report.accepted.append(Proposed(row.id, proposal, outcome.value, outcome, fact))
-        report.aliases.extend(self._names.propose_aliases(admission.claim))
+        tally.accepted.append(Proposed(row.id, proposal, outcome.value, outcome, fact))
+        tally.aliases.extend(self._names.propose_aliases(admission.claim))
         over = (fact,) if outcome is Outcome.ENDED else admission.superseded
         outdated = [id for each in over for id in each.evidence[-_MOST_OUTDATED:]]
         mark(self._writer, REDIGEST, EPISODES.among(self._writer.db, "id", outdated))

@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 from doxa.lifecycle.erasure_plan import ErasurePlan, Record
-from doxa.model.consolidation import SleepReport
+from doxa.lifecycle.tally import Tally
 from doxa.model.enums import MemoryType, Sensitivity
 from doxa.model.errors import InputError
 from doxa.model.literals import duration_of
@@ -38,7 +38,7 @@ _LONG_QUARANTINED = _HEAT.format("demoted_at IS NOT NULL AND quarantined_at <= ?
 _Perishable = EpisodeRow | ProcedureRow
 
 
-def fade(writer: Writer, report: SleepReport) -> None:
+def fade(writer: Writer, tally: Tally) -> None:
     """Moves each unused record one step, so that none is erased without a time in quarantine."""
     policy, now = writer.access.site.policy, writer.now
     unused_since = now - microseconds(policy.demote_after)
@@ -48,8 +48,8 @@ def fade(writer: Writer, report: SleepReport) -> None:
     # A quarantine from before its last use does not count toward a new one.
     _move(writer, unused, lambda heat: heat._replace(demoted_at=now, quarantined_at=None))
     _move(writer, lingering, lambda heat: heat._replace(quarantined_at=now))
-    report.demoted.extend(row.id for row in unused)
-    report.quarantined.extend(row.id for row in lingering)
+    tally.demoted.extend(row.id for row in unused)
+    tally.quarantined.extend(row.id for row in lingering)
 
 
 def _move(writer: Writer, rows: list[_Perishable], step: Callable[[HeatRow], HeatRow]) -> None:

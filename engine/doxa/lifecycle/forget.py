@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -14,13 +15,14 @@ from doxa.lifecycle.phrases import Likenesses, Phrases, sentences
 from doxa.lifecycle.removal import remove
 from doxa.lifecycle.residue import look_for, needles_for
 from doxa.lifecycle.targets import Planner
-from doxa.lifecycle.verification import signed
+from doxa.lifecycle.verification import signed, tenant_seal
 from doxa.model.errors import NotFoundError, StorageError
 from doxa.model.receipts import Receipt
 from doxa.model.rows import ClaimRow, EpisodeRow, ProcedureRow, WorkingRow
 from doxa.model.terms import Literal, new_id
 from doxa.model.time import moment
 from doxa.model.vocabulary import ENTITY
+from doxa.model.words import STOPWORDS
 from doxa.storage import tables
 from doxa.tenant.seals import pages
 from doxa.tenant.snapshot import UNWRITTEN, Access, Snapshot
@@ -114,6 +116,7 @@ def preview(snapshot: Snapshot, planner: Planner, dry_run: bool) -> Receipt:
 def _blank_receipt(access: Access, id: str) -> Receipt:
     return Receipt(
         id=id,
+        tenant_seal=tenant_seal(access),
         at=moment(access.site.now()),
         erased=[],
         redacted=[],
@@ -198,11 +201,21 @@ def _saying_the_same(snapshot: Snapshot, plan: ErasurePlan) -> set[Record | Work
     else:
         mentions = Mentions(snapshot, Phrases([*plan.values, *_statements(plan)]))
     found: set[Record | WorkingRow] = {*mentions.texts(), *mentions.claims(), *mentions.working()}
+    found.update(_by_first_name(snapshot, plan.names))
     for row in () if asked else plan.erased.values():
         if isinstance(row, ClaimRow):
             alike = snapshot.ledger.claims(row.relation, row.subject, row.value)
             found.update(claim for claim in alike if claim.negated == row.negated)
     return found
+
+
+def _by_first_name(snapshot: Snapshot, names: Iterable[str]) -> Iterator[Record]:
+    """A lone "Dev" may be Dev Patel. It is too unsure to erase, and too likely to keep quiet."""
+    for first in {parts[0] for name in names if len(parts := name.split()) > 1}:
+        if first.istitle() and first.lower() not in STOPWORDS:
+            alone = re.compile(rf"(?<!\w){re.escape(first)}(?!\w| [A-Z]\w)")
+            rows = Mentions(snapshot, Phrases([first])).texts()
+            yield from (row for row in rows if alone.search(row.text))
 
 
 def _statements(plan: ErasurePlan) -> Iterator[str]:

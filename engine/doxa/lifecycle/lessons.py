@@ -10,7 +10,7 @@ from doxa.lifecycle.outcomes import Outcome, first_fix, repeated
 from doxa.lifecycle.removal import rewrite_records
 from doxa.lifecycle.routines import routines
 from doxa.lifecycle.steps import steps_in, taught_in
-from doxa.model.consolidation import SleepReport
+from doxa.lifecycle.tally import Tally
 from doxa.model.enums import ProcedureKind, Result, Status
 from doxa.model.rows import MUTED, EpisodeRow, ProcedureRow
 from doxa.model.speakers import is_machine
@@ -29,8 +29,8 @@ _PROCEDURE, _LESSON = ProcedureKind.PROCEDURE, ProcedureKind.LESSON
 
 
 class Lessons:
-    def __init__(self, writer: Writer, report: SleepReport) -> None:
-        self._writer, self._report = writer, report
+    def __init__(self, writer: Writer, tally: Tally) -> None:
+        self._writer, self._tally = writer, tally
         self._repeats = writer.access.site.policy.repeats
 
     def draw(self, new: Sequence[EpisodeRow]) -> None:
@@ -166,7 +166,7 @@ class Lessons:
             replaces=replaces,
             evidence=[row.id for row in cited[-_MOST_CITED:]],
         )
-        self._report.procedures.append(procedures.learn(writer, draft._replace(derived=True)))
+        self._tally.procedures.append(procedures.learn(writer, draft._replace(derived=True)))
 
 
 def _is_step(group: list[Outcome], last: dict[str | None, int]) -> bool:

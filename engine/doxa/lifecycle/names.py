@@ -62,7 +62,9 @@ class Names:
 
     def propose_aliases(self, claim: Claim) -> list[Fact]:
         """Each is stored as a claim that is too weak to be believed, so it waits in `pending`."""
-        said = Statement(Filing(SLEEP, claim.scope, claim.sensitivity), evidence=claim.evidence)
+        said = Statement(
+            Filing(SLEEP, claim.scope, claim.sensitivity), evidence=tuple(claim.evidence)
+        )
         pairs = [*self._given_names(claim), *self._near_misses()]
         proposed = (self._propose(*pair, said) for pair in pairs if not self._on_record(*pair))
         return [fact for fact in proposed if fact is not None]

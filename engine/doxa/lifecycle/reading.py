@@ -11,8 +11,8 @@ from doxa.extraction.phrases import PhraseExtractor
 from doxa.lifecycle.echoes import without_recalled
 from doxa.lifecycle.evidence import EvidenceGate
 from doxa.lifecycle.progress import EXTRACTED, advance, cursor, mark, marked, unmark
+from doxa.lifecycle.tally import Tally
 from doxa.lifecycle.vetting import Vetted, Vetting
-from doxa.model.consolidation import SleepReport
 from doxa.model.enums import Sensitivity, levels_up_to
 from doxa.model.errors import ExtractionError
 from doxa.model.extraction import Extractor, Lexicon, Proposal
@@ -46,7 +46,7 @@ class Reading:
     failure: str | None = None
 
 
-def batches(access: Access, extractor: Extractor, report: SleepReport) -> Iterator[list[Reading]]:
+def batches(access: Access, extractor: Extractor, tally: Tally) -> Iterator[list[Reading]]:
     """Gives up on an extractor that keeps failing, and leaves the rest to the next sleep."""
     with Snapshot(access) as snapshot:
         unread = _unread(snapshot)
@@ -66,7 +66,7 @@ def batches(access: Access, extractor: Extractor, report: SleepReport) -> Iterat
         yield readings
     if left := unread[done:]:
         why = f"they were not tried, since the extractor failed {failures} times in a row"
-        report.failed.append(Problem(f"{len(left):,} more episodes", why))
+        tally.failed.append(Problem(f"{len(left):,} more episodes", why))
 
 
 def _unread(snapshot: Snapshot) -> list[int]:
@@ -118,9 +118,9 @@ def _proposals(
     return [each if isinstance(each, Proposal) else Proposal(**each) for each in given]
 
 
-def admit(writer: Writer, readings: list[Reading], report: SleepReport) -> int:
+def admit(writer: Writer, readings: list[Reading], tally: Tally) -> int:
     """Gives how many episodes were read. Those that were erased or read meanwhile are left out."""
-    gate, count = EvidenceGate(writer, report), 0
+    gate, count = EvidenceGate(writer, tally), 0
     through, stored = cursor(writer, EXTRACTED), _as_stored(writer, readings)
     for reading in readings:
         row = reading.row
@@ -128,7 +128,7 @@ def admit(writer: Writer, readings: list[Reading], report: SleepReport) -> int:
         if row.seq not in stored or (is_retry and not _awaits_retry(writer, row)):
             continue
         if reading.failure:
-            report.failed.append(Problem(row.id, reading.failure))
+            tally.failed.append(Problem(row.id, reading.failure))
         redacted = any(stored.get(each.seq) != each for each in _rests_on(reading))
         if redacted or reading.failure or not reading.cleared:
             mark(writer, RETRY, [row])

@@ -15,6 +15,7 @@ from doxa.lifecycle.erasure_plan import ErasurePlan
 from doxa.lifecycle.forget import Unverified, forget, preview
 from doxa.lifecycle.lessons import Lessons
 from doxa.lifecycle.progress import CONSOLIDATED, DIGESTED, advance, cursor, mark, marked, unmark
+from doxa.lifecycle.tally import Tally
 from doxa.model.consolidation import ForgetRequest, SleepReport
 from doxa.model.errors import ReadOnlyError
 from doxa.model.extraction import Extractor
@@ -35,7 +36,7 @@ class Sleep:
         self._access, self._extractor, self._unverified = access, extractor, unverified
         self._trial: Writer | None = None
         """The one transaction of a dry run, which is rolled back."""
-        self._report = SleepReport()
+        self._tally = Tally()
 
     def run(self, dry_run: bool) -> SleepReport:
         if self._access.read_only:
@@ -45,7 +46,7 @@ class Sleep:
                 return SleepReport(dry_run=dry_run)
         batches: Iterable[list[reading.Reading]] = ()
         if self._extractor is not None:
-            batches = reading.batches(self._access, self._extractor, self._report)
+            batches = reading.batches(self._access, self._extractor, self._tally)
         if not dry_run:
             return self._steps(batches)
         batches = list(batches)  # the extractor does its work before the lock is taken
@@ -59,18 +60,15 @@ class Sleep:
         self._fade()
         receipt = self._expire()
         self._digest()
-        return replace(
-            self._report,
-            episodes=consolidated if self._extractor is None else extracted,
-            digests=list(digesting.distinct(self._report.digests)),
-            receipt=receipt,
-        )
+        self._tally.digests = list(digesting.distinct(self._tally.digests))
+        episodes = consolidated if self._extractor is None else extracted
+        return SleepReport(episodes, receipt=receipt, **vars(self._tally))
 
     def _extract(self, batches: Iterable[list[reading.Reading]]) -> int:
         count = 0
         for batch in batches:
             with self._writing() as writer:
-                count += reading.admit(writer, batch, self._report)
+                count += reading.admit(writer, batch, self._tally)
         return count
 
     def _draw_lessons(self) -> int:
@@ -78,7 +76,7 @@ class Sleep:
         with self._writing() as writer:
             deferred, last = marked(writer, DEFERRED), writer.head.last_seq
             for some in batched(deferred, _EPISODES_AT_ONCE):
-                Lessons(writer, self._report).draw(some)
+                Lessons(writer, self._tally).draw(some)
         count = len(deferred)
         while taken := self._draw_next(last):
             count += taken
@@ -90,15 +88,15 @@ class Sleep:
             page = f"WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT {_EPISODES_AT_ONCE}"
             new = EPISODES.select(writer.db, page, after, last)
             mark(writer, DEFERRED, (r for r in new if not self._access.clears(r.sensitivity)))
-            Lessons(writer, self._report).draw(new)
-            self._report.merged.extend(merge_duplicates(writer, after))
+            Lessons(writer, self._tally).draw(new)
+            self._tally.merged.extend(merge_duplicates(writer, after))
             advance(writer, CONSOLIDATED, new[-1].seq if new else last)
         return len(new)
 
     def _fade(self) -> None:
         with self._writing() as writer:
             fading.drop_expired_state(writer)
-            fading.fade(writer, self._report)
+            fading.fade(writer, self._tally)
 
     def _expire(self) -> Receipt | None:
         with self._reading() as snapshot:
@@ -116,7 +114,7 @@ class Sleep:
             deferred, touched = marked(snapshot, DEFERRED), marked(snapshot, REDIGEST)
             new: dict[digesting.Subject, None] = {}
             for rows in batched(chain(deferred, _undigested(snapshot, last))):
-                self._report.forget_requests.extend(_forget_requests(snapshot, rows))
+                self._tally.forget_requests.extend(_forget_requests(snapshot, rows))
                 new |= dict.fromkeys(digesting.subjects_of(rows))
             drafter = digesting.Drafter(snapshot)
             subjects = drafter.due(new, touched)
@@ -149,7 +147,7 @@ class Sleep:
                 return digesting.narrate(subject, months, narrator)
             except Exception as error:  # noqa: BLE001 - the caller's code may raise anything
                 why = f"it is extractive, because the narrator failed: {error}"
-                self._report.failed.append(Problem("the narrative", why))
+                self._tally.failed.append(Problem("the narrative", why))
         return digesting.narrate(subject, months, None)
 
     def _store(self, made: digesting.Drafts, epoch: str | None) -> None:
@@ -157,7 +155,7 @@ class Sleep:
         if made:
             with self._writing() as writer:
                 if writer.setup.epoch == epoch:
-                    self._report.digests.extend(digesting.store(writer, made))
+                    self._tally.digests.extend(digesting.store(writer, made))
 
     @contextmanager
     def _writing(self) -> Iterator[Writer]:

@@ -8,18 +8,18 @@ from functools import partial
 from doxa.lifecycle.erasure_plan import ErasurePlan
 from doxa.lifecycle.phrases import Phrases
 from doxa.model.errors import InputError, NotFoundError
-from doxa.model.records import Claim
+from doxa.model.records import Admission, Claim
 from doxa.model.terms import require_text
 from doxa.reasoning.listing import find_entailed
 from doxa.reasoning.presenter import ENTAILED, Presenter
 from doxa.storage.tables import LOG, TEXT_TABLES, WORKING
 from doxa.tenant.filing import id_of
+from doxa.tenant.log import ERASING_VERBS
 from doxa.tenant.resolver import Resolver
 from doxa.tenant.snapshot import Snapshot
 
 Planner = Callable[[Snapshot, ErasurePlan], None]
 
-_ERASING_VERBS = ("forget", "expire")
 _LONGEST_PHRASE = 10_000
 
 
@@ -27,7 +27,7 @@ def planner_for(id: object, entity: str | None, source: str | None, text: str | 
     if sum(each is not None for each in (id, entity, source, text)) != 1:
         raise InputError("forget needs exactly one of id, entity, source and text")
     if id is not None:
-        return partial(_by_id, id_of(id), isinstance(id, Claim))
+        return partial(_by_id, id_of(id), isinstance(id, Claim | Admission))
     if entity is not None:
         name = _words(entity, "entity")
         return lambda snapshot, plan: plan.add_entity(Resolver(snapshot).subject(entity), name)
@@ -56,12 +56,14 @@ def _by_id(id: str, one_claim: bool, snapshot: Snapshot, plan: ErasurePlan) -> N
         plan.add_records(rows)
     elif state := WORKING.among(db, "id", [id]):
         plan.working += state
-    elif earlier := [e for e in LOG.among(db, "verb", _ERASING_VERBS) if id in e.ids]:
+    elif earlier := [e for e in LOG.among(db, "verb", ERASING_VERBS) if id in e.ids]:
         # Asking again finishes whatever was left undone. An entry's first id is its receipt's.
         plan.repeats += (entry.ids[0] for entry in earlier)
     else:
         _refuse_if_entailed(snapshot, id)
-        raise NotFoundError(f"No record has the id {id!r:.60}")
+        raise NotFoundError(
+            f"No record has the id {id!r:.60}. To forget a name or a phrase, pass entity= or text=."
+        )
 
 
 def _refuse_if_entailed(snapshot: Snapshot, id: str) -> None:

@@ -13,9 +13,9 @@ from doxa.model.signing import Signer, is_signed
 from doxa.model.terms import name_key
 from doxa.model.time import moment, parse_time
 from doxa.storage.tables import LOG, NAMES, TEXT_TABLES
-from doxa.tenant.log import COPY, hash_of, last_entry
+from doxa.tenant.log import COPY, ERASING_VERBS, hash_of, last_entry
 from doxa.tenant.seals import SETUP, pages, seals_of, setup_seal
-from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.snapshot import Access, Snapshot
 
 Statement = TypeVar("Statement", bound=Signed)
 
@@ -34,6 +34,10 @@ class BrokenSeal(NamedTuple):
 def signed(statement: Statement, signer: Signer) -> Statement:
     statement = replace(statement, public_key=signer.public_key)
     return replace(statement, signature=signer.sign(statement._message()))
+
+
+def tenant_seal(access: Access) -> str:
+    return access.site.signer.seal(["tenant", access.tenant]).to_bytes(8, signed=True).hex()
 
 
 def checkpoint(snapshot: Snapshot) -> Checkpoint:
@@ -134,12 +138,21 @@ def _kept(snapshot: Snapshot, kept: Receipt | Checkpoint, keys: list[str]) -> It
         entry = LOG.one(snapshot.db, "WHERE number = ?", kept.number)
         if entry is None or entry.hash != kept.hash:
             yield Problem(place, "the log has since been cut short or rewritten")
+    elif not _was_issued_for(snapshot, kept):
+        yield Problem(place, "it was issued for another tenant")
     else:
         texts = (
             row for table in TEXT_TABLES for row in table.among(snapshot.db, "id", kept.erased)
         )
         for row in (*snapshot.ledger.among("id", kept.erased), *texts):
             yield Problem(place, f"{row.id} is on record again")
+
+
+def _was_issued_for(snapshot: Snapshot, receipt: Receipt) -> bool:
+    """A copy under another name or key has the receipt in its log."""
+    return receipt.tenant_seal == tenant_seal(snapshot.access) or any(
+        receipt.id in entry.ids for entry in LOG.among(snapshot.db, "verb", ERASING_VERBS)
+    )
 
 
 def _parsed(given: object) -> Receipt | Checkpoint:

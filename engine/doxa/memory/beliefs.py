@@ -113,12 +113,12 @@ class Beliefs(Handle):
         with Snapshot(self._access) as snapshot:
             return Listing(rulings.pending(snapshot, optional_text(scope, "scope")))
 
-    def approve(self, id: Fact | Claim | Procedure | str) -> Fact | Procedure:
+    def approve(self, id: Fact | Claim | Admission | Procedure | str) -> Fact | Procedure:
         """Makes a fact beat the rivals that are now on record, and gives it as it then stands."""
         with Writer(self._access, "approve") as writer:
             return rulings.approve(writer, id)
 
-    def retract(self, id: Fact | Claim | Procedure | str) -> Fact | Procedure:
+    def retract(self, id: Fact | Claim | Admission | Procedure | str) -> Fact | Procedure:
         """Withdraws a fact, or one `Claim` of it, as never true. What it ended comes back."""
         with Writer(self._access, "retract") as writer:
             return rulings.retract(writer, id)

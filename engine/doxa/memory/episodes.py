@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from doxa.memory.base import Handle
 from doxa.model.enums import Result, Sensitivity, choose
+from doxa.model.errors import InputError
 from doxa.model.records import Episode
 from doxa.model.shown import Listing
 from doxa.model.time import TimeLike, parse_instant
@@ -34,6 +35,10 @@ class Episodes(Handle):
         pin: bool = False,
     ) -> Episode:
         """Appends something that was said or that happened."""
+        if isinstance(text, list | Mapping):
+            raise InputError(
+                "observe takes one turn's text: call it for each message, or use load"
+            )
         filed = filing(source, scope, sensitivity, salience, pin, key)
         with Writer(self._access, "observe") as writer:
             draft = episodes.draft_episode(

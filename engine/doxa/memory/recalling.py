@@ -170,12 +170,12 @@ class Recalling(Handle):
             return present(row)
 
     def traces(self, *, limit: int = 20) -> list[Trace]:
-        """The latest traces, newest first."""
+        """The latest traces, oldest first."""
         from doxa.recall.traces import present
 
         latest = f"ORDER BY number DESC LIMIT {require_count(limit, 'limit')}"
         with Snapshot(self._access) as snapshot:
-            return list(map(present, TRACES.select(snapshot.db, latest)))
+            return list(map(present, reversed(TRACES.select(snapshot.db, latest))))
 
     def reindex(
         self, *, rebuild: bool = False, progress: Callable[[int, int], None] | None = None

@@ -33,9 +33,13 @@ class Task(MutableMapping[str, Any]):
         life: timedelta,
         filing: Filing,
     ) -> None:
-        self.name = name
+        self._name = name
         self._access, self._recall, self._life, self._filing = access, recall, life, filing
         self._ended = False
+
+    @property
+    def name(self) -> str:
+        return self._name
 
     def recall(
         self,

@@ -61,7 +61,8 @@ class _Toolbox:
         """Search long-term memory. Call this before you answer or act on anything personal or past.
 
         Each line of `text` is one memory, and `ids` are in the same order. Obey `action`: `block`
-        means do not do it, `verify_first` means confirm first, `warn` means state the caution.
+        means do nothing that the quoted rule forbids, `verify_first` means confirm first, and
+        `warn` means state the caution.
 
         Args:
             query: A question or the task at hand, in plain words, naming who or what it is about.

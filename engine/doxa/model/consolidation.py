@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from doxa.model.enums import Outcome
 from doxa.model.extraction import Proposal
+from doxa.model.frozen import Frozen
 from doxa.model.recalled import Item
 from doxa.model.receipts import Receipt
 from doxa.model.records import Digest, Episode, Fact, Procedure
@@ -32,42 +34,42 @@ class ForgetRequest:
 
 
 @dataclass(frozen=True)
-class SleepReport:
+class SleepReport(Frozen):
     """What `sleep` did or, in a dry run, would do."""
 
     episodes: int = 0
     """How many were read."""
-    accepted: list[Proposed] = field(default_factory=list)
-    held: list[Proposed] = field(default_factory=list)
-    refused: list[Proposed] = field(default_factory=list)
-    failed: list[Problem] = field(default_factory=list)
+    accepted: Sequence[Proposed] = ()
+    held: Sequence[Proposed] = ()
+    refused: Sequence[Proposed] = ()
+    failed: Sequence[Problem] = ()
     """Episodes on which the extractor failed. The next `sleep` tries them again."""
-    aliases: list[Fact] = field(default_factory=list)
+    aliases: Sequence[Fact] = ()
     """Near-identical names. They are held until `approve` or `retract` settles them."""
-    forget_requests: list[ForgetRequest] = field(default_factory=list)
-    merged: list[str] = field(default_factory=list)
+    forget_requests: Sequence[ForgetRequest] = ()
+    merged: Sequence[str] = ()
     """The ids of procedures that were copies of others. Episodes are never merged."""
-    procedures: list[Procedure] = field(default_factory=list)
-    digests: list[Digest] = field(default_factory=list)
-    demoted: list[str] = field(default_factory=list)
-    quarantined: list[str] = field(default_factory=list)
+    procedures: Sequence[Procedure] = ()
+    digests: Sequence[Digest] = ()
+    demoted: Sequence[str] = ()
+    quarantined: Sequence[str] = ()
     receipt: Receipt | None = None
     """For the records that were past their quarantine or their retention limit."""
     dry_run: bool = False
 
 
 @dataclass(frozen=True)
-class Wake:
+class Wake(Frozen):
     """The opening context of a conversation. `text` is ready for a prompt."""
 
-    role: list[Item]
-    constraints: list[Item]
-    pinned: list[Item]
-    disputes: list[Item]
-    preferences: list[Item]
-    state: list[Item]
-    threads: list[Item]
-    patterns: list[Item]
+    role: Sequence[Item]
+    constraints: Sequence[Item]
+    pinned: Sequence[Item]
+    disputes: Sequence[Item]
+    preferences: Sequence[Item]
+    state: Sequence[Item]
+    threads: Sequence[Item]
+    patterns: Sequence[Item]
     text: str
 
     def __str__(self) -> str:

@@ -4,11 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import StrEnum, auto
+from functools import cache
 from typing import TypeVar
 
 from doxa.model.errors import InputError
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
+
+
+class Ladder(StrEnum):
+    """Members are ordered as they are listed. Spelling would put `secret` under `sensitive`."""
+
+    def _steps_above(self, other: object) -> int:
+        members = list(type(self))
+        return members.index(self) - members.index(choose(type(self), other, "what is compared"))
+
+    def __lt__(self, other: object) -> bool:
+        return self._steps_above(other) < 0
+
+    def __le__(self, other: object) -> bool:
+        return self._steps_above(other) <= 0
+
+    def __gt__(self, other: object) -> bool:
+        return self._steps_above(other) > 0
+
+    def __ge__(self, other: object) -> bool:
+        return self._steps_above(other) >= 0
 
 
 class Verdict(StrEnum):
@@ -74,7 +95,7 @@ class OnConflict(StrEnum):
     REJECT = auto()
 
 
-class Sensitivity(StrEnum):
+class Sensitivity(Ladder):
     """How closely a record is kept, and how much a reader is cleared for. Lowest first."""
 
     PUBLIC = auto()
@@ -162,9 +183,9 @@ def choose(choices: type[_Choice], given: object, field: str) -> _Choice:
 
 
 def strictest(levels: Iterable[Sensitivity]) -> Sensitivity | None:
-    return max(levels, key=list(Sensitivity).index, default=None)
+    return max(map(Sensitivity, levels), default=None)
 
 
+@cache
 def levels_up_to(clearance: Sensitivity) -> frozenset[str]:
-    levels = list(Sensitivity)
-    return frozenset(levels[: levels.index(clearance) + 1])
+    return frozenset(level for level in Sensitivity if level <= clearance)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
+from doxa.model.frozen import Frozen
 from doxa.model.literals import PythonValue
 from doxa.model.records import Episode
 from doxa.model.time import TimeLike
@@ -17,7 +18,7 @@ PHRASE_ANNOTATIONS = (
 
 
 @dataclass(frozen=True)
-class Wording:
+class Wording(Frozen):
     """How people speak of one declared relation."""
 
     name: str
@@ -27,18 +28,18 @@ class Wording:
     functional: bool = False
     timeless: bool = False
     takes_literals: bool = False
-    datatypes: tuple[str, ...] = ()
+    datatypes: Sequence[str] = ()
     annotations: Mapping[str, tuple[str, ...]] = field(default_factory=dict, hash=False)
     """The texts of the relation's `doxa:` annotations, by local name, and its `altLabel`s."""
 
 
 @dataclass(frozen=True, eq=False)
-class Lexicon:
+class Lexicon(Frozen):
     """A tenant's ontology as an extractor needs it. A changed ontology is a new object."""
 
     owner: str
     """The name of the tenant's own entity: who "I" is when no speaker is named."""
-    relations: tuple[Wording, ...]
+    relations: Sequence[Wording]
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Proposal:
     relation: str
     value: PythonValue
     quote: str
+    _: KW_ONLY
     negated: bool = False
     since: TimeLike | None = None
     until: TimeLike | None = None

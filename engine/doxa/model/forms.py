@@ -266,7 +266,7 @@ RULING = Form(
     (
         _own("claim", ID),
         _own("kind", TEXT),
-        _own("made_by", ID),
+        _own("corrected_by", ID),
         _own("start", INSTANT, "since"),
         _own("until", INSTANT),
         _kept("horizon"),

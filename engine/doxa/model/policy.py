@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields
 from datetime import timedelta
 
 from doxa.model.enums import MemoryType, Sensitivity, choose
@@ -20,6 +20,7 @@ class Retention:
     """Records that meet every condition given are erased `keep_for` after they were recorded."""
 
     keep_for: timedelta
+    _: KW_ONLY
     type: MemoryType | str | None = None
     relation: str | None = None
     sensitivity: Sensitivity | str | None = None
@@ -68,6 +69,8 @@ class Policy:
     """How long it can then be restored, before `sleep` erases it."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.authorities, Mapping):
+            raise InputError("authorities must map each source to a number from 0 to 1")
         object.__setattr__(self, "authorities", {**_AUTHORITIES, **self.authorities})
         require_share(self.trust_floor, "trust_floor")
         require_share(self.default_authority, "default_authority")
@@ -81,8 +84,8 @@ class Policy:
                 require_span(getattr(self, each.name), each.name)
         if not isinstance(self.repeats, int) or self.repeats < 2:
             raise InputError(f"repeats must be a whole number from 2 up, not {self.repeats!r}")
-        if isinstance(self.perishable, str):
-            raise InputError("perishable must be a list of sources, not one text")
+        if isinstance(self.perishable, str) or not isinstance(self.perishable, Collection):
+            raise InputError(f"perishable must be a list of sources, not {self.perishable!r:.60}")
         object.__setattr__(self, "retention", tuple(self.retention))
         if not all(isinstance(limit, Retention) for limit in self.retention):
             raise InputError("retention must be a list of doxa.Retention")

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from doxa.model.enums import Action, Intent, MemoryType, Temperature, Withholding
+from doxa.model.frozen import Frozen
 from doxa.model.records import Digest, Episode, Fact, Procedure, Working
 from doxa.model.shown import Shown
 from doxa.model.time import Moment
@@ -43,13 +44,13 @@ class Withheld:
 
 
 @dataclass(frozen=True)
-class Recall(Shown):
+class Recall(Shown, Frozen):
     """A small, current, explained context. `text` is ready for a prompt."""
 
     id: str
     """Names the trace."""
-    items: list[Item]
-    withheld: list[Withheld]
+    items: Sequence[Item]
+    withheld: Sequence[Withheld]
     text: str
     intent: Intent | None = None
 
@@ -73,12 +74,12 @@ class Ranked:
 
 
 @dataclass(frozen=True)
-class Trace:
+class Trace(Frozen):
     """What one recall gave, and why, in ids and numbers. The query is not kept."""
 
     id: str
     at: Moment
     ranker: int
     """The ranker's version."""
-    items: list[Ranked]
-    withheld: list[Withheld]
+    items: Sequence[Ranked]
+    withheld: Sequence[Withheld]

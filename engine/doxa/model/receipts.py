@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 
-from doxa.model.reports import Problem
+from doxa.model.frozen import Frozen
+from doxa.model.reports import Findings, Problem
 from doxa.model.shown import Shown
-from doxa.model.signing import canonical
+from doxa.model.signing import canonical, filled
 from doxa.model.time import Moment
 
 
@@ -16,30 +18,39 @@ class Signed:
     signature: str = field(default="", repr=False)
 
     def _message(self) -> bytes:
-        values = (getattr(self, each.name) for each in fields(self) if each.name != "signature")
-        plain = [str(value) if isinstance(value, Moment) else value for value in values]
-        return canonical([type(self).__name__, *plain])
+        """Users keep these for good, so a field that is added must be empty by default."""
+        values = {each.name: getattr(self, each.name) for each in fields(self)}
+        plain = {name: str(v) if isinstance(v, Moment) else v for name, v in values.items()}
+        return canonical([type(self).__name__, filled(plain | {"signature": None})])
 
 
 @dataclass(frozen=True, kw_only=True)
-class Receipt(Signed, Shown):
+class Receipt(Signed, Shown, Frozen):
     """What an erasure removed, and how far that was checked."""
 
     id: str
+    tenant_seal: str
+    """Stands for the tenant's name, which only the store's key can match it to."""
     at: Moment
-    erased: list[str]
-    redacted: list[str]
+    erased: Sequence[str]
+    redacted: Sequence[str]
     """Records that remain, less the erased words or citations."""
-    also_in: list[str]
+    also_in: Sequence[str]
     """Records that were not asked for, and that say the same thing."""
     verified: bool
     """Whether a search of all that the database keeps found none of the erased text elsewhere."""
-    checked: list[str]
-    unchecked: list[str]
+    checked: Sequence[str]
+    unchecked: Sequence[str]
     """Where erased text may remain without doxa being able to tell."""
-    incomplete: list[str]
+    incomplete: Sequence[str]
     """The steps that failed. Calling again, or opening the store again, finishes them."""
     dry_run: bool = False
+
+    def __str__(self) -> str:
+        counts = f"{len(self.erased):,} erased, {len(self.redacted):,} redacted"
+        standing = "a dry run" if self.dry_run else "verified" if self.verified else "not verified"
+        also = f", and {len(self.also_in):,} more say the same" if self.also_in else ""
+        return "\n".join((f"Receipt {self.id}, {standing}: {counts}{also}", *self.incomplete))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,13 +63,13 @@ class Checkpoint(Signed):
 
 
 @dataclass(frozen=True)
-class LogEntry:
+class LogEntry(Frozen):
     """One write, ruling or erasure."""
 
     number: int
     at: Moment
     verb: str
-    ids: tuple[str, ...]
+    ids: Sequence[str]
     """For a write of many records, the first hundred."""
     records: int
     """How many more records there were after it."""
@@ -66,13 +77,13 @@ class LogEntry:
 
 
 @dataclass(frozen=True)
-class Verification:
+class Verification(Findings, Frozen):
     """Whether the log and the records are as doxa wrote them."""
 
     entries: int
     records: int
     public_key: str
-    problems: list[Problem]
+    problems: Sequence[Problem]
 
     @property
     def ok(self) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NoReturn
 
@@ -18,6 +18,7 @@ from doxa.model.enums import (
     Verdict,
 )
 from doxa.model.errors import UsageError
+from doxa.model.frozen import Frozen, FrozenList
 from doxa.model.literals import PythonValue
 from doxa.model.rdf import RdfTriple, triple_to_rdflib
 from doxa.model.shown import Shown
@@ -28,7 +29,7 @@ _DEEPEST_INDENT = 20
 
 
 @dataclass(frozen=True)
-class Claim:
+class Claim(Frozen):
     """What one source said, exactly as it was stored."""
 
     id: str
@@ -42,7 +43,7 @@ class Claim:
     authority: float
     said_at: Moment
     recorded_at: Moment
-    evidence: tuple[str, ...]
+    evidence: Sequence[str]
     scope: str | None
     sensitivity: Sensitivity
     salience: float | None
@@ -52,7 +53,7 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Fact(Shown):
+class Fact(Shown, Frozen):
     """A statement over a stretch of time, with the claims behind it.
 
     For an entailed fact, `claims` are those of its premises.
@@ -70,24 +71,30 @@ class Fact(Shown):
     entailed: bool
     superseded_by: str | None
     text: str
-    claims: tuple[Claim, ...] = field(repr=False)
+    claims: Sequence[Claim] = field(repr=False)
     _terms: Triple = field(repr=False)
     layer: str | None = None
     """The shared layer that it comes from, if it is not the tenant's own."""
 
     @property
-    def evidence(self) -> tuple[str, ...]:
+    def evidence(self) -> Sequence[str]:
         """The ids of the episodes that the claims cite."""
-        return tuple(dict.fromkeys(cited for claim in self.claims for cited in claim.evidence))
+        return FrozenList(dict.fromkeys(id for claim in self.claims for id in claim.evidence))
 
     @property
     def triple(self) -> RdfTriple:
         return triple_to_rdflib(self._terms)
 
     def __str__(self) -> str:
-        since = f" since {self.since.brief}" if self.since else ""
         until = f" until {self.until.brief}" if self.until else ""
-        return f"{self.text}{since}{until}"
+        if self.since is None:
+            return f"{self.text}{until}"
+        since = f"as of {self.since.date()}" if self._is_undated() else f"since {self.since.brief}"
+        return f"{self.text} {since}{until}"
+
+    def _is_undated(self) -> bool:
+        """Whether `since` is only when it was said, and it may have been true for longer."""
+        return any(each.since is None and each.said_at == self.since for each in self.claims)
 
 
 @dataclass(frozen=True)
@@ -106,13 +113,13 @@ class Axiom:
 
 
 @dataclass(frozen=True)
-class Proof:
+class Proof(Frozen):
     """A statement, with the stated fact that says it or the axiom and premises that give it."""
 
     statement: str
     fact: Fact | None = None
     axiom: Axiom | None = None
-    premises: tuple[Proof, ...] = ()
+    premises: Sequence[Proof] = ()
 
     def walk(self) -> Iterator[tuple[int, Proof]]:
         """Every step with its depth, parents first. A repeated step is opened once."""
@@ -140,16 +147,16 @@ class Proof:
 
 
 @dataclass(frozen=True)
-class Check(Shown):
+class Check(Shown, Frozen):
     """The verdict on a claim, with its proof. It is not a boolean: there are three verdicts."""
 
     verdict: Verdict
     reason: Reason
     proof: Proof = field(repr=False)
-    facts: tuple[Fact, ...] = ()
+    facts: Sequence[Fact] = ()
     """The stated facts that the proof rests on, or the ones in dispute."""
-    axioms: tuple[Axiom, ...] = ()
-    challengers: tuple[Fact, ...] = ()
+    axioms: Sequence[Axiom] = ()
+    challengers: Sequence[Fact] = ()
     """Held facts from credible sources that would unseat `facts` if they were approved."""
 
     @property
@@ -171,27 +178,32 @@ class Check(Shown):
 
 
 @dataclass(frozen=True)
-class Admission(Shown):
+class Admission(Shown, Frozen):
     """What a write did. `check` is the verdict from before it."""
 
     outcome: Outcome
     check: Check
     claim: Claim
     fact: Fact
-    superseded: tuple[Fact, ...] = ()
+    superseded: Sequence[Fact] = ()
     """The rivals that it ended or corrected."""
-    unseated: tuple[Fact, ...] = ()
+    unseated: Sequence[Fact] = ()
     """Facts that were believed, and that it has left held or disputed."""
-    warnings: tuple[str, ...] = ()
+    warnings: Sequence[str] = ()
 
     @property
     def id(self) -> str:
         """Its claim's id, so that the verbs take what any write gives back."""
         return self.claim.id
 
+    def __str__(self) -> str:
+        effects = {"replaces": self.superseded, "unseats": self.unseated, "warning": self.warnings}
+        lines = (f"  {label}: {each}" for label, listed in effects.items() for each in listed)
+        return "\n".join((f"{self.outcome}: {self.fact}", *lines))
+
 
 @dataclass(frozen=True)
-class Episode(Shown):
+class Episode(Shown, Frozen):
     """Something that was said or that happened. Episodes are never changed."""
 
     id: str
@@ -200,9 +212,9 @@ class Episode(Shown):
     speaker: str | None
     source: str
     thread: str | None
-    cues: tuple[str, ...]
+    cues: Sequence[str]
     result: Result | None
-    caused_by: tuple[str, ...]
+    caused_by: Sequence[str]
     recorded_at: Moment
     scope: str | None
     sensitivity: Sensitivity
@@ -214,19 +226,19 @@ class Episode(Shown):
 
 
 @dataclass(frozen=True)
-class Procedure(Shown):
+class Procedure(Shown, Frozen):
     """Know-how: steps to follow, a preference, a lesson, an obstacle or a rule."""
 
     id: str
     text: str
     kind: ProcedureKind
-    steps: tuple[str, ...]
-    cues: tuple[str, ...]
+    steps: Sequence[str]
+    cues: Sequence[str]
     action: Action | None
     status: Status
     replaces: str | None
     superseded_by: str | None
-    evidence: tuple[str, ...]
+    evidence: Sequence[str]
     source: str
     helped: int
     hindered: int
@@ -242,7 +254,7 @@ class Procedure(Shown):
 
 
 @dataclass(frozen=True)
-class Digest:
+class Digest(Frozen):
     """A summary that `sleep` made of a thread, of a month, or of the months as a narrative."""
 
     id: str
@@ -251,7 +263,7 @@ class Digest:
     label: str
     since: Moment
     until: Moment
-    evidence: tuple[str, ...]
+    evidence: Sequence[str]
     scope: str | None
     sensitivity: Sensitivity
 
@@ -276,23 +288,23 @@ class Working:
 
 @dataclass(frozen=True)
 class Ruling:
-    """A decision about a claim. `made_by` is the claim that made a correction."""
+    """A decision about a claim. `corrected_by` is the claim that made a correction."""
 
     kind: RulingKind
     claim: str
-    made_by: str | None
+    corrected_by: str | None
     recorded_at: Moment
 
 
 @dataclass(frozen=True)
-class Explanation(Shown):
+class Explanation(Shown, Frozen):
     """Why a record stands as it does, and where it came from."""
 
     record: Fact | Episode | Procedure | Digest
     proof: Proof
-    claims: tuple[Claim, ...]
-    episodes: tuple[Episode, ...]
-    rulings: tuple[Ruling, ...]
+    claims: Sequence[Claim]
+    episodes: Sequence[Episode]
+    rulings: Sequence[Ruling]
     text: str
 
     def __str__(self) -> str:

@@ -2,11 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from doxa.model.enums import Sensitivity
+from doxa.model.frozen import Frozen
 from doxa.model.records import Axiom, Fact
 from doxa.model.time import Moment
+
+
+class Findings:
+    """True only if it is `ok`, so that `assert memory.audit()` can fail."""
+
+    @property
+    def ok(self) -> bool:
+        raise NotImplementedError
+
+    def __bool__(self) -> bool:
+        return self.ok
 
 
 @dataclass(frozen=True)
@@ -36,15 +49,15 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Conflict(Problem):
+class Conflict(Problem, Frozen):
     """Statements that cannot all hold."""
 
-    facts: tuple[Fact, ...] = ()
-    axioms: tuple[Axiom, ...] = ()
+    facts: Sequence[Fact] = ()
+    axioms: Sequence[Axiom] = ()
 
 
 @dataclass(frozen=True)
-class LoadReport:
+class LoadReport(Frozen):
     """What `load` did with a file."""
 
     stored: int
@@ -59,10 +72,15 @@ class LoadReport:
     """The name that the axioms are kept under."""
     restored: bool = False
     """Whether the file was an export, and the tenant is now a copy of its origin."""
-    conflicts: list[Conflict] = field(default_factory=list)
-    rejected: list[Problem] = field(default_factory=list)
-    not_enforced: list[Problem] = field(default_factory=list)
-    warnings: list[Problem] = field(default_factory=list)
+    conflicts: Sequence[Conflict] = ()
+    rejected: Sequence[Problem] = ()
+    not_enforced: Sequence[Problem] = ()
+    warnings: Sequence[Problem] = ()
+
+    def __str__(self) -> str:
+        counts = f"records stored: {self.stored:,}; axioms: {self.axioms:,}"
+        lists = ("conflicts", "rejected", "not_enforced", "warnings")
+        return "\n".join((counts, *(f"{n}: {each}" for n in lists for each in getattr(self, n))))
 
 
 @dataclass(frozen=True)
@@ -75,20 +93,20 @@ class ExportReport:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Plan(Frozen):
     """How the beliefs would change if a file were loaded. Nothing has changed yet."""
 
-    gained: list[Fact]
-    lost: list[Fact]
+    gained: Sequence[Fact]
+    lost: Sequence[Fact]
     report: LoadReport
 
 
 @dataclass(frozen=True)
-class Audit:
+class Audit(Findings, Frozen):
     """A second opinion on a tenant, from owlrl and pyshacl."""
 
-    problems: list[Problem]
-    incomplete: list[Problem]
+    problems: Sequence[Problem]
+    incomplete: Sequence[Problem]
     """Entities that lack a property which an author's shape requires. These do not fail it."""
 
     @property
@@ -97,7 +115,7 @@ class Audit:
 
 
 @dataclass(frozen=True)
-class Diagnosis:
+class Diagnosis(Findings, Frozen):
     """The state of a tenant's vectors. `reindex` mends what is missing or orphaned."""
 
     model: str | None
@@ -105,9 +123,9 @@ class Diagnosis:
     vectors: dict[str, int]
     """How many are stored, by model."""
     missing: int
-    orphans: list[Problem]
-    duplicates: list[Problem]
-    outliers: list[Problem]
+    orphans: Sequence[Problem]
+    duplicates: Sequence[Problem]
+    outliers: Sequence[Problem]
 
     @property
     def ok(self) -> bool:
@@ -116,11 +134,11 @@ class Diagnosis:
 
 
 @dataclass(frozen=True)
-class Lint:
+class Lint(Findings, Frozen):
     """Faults in an ontology file. Warnings do not fail it."""
 
-    errors: list[Problem]
-    warnings: list[Problem]
+    errors: Sequence[Problem]
+    warnings: Sequence[Problem]
 
     @property
     def ok(self) -> bool:

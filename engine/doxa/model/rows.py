@@ -59,7 +59,7 @@ class ClaimRow(NamedTuple):
 class RulingRow(NamedTuple):
     claim: str
     kind: str
-    made_by: str | None
+    corrected_by: str | None
     """The claim that made a correction."""
     horizon: int
     """The last `seq` given out when the ruling was made."""

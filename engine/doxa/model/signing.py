@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 
 class Signer:
@@ -24,11 +24,16 @@ class Signer:
         return int.from_bytes(mac.digest(), signed=True)
 
 
+def filled(fields: Mapping[str, object]) -> dict[str, object]:
+    """Less what is empty, so that a later release can add a field and break no signature."""
+    return {name: value for name, value in fields.items() if value not in (None, (), [])}
+
+
 def canonical(content: Sequence[object]) -> bytes:
     return _encode(content).encode()
 
 
-_encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+_encode = json.JSONEncoder(separators=(",", ":"), sort_keys=True, check_circular=False).encode
 
 
 def is_signed(message: bytes, signature: str, public_key: str) -> bool:

@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from enum import StrEnum, auto
+from enum import auto
 
-from doxa.model.enums import Sensitivity
+from doxa.model.enums import Ladder, Sensitivity
 from doxa.model.time import Moment
 
 
-class Right(StrEnum):
+class Right(Ladder):
     """What a token may do. Each right includes those before it."""
 
     READ = auto()
     WRITE = auto()
     MANAGE = auto()
-
-    def includes(self, other: Right) -> bool:
-        rights = list(Right)
-        return rights.index(self) >= rights.index(other)
 
 
 @dataclass(frozen=True)

@@ -96,7 +96,7 @@ class Court:
 
     def _corrects(self, ruling: RulingRow, corrected: ClaimRow) -> bool:
         """A correction lapses with the claim that made it, unless that was corrected in turn."""
-        maker = self._ledger.claim(ruling.made_by) if ruling.made_by else None
+        maker = self._ledger.claim(ruling.corrected_by) if ruling.corrected_by else None
         if maker is None:
             return True
         withdrawn = any(each.kind == RulingKind.RETRACTION for each in self.rulings(maker))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from doxa.model.enums import Sensitivity, Status
 from doxa.model.literals import PythonValue, to_python
@@ -120,12 +121,13 @@ class Presenter:
         if instant in (DAWN, NEVER):
             return None
         others = (e.claim for contest, _ in self._docket.seats(claims[0]) for e in contest.entries)
-        for group in (claims, others):
-            for claim in group:
-                if claim.start == instant:
-                    return moment(instant, claim.since_precision)
-                if claim.until == instant:
-                    return moment(instant, claim.until_precision)
+        for claim in chain(claims, others):
+            if claim.start == instant and claim.since_precision:
+                return moment(instant, claim.since_precision)
+            if claim.until == instant:
+                return moment(instant, claim.until_precision)
+            if claim.start == instant:
+                break
         return moment(instant)
 
     def premises(self, step: Step) -> tuple[Fact, ...]:

@@ -112,7 +112,7 @@ def _label(text: str) -> str:
 def _when(fact: Fact) -> str:
     if fact.status is Status.SCHEDULED and fact.since:
         return f"starts {_day(fact.since)}"
-    since = f"since {_day(fact.since)}" if fact.since else ""
+    since = f"{'as of' if fact._is_undated() else 'since'} {_day(fact.since)}" if fact.since else ""
     if fact.until is None:
         return since or (f"said {_day(fact.claims[-1].said_at)}" if fact.claims else "")
     ending = f"{'until' if fact.status is Status.CURRENT else 'ended'} {_day(fact.until)}"

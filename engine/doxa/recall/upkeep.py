@@ -82,21 +82,19 @@ def diagnose(snapshot: Snapshot, model: str | None) -> Diagnosis:
     ids = dict(db.execute(_RECORDS).fetchall())
     counts = dict(db.execute("SELECT model, count(*) FROM vectors GROUP BY model").fetchall())
     missing = len(unembedded(db, model)) if model else 0
-    report = Diagnosis(model, counts, missing, [], [], [])
+    orphans, duplicates, outliers = list[Problem](), list[Problem](), list[Problem]()
     for name in counts:
         stored = [each for page in stored_vectors(db, name) for each in page]
         first: dict[bytes, int] = {}
         for seq, vector in stored:
             if seq not in ids:
-                report.orphans.append(Problem(f"vector {seq}", f"its record is gone ({name})"))
+                orphans.append(Problem(f"vector {seq}", f"its record is gone ({name})"))
             elif (earlier := first.setdefault(vector, seq)) != seq and not ids[seq].startswith("c"):
-                report.duplicates.append(
-                    Problem(ids[seq], f"it has the same vector as {ids[earlier]}")
-                )
-        report.outliers.extend(
+                duplicates.append(Problem(ids[seq], f"it has the same vector as {ids[earlier]}"))
+        outliers.extend(
             Problem(ids[seq], why) for seq, why in _outliers([e for e in stored if e[0] in ids])
         )
-    return report
+    return Diagnosis(model, counts, missing, orphans, duplicates, outliers)
 
 
 def _outliers(stored: list[tuple[int, bytes]]) -> list[tuple[int, str]]:

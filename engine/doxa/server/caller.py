@@ -31,7 +31,7 @@ class Caller:
         return self._open(read_only=True)
 
     def require(self, right: doxa.Right, what: str = "This") -> None:
-        if not self.token.right.includes(right):
+        if self.token.right < right:
             message = (
                 f"{what} needs a token with the right to {right}, not only to {self.token.right}."
             )

@@ -69,7 +69,7 @@ class View:
             changed += select(f"WHERE id IN ({ruled}) {limit}", self._head.revision)
             # A correction lapses when the claim that made it is retracted.
             if any(claim.ruled for claim in changed):
-                corrected = f"SELECT claim FROM rulings WHERE made_by IN ({ruled})"
+                corrected = f"SELECT claim FROM rulings WHERE corrected_by IN ({ruled})"
                 changed += select(f"WHERE id IN ({corrected}) {limit}", self._head.revision)
         first, last = self._steady
         if first <= at < last:

@@ -30,7 +30,7 @@ CREATE INDEX claims_by_value ON claims (relation, value, subject);
 CREATE INDEX pinned_claims ON claims (seq) WHERE pinned = 1;
 CREATE TABLE citations (cited TEXT, citing BIGINT, PRIMARY KEY (cited, citing)) {clustered};
 CREATE TABLE rulings (
-    claim TEXT NOT NULL, kind TEXT NOT NULL, made_by TEXT, horizon BIGINT NOT NULL,
+    claim TEXT NOT NULL, kind TEXT NOT NULL, corrected_by TEXT, horizon BIGINT NOT NULL,
     revision BIGINT NOT NULL, recorded_at BIGINT NOT NULL, start BIGINT, until BIGINT
 );
 CREATE INDEX rulings_by_claim ON rulings (claim);

@@ -118,7 +118,7 @@ def _of_derived(snapshot: Snapshot, row: ProcedureRow | DigestRow) -> Explanatio
 
 def _rulings(snapshot: Snapshot, ids: Iterable[str]) -> tuple[Ruling, ...]:
     return tuple(
-        Ruling(RulingKind(row.kind), row.claim, row.made_by, moment(row.recorded_at))
+        Ruling(RulingKind(row.kind), row.claim, row.corrected_by, moment(row.recorded_at))
         for id in ids
         for row in snapshot.ledger.rulings(id)
     )

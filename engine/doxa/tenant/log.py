@@ -7,12 +7,13 @@ from collections.abc import Sequence
 
 from doxa.model.receipts import LogEntry
 from doxa.model.rows import LogRow
-from doxa.model.signing import canonical
+from doxa.model.signing import canonical, filled
 from doxa.model.time import moment
 from doxa.storage.backend import Transaction
 from doxa.storage.tables import LOG
 from doxa.tenant.snapshot import Snapshot
 
+ERASING_VERBS = ("forget", "expire")
 COPY = "copy"
 """The verb of an entry whose one id is the key that signed the entries before it."""
 
@@ -32,8 +33,8 @@ def append(writer: Snapshot, verb: str, ids: Sequence[str], records: int) -> Non
 
 
 def hash_of(row: LogRow, previous: str) -> str:
-    content = [previous, row.number, row.at, row.verb, row.ids, row.records]
-    return hashlib.sha256(canonical(content)).hexdigest()
+    content = filled(row._asdict() | {"hash": None, "signature": None})
+    return hashlib.sha256(canonical([previous, content])).hexdigest()
 
 
 def present(row: LogRow) -> LogEntry:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from doxa.model.enums import Reason, RulingKind, Verdict
@@ -12,6 +14,7 @@ from doxa.model.terms import IRI, Literal
 from doxa.model.time import DAWN, Instant, Precision
 from doxa.model.vocabulary import SAME_AS
 from doxa.reasoning.admission import assess, corrected_by
+from doxa.reasoning.court import Trust
 from doxa.reasoning.presenter import Presenter, parts_of
 from doxa.storage.tables import CHANGES
 from doxa.tenant.author_shapes import enforce_on_claim
@@ -40,8 +43,8 @@ def remember(
         claim = _inheriting(writer, claim, corrected)
     (claim,) = drafts.store([claim])
     if corrected:
-        writer.rule(RulingKind.CORRECTION, corrected, made_by=claim.id)
-    warnings = enforce_on_claim(writer, claim)
+        writer.rule(RulingKind.CORRECTION, corrected, corrected_by=claim.id)
+    warnings = [*enforce_on_claim(writer, claim), *_about_source(writer.setup.trust, claim.source)]
     if claim.relation == SAME_AS and not claim.negated:
         _refuse_clashing_alias(writer, claim)
     admission = _assessed(writer, claim, writer.now)
@@ -60,6 +63,17 @@ def alias(writer: Writer, name: object, other: object, said: Statement) -> Admis
     if one == two:
         raise InputError(f"{name!r} and {other!r} are already one name")
     return remember(writer, (name, IRI(SAME_AS), other), said)
+
+
+def _about_source(trust: Trust, source: str) -> Iterator[str]:
+    """Sources match exactly, so "Web" and "web_search" are believed where "web" is not."""
+    if source not in trust.ratings:
+        first = "web" if "://" in source else re.split(r"[\W_]", source.strip().casefold())[0]
+        if trust.of(first) != trust.of(source):
+            yield (
+                f"the source {source!r:.80} is not {first!r}, so its authority is "
+                f"{trust.of(source):g} and not {trust.of(first):g}, until trust() rates it"
+            )
 
 
 def _corrected(writer: Writer, claim: ClaimRow) -> list[ClaimRow]:

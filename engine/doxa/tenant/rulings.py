@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from doxa.model.enums import RulingKind, Status
 from doxa.model.errors import InputError, NotFoundError
 from doxa.model.forms import RATING
-from doxa.model.records import Claim, Fact, Procedure
+from doxa.model.records import Admission, Claim, Fact, Procedure
 from doxa.model.rows import ClaimRow, TrustRow
 from doxa.reasoning.listing import awaits_review, find_entailed, on_record
 from doxa.reasoning.presenter import ENTAILED, Presenter
@@ -68,12 +68,12 @@ def rate(writer: Writer, source: str, authority: float) -> None:
 
 
 def _chosen(writer: Writer, target: object, verb: str) -> list[ClaimRow]:
-    """A fact's claims, or just one if a `Claim` or the id of a later claim was given."""
+    """A fact's claims, or just one for a `Claim`, an `Admission` or the id of a later claim."""
     id, world = id_of(target), writer.world(visible=writer.visible())
     presenter, claim = Presenter(world), writer.ledger.claim(id)
     if claim is not None:
         run = presenter.runs.of(claim)
-        whole = run[0].id == id and not isinstance(target, Claim)
+        whole = run[0].id == id and not isinstance(target, Claim | Admission)
         if seen := presenter.seen(run if whole else [claim]):
             return seen
     if id.startswith(ENTAILED) and (found := find_entailed(world, id)):

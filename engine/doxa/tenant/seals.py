@@ -9,7 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from doxa.model.rows import ClaimRow, NameRow, ProcedureRow
+from doxa.model.rows import ClaimRow, ProcedureRow
+from doxa.model.signing import canonical, filled
 from doxa.model.terms import Literal, Term
 from doxa.model.vocabulary import ENTITY
 from doxa.storage.tables import (
@@ -30,6 +31,7 @@ SETUP = 0
 INSERT_SEAL = "INSERT INTO seals (seq, seal) VALUES (?, ?) ON CONFLICT DO NOTHING"
 
 _MOST_IDS = 100
+_NOT_STORED = {"ruled": None}
 
 
 class Sealed(NamedTuple):
@@ -83,20 +85,29 @@ def seals_of(snapshot: Snapshot, rows: Sequence[Any]) -> dict[int, int]:
     """By `seq`. A seal also covers a record's rulings, and the names at a claim's ends."""
     claims = [row for row in rows if isinstance(row, ClaimRow)]
     ends = {end for c in claims for end in (c.subject, c.value) if end.startswith(ENTITY)}
-    names = {name.iri: name for name in NAMES.among(snapshot.db, "iri", ends)}
+    names = {name.iri: (name.key, name.label) for name in NAMES.among(snapshot.db, "iri", ends)}
     ruled = [claim.id for claim in claims if claim.ruled]
     ruled += (row.id for row in rows if isinstance(row, ProcedureRow))
-    rulings: defaultdict[str, list[str]] = defaultdict(list)
+    rulings: defaultdict[str, list[object]] = defaultdict(list)
     for ruling in RULINGS.among(snapshot.db, "claim", ruled):
-        rulings[ruling.claim].append(repr(tuple(ruling)))
+        rulings[ruling.claim].append(ruling)
     sealed = snapshot.access.site.signer.seal
     return {
-        row.seq: sealed([row, sorted(rulings.get(row.id, ())), _spelling(row, names)])
+        row.seq: sealed([_columns(row), _unordered(rulings.get(row.id, ())), _spelling(row, names)])
         for row in rows
     }
 
 
-def _spelling(row: object, names: Mapping[Term, NameRow]) -> object:
+def _columns(row: Any) -> dict[str, object]:
+    """By name, so that a migration can add an empty column without the key to seal anew."""
+    return filled(row._asdict() | _NOT_STORED)
+
+
+def _unordered(rows: Iterable[Any]) -> list[dict[str, object]]:
+    return sorted(map(_columns, rows), key=lambda columns: canonical([columns]))
+
+
+def _spelling(row: object, names: Mapping[Term, object]) -> object:
     """How a claim's ends are written, which its terms do not say."""
     if not isinstance(row, ClaimRow):
         return None
@@ -112,8 +123,8 @@ def setup_seal(snapshot: Snapshot) -> int:
             snapshot.access.tenant,
             setting(db, "tenant"),
             setting(db, "shared"),
-            sorted(TRUST.select(db)),
-            sorted(DOCUMENTS.select(db), key=lambda row: (row.added, row.name, row.digest)),
-            sorted(CLOSED_SCOPES.select(db)),
+            _unordered(TRUST.select(db)),
+            _unordered(DOCUMENTS.select(db)),
+            _unordered(CLOSED_SCOPES.select(db)),
         ]
     )

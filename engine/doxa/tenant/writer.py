@@ -153,11 +153,12 @@ class Writer(Snapshot):
         self,
         kind: RulingKind,
         records: Sequence[ClaimRow | ProcedureRow],
-        made_by: str | None = None,
+        corrected_by: str | None = None,
     ) -> None:
         revision, recorded_at, _, _, horizon = self.head
         rows = [
-            RulingRow(r.id, kind.value, made_by, horizon, revision, recorded_at) for r in records
+            RulingRow(r.id, kind.value, corrected_by, horizon, revision, recorded_at)
+            for r in records
         ]
         RULINGS.insert(self.db, rows)
         self.altered.update(each.seq for each in records)

@@ -20,7 +20,7 @@ class SleepRequest(fields.Fields):
     dry_run: StrictBool = False
 
 
-class ForgetRequest(fields.Fields):
+class ErasureRequest(fields.Fields):
     """Give one of `id`, `entity`, `source` and `text`."""
 
     id: str | None = None
@@ -45,13 +45,13 @@ def token(caller: Caller) -> Token:
 
 
 @routes.post("/sleep", Right.MANAGE, Work.UPKEEP)
-def sleep(caller: Caller, body: SleepRequest) -> SleepReport:
+def sleep(caller: Caller, body: SleepRequest | None = None) -> SleepReport:
     """Turns new episodes into facts, procedures and digests, and erases what has expired."""
-    return caller.memory.sleep(dry_run=body.dry_run)
+    return caller.memory.sleep(dry_run=body is not None and body.dry_run)
 
 
 @routes.post("/forget", Right.MANAGE, Work.UPKEEP)
-def forget(caller: Caller, body: ForgetRequest) -> Receipt:
+def forget(caller: Caller, body: ErasureRequest) -> Receipt:
     """Erases a record, entity, source or phrase for good, even above the token's clearance."""
     return caller.memory.forget(**body.model_dump())
 

@@ -58,7 +58,7 @@ def feedback(caller: Caller, id: str, body: FeedbackRequest) -> None:
 @routes.get("/traces")
 def traces(caller: Caller, query: Annotated[Paged, Query()]) -> Page[Trace]:
     """What earlier recalls gave, newest first."""
-    return page_of_latest(lambda count: caller.memory.traces(limit=count), query)
+    return page_of_latest(lambda count: caller.memory.traces(limit=count)[::-1], query)
 
 
 @routes.get("/traces/{id}")

@@ -1,0 +1,52 @@
+"""What makes a record's collections as frozen as the record."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any, ClassVar, NoReturn, TypeVar
+
+from doxa.model.errors import UsageError
+
+_Member = TypeVar("_Member")
+
+
+class FrozenList(list[_Member]):
+    """A list that cannot be changed. It is hashable, and also equals a tuple of the same items."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return super().__eq__(list(other) if isinstance(other, tuple) else other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(tuple(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenList, (list(self),)
+
+    def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
+        raise UsageError("A record's lists cannot be changed. Make a copy with list().")
+
+    append = extend = insert = remove = pop = clear = sort = reverse = _refuse
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+
+
+_EMPTY: FrozenList[Any] = FrozenList()
+
+
+class Frozen:
+    """For a frozen dataclass. Each field that is annotated as a `Sequence` holds a `FrozenList`."""
+
+    _sequences: ClassVar[tuple[str, ...]] = ()
+
+    def __init_subclass__(cls) -> None:
+        declared = inspect.get_annotations(cls).items()
+        cls._sequences += tuple(name for name, kind in declared if kind.startswith("Sequence["))
+
+    def __post_init__(self) -> None:
+        values = vars(self)
+        for name in self._sequences:
+            values[name] = FrozenList(given) if (given := values[name]) else _EMPTY
