@@ -149,7 +149,7 @@ def _event(
     if not (done or time or verb.progressive or phrase.verb is None or verb.stem == BE):
         return None
     if effect == "ends":
-        return _ended(phrase, time, upcoming=not done)
+        return _ended(phrase, time, upcoming=not done and "since" not in said.split())
     if _LONG_AGO.search(said) or _FOR_A_STAY.search(said) or (time and time.brief):
         return None
     if time is None:

@@ -46,8 +46,8 @@ _PHRASE = re.compile(
     (?:(?:about|around|almost|nearly|over|just\ over|roughly|more\ than|like)\ )?
     (?:(?P<iso>{_YEAR}-\d\d(?:-\d\d)?)
       |(?P<slashed>\d\d?[/.]\d\d?[/.]{_YEAR})
-      |(?P<named>{"|".join(_DAYS)})
-      |(?:(?P<step>{"|".join(sorted(_STEPS, key=len, reverse=True))})\ )?
+      |(?P<named>{"|".join(_DAYS).replace(" ", "[ ]")})
+      |(?:(?P<step>{"|".join(sorted(_STEPS, key=len, reverse=True)).replace(" ", "[ ]")})\ )?
         (?:(?:(?:{"|".join(_WEEKDAYS)})\ (?:,\ )?)?
             (?:(?:the\ )?(?P<day>\d\d?){_ORDINAL}\ (?:of\ )?)?(?P<month>{_MONTH})\.?
             (?:\ (?:the\ )?(?P<day_after>\d\d?){_ORDINAL}(?=\ ))?
@@ -65,6 +65,7 @@ _PHRASE = re.compile(
 _CLUES = frozenset({*_MONTHS, *_WEEKDAYS, *_SEASONS, *_UNITS, *(f"{unit}s" for unit in _UNITS)})
 _CLUES |= words("today tonight yesterday tomorrow night morning afternoon evening while ages")
 _LONGEST_PHRASE = 12
+_TWO_MONTHS = 62
 
 
 @dataclass(frozen=True)
@@ -169,9 +170,7 @@ def _resolve(found: re.Match[str], today: date) -> tuple[str | None, str | None]
         coming = first + relativedelta(years=int(first <= today and step != 0))
         return _either(str(today.year - (not over)), _iso(coming, "month"), step)
     if found["nth"]:
-        nth = today.replace(day=int(found["nth"]))
-        month = relativedelta(months=1)
-        return str(nth - month * (nth > today)), str(nth + month * (nth < today))
+        return _nearest(int(found["nth"]), today, -1), _nearest(int(found["nth"]), today, 1)
     if found["units"]:
         return _counted(found, today)
     if found["unit"]:
@@ -188,6 +187,12 @@ def _resolve(found: re.Match[str], today: date) -> tuple[str | None, str | None]
     else:
         exact = found["year"] or found["season_year"]
     return exact, exact
+
+
+def _nearest(day: int, today: date, direction: int) -> str | None:
+    """The last or the next date with this number. A month may be too short to have one."""
+    dates = (today + relativedelta(days=direction * count) for count in range(_TWO_MONTHS))
+    return next((str(each) for each in dates if each.day == day), None)
 
 
 def _in_month(found: re.Match[str], today: date, step: int | None) -> tuple[str | None, str | None]:

@@ -24,7 +24,7 @@ _PARTS = [each.split() for each in _IRREGULAR_VERBS.split(",")]
 _PAST = {past: base for base, past, _ in _PARTS}
 _PARTICIPLES = {participle: base for base, _, participle in _PARTS if participle != base}
 _BASES = _PAST | _PARTICIPLES | {"am": "be", "is": "be", "are": "be", "being": "be", "has": "have"}
-_UNCHANGING = frozenset({"quit", "cut", "put", "set", "read", "split"})
+_UNCHANGING = frozenset({"quit", "cut", "put", "set", "read", "split", "let"})
 _PLURALS = {"children": "child", "people": "person", "mice": "mouse", "geese": "goose"}
 _ENDING = re.compile(r"([^aeiouy]*[aeiouy].*?)(?:ing|(?<!e)ed)")
 _DOUBLED = re.compile(r"([^aeiou])\1$")

@@ -60,7 +60,8 @@ class Matcher:
     def walk(self, node: Node, index: int, read: Progress) -> Iterator[Match]:
         sentence = self._sentence
         for phrase in node.phrases:
-            yield Match(phrase, read, index)
+            valued = read if read.values else replace(read, values=(Value("", index, index),))
+            yield Match(phrase, valued, index)
         if node.words:
             for place in self._word_places(index):
                 if child := node.words.get(singular(sentence.word(place))):

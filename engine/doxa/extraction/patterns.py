@@ -6,6 +6,7 @@ import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from doxa.extraction import english, values
@@ -19,12 +20,20 @@ from doxa.model.extraction import Lexicon, Wording
 from doxa.model.terms import local_name
 
 Effect = Literal["holds", "starts", "ends", "denies"]
+Naming = Literal["value", "former", "coming", "nothing"]
 
 _EFFECTS: dict[str, Effect] = {
     "phrase": "holds",
     "startPhrase": "starts",
     "endPhrase": "ends",
     "denialPhrase": "denies",
+}
+_NAMINGS: dict[str, Naming] = {"value": "value", "former": "former", "coming": "coming"}
+_ALLOWED_NAMINGS: dict[Effect, tuple[Naming, ...]] = {
+    "holds": ("value",),
+    "denies": ("value",),
+    "starts": ("value", "coming", "nothing"),
+    "ends": ("value", "former", "nothing"),
 }
 _PIECE = re.compile(r"\{[^{}]*\}(?:'s)?|[][()|]|[^][()|{}\s]+|\S")
 _PROSE = re.compile(r"[^\W_][^][()|{}]*")
@@ -74,6 +83,8 @@ class Phrase:
     """How much it spells out: the more, the better its claim to a value."""
     is_mention: bool = False
     """Whether it is only a noun phrase, as "my sister Petra" is."""
+    naming: Naming = "value"
+    """The slot that gives its value. Only `{value}` makes a claim with no help from elsewhere."""
 
 
 class Slot(NamedTuple):
@@ -243,8 +254,9 @@ def _item(pieces: list[str], depth: int) -> list[list[str]]:
 def _add(root: Node, pieces: list[str], relations: dict[str, Relation], phrase: Phrase) -> None:
     slots = [_slot(each, phrase.relation, relations) if each[0] == "{" else None for each in pieces]
     roles = [slot.role for slot in slots if slot]
-    if roles.count("value") != 1 or roles.count("subject") + roles.count("owner") > 1:
-        raise InputError("needs one {value}, and at most one {subject}")
+    naming = _naming(pieces, phrase.effect)
+    if roles.count("subject") + roles.count("owner") > 1:
+        raise InputError("needs at most one {subject}")
     node, verb, index, weight = root, None, 0, 0
     path: list[Node] = []
     keys: list[tuple[bool, str]] = [(False, ANYTHING)]
@@ -252,6 +264,8 @@ def _add(root: Node, pieces: list[str], relations: dict[str, Relation], phrase: 
         word, slot = pieces[index], slots[index]
         after_subject = index == 1 and slots[0] is not None and slots[0].role != "owner"
         finite = word in english.AUXILIARIES - {"be", "been", "being", "having"}
+        # An event's verb may come late: "my doctor took me off it".
+        finite |= index > 0 and phrase.effect in ("starts", "ends") and is_past(word)
         if slot:
             node = node.slots.setdefault(slot, Node())
             weight += slot.kinds == ("known",)
@@ -268,15 +282,29 @@ def _add(root: Node, pieces: list[str], relations: dict[str, Relation], phrase: 
     for passed in path:
         passed.anchors.add(anchor)
     mention = verb is None and "owner" in roles and phrase.effect == "holds"
-    added = replace(phrase, verb=verb, weight=weight, is_mention=mention)
+    added = replace(phrase, verb=verb, weight=weight, is_mention=mention, naming=naming)
     if added not in node.phrases:
         node.phrases.append(added)
 
 
+def _naming(pieces: list[str], effect: Effect) -> Naming:
+    roles = (piece[1:-1].partition(":")[0] for piece in pieces if piece[0] == "{")
+    naming, *others = [_NAMINGS[role] for role in roles if role in _NAMINGS] or ["nothing"]
+    wordless = all(piece[0] == "{" or piece in english.ARTICLES for piece in pieces)
+    if others or naming not in _ALLOWED_NAMINGS[effect] or (naming == "nothing" and wordless):
+        raise InputError(
+            "needs one {value}. An ending may have {former} instead, a start {coming}, "
+            "and either may be words alone"
+        )
+    return naming
+
+
 def _verb(pieces: list[str]) -> Verb | None:
-    text = " ".join(pieces).partition("{")[0]
-    if pieces[0] == "'s":
-        return None
+    return None if pieces[0] == "'s" else _verb_in(" ".join(pieces).partition("{")[0])
+
+
+@lru_cache(maxsize=_MOST_WORDINGS)
+def _verb_in(text: str) -> Verb | None:
     readings = verbs_at(Sentence(text, tokenize(text), date.min), 0)
     return next((verb for verb in reversed(readings) if verb.negated or not verb.change), None)
 
@@ -286,8 +314,9 @@ def _slot(piece: str, relation: Relation, relations: dict[str, Relation]) -> Slo
         return SUBJECT if piece == "{subject}" else OWNER
     name = piece[1:-1]
     role, _, kind = name.partition(":")
-    if role == "value" and (not kind or kind in values.KINDS):
-        return Slot("value", relation, (kind,) if kind else relation.kinds)
+    if role in _NAMINGS and (not kind or kind in values.KINDS):
+        usual = ("name", "thing") if role == "former" else relation.kinds
+        return Slot("value", relation, (kind,) if kind else usual)
     if name == "any":
         return Slot("other")
     if name in values.KINDS - {"known"}:
@@ -296,5 +325,5 @@ def _slot(piece: str, relation: Relation, relations: dict[str, Relation]) -> Slo
         return Slot("other", relations[name], ("known",))
     raise InputError(
         f"has the slot {piece}, which is not {{subject}}, {{value}}, {{value:KIND}}, {{any}}, "
-        "a kind of value, or a relation that has doxa:knownValues"
+        "{former}, {coming}, a kind of value, or a relation that has doxa:knownValues"
     )

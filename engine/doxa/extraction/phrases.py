@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from doxa.extraction import stance
+from doxa.extraction.open_endings import OpenEnding
 from doxa.extraction.patterns import Node, compile_phrases
 from doxa.extraction.reading import Finding, Reader
 from doxa.extraction.requests import requests_to_forget
@@ -27,6 +29,11 @@ _TURNS_FOR_GAMES = 12
 _LONGEST_SENTENCE = 200
 
 
+class Extracted(NamedTuple):
+    proposals: list[Proposal]
+    open_endings: list[OpenEnding]
+
+
 class PhraseExtractor:
     """An `Extractor` that needs no model. It would rather miss a fact than invent one."""
 
@@ -42,8 +49,12 @@ class PhraseExtractor:
     def __call__(
         self, episode: Episode, thread: Sequence[Episode], lexicon: Lexicon
     ) -> list[Proposal]:
+        return self.read(episode, thread, lexicon).proposals
+
+    def read(self, episode: Episode, thread: Sequence[Episode], lexicon: Lexicon) -> Extracted:
+        """The proposals, and the endings that only the record can make proposals of."""
         if is_machine(episode.speaker, episode.source) or _in_game(episode, thread):
-            return []
+            return Extracted([], [])
 
         def earlier() -> Iterator[tuple[str | None, list[Sentence]]]:
             for each in reversed(thread[-_TURNS_FOR_PRONOUNS:]):
@@ -67,11 +78,12 @@ class PhraseExtractor:
             if finding.subject.name != NOBODY
         ]
         proposals: dict[object, Proposal] = {}
-        for finding in _settled(findings):
+        settled = list(_settled(_named(findings)))
+        for finding in settled:
             new = _proposal(finding, episode)
             same = (name_key(new.subject), new.relation, name_key(str(new.value)), new.negated)
             proposals.setdefault((*same, new.until is None), new)
-        return list(proposals.values())
+        return Extracted(list(proposals.values()), list(_open_endings(findings, settled, episode)))
 
 
 @lru_cache(maxsize=16)
@@ -106,6 +118,11 @@ def _best(findings: list[Finding]) -> list[Finding]:
         if one.subject.name != other.subject.name or one.start != other.start:
             return False
         same = one.phrase.relation is other.phrase.relation
+        if one.phrase.naming == "nothing":
+            # In "I sold my car", "car" is not the name of the value.
+            return same and other.value.start < other.value.end <= one.end
+        if "former" in (one.phrase.naming, other.phrase.naming):
+            return False  # the record will decide
         if other.phrase.relation.plain and not same:
             # An author who gave only a label has no way to outbid the starter's phrases.
             return False
@@ -119,6 +136,40 @@ def _best(findings: list[Finding]) -> list[Finding]:
     return [each for each in findings if not any(beats(other, each) for other in findings)]
 
 
+def _slot_of(finding: Finding) -> tuple[str, str]:
+    return finding.subject.name, finding.phrase.relation.wording.name
+
+
+def _named(findings: list[Finding]) -> list[Finding]:
+    """Those that name their value. A bare "I start in May" dates the one start that it can mean."""
+    starts = [each for each in findings if each.phrase.effect == "starts"]
+    named = [each for each in findings if each.phrase.naming == "value"]
+    for bare in (each for each in starts if each.phrase.naming == "nothing"):
+        meant = [each for each in starts if each.value.value and _slot_of(each) == _slot_of(bare)]
+        if bare.holding.since and len({each.value.value for each in meant}) == 1:
+            named = [each for each in named if not any(each is other for other in meant)]
+            named.append(replace(meant[0], holding=bare.holding))
+    return named
+
+
+def _open_endings(
+    findings: list[Finding], settled: list[Finding], episode: Episode
+) -> Iterator[OpenEnding]:
+    for each in findings:
+        if each.phrase.effect != "ends" or each.phrase.naming == "value":
+            continue
+        alike = [other for other in settled if _slot_of(other) == _slot_of(each)]
+        kept = [other for other in alike if _is_current(other) and not other.phrase.is_mention]
+        # In "I worked at Tern but got laid off", the turn itself says which job.
+        if each.value.value or all(map(_is_current, alike)):
+            values = frozenset(name_key(str(other.value.value)) for other in kept)
+            yield OpenEnding(_proposal(each, episode), each.phrase.relation.known, values)
+
+
+def _is_current(finding: Finding) -> bool:
+    return not (finding.holding.over or finding.holding.negated)
+
+
 def _settled(findings: list[Finding]) -> Iterator[Finding]:
     """The findings that stand once the whole turn has been read."""
     raised = {
@@ -127,8 +178,7 @@ def _settled(findings: list[Finding]) -> Iterator[Finding]:
     groups: dict[tuple[str, str], list[Finding]] = {}
     for each in findings:
         if not raised.isdisjoint(_topics_of(each)):
-            slot = each.subject.name, each.phrase.relation.wording.name
-            groups.setdefault(slot, []).append(each)
+            groups.setdefault(_slot_of(each), []).append(each)
     for group in groups.values():
         yield from _reconciled(group)
 
@@ -139,7 +189,10 @@ def _topics_of(finding: Finding) -> set[tuple[str, str]]:
 
 def _reconciled(group: list[Finding]) -> Iterator[Finding]:
     """What one turn says of one subject and relation, less the values that it has moved on from."""
-    current = [each for each in group if not (each.holding.over or each.holding.negated)]
+    # "I broke up with my boyfriend Sam" does not say that he still is.
+    ended = {each.value.value for each in group if not _is_current(each)}
+    group = [each for each in group if not (each.phrase.is_mention and each.value.value in ended)]
+    current = list(filter(_is_current, group))
     undated = [each for each in current if each.holding.since is None]
     successor = next((each.holding.since for each in current if each.holding.since), None)
     outdone: list[Finding] = []

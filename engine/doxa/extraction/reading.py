@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from doxa.extraction import english, stance
 from doxa.extraction.claims import Holding, holding
 from doxa.extraction.dictionary import is_gerund, is_listed_name, is_past, singular, stem, tag
+from doxa.extraction.hints import is_telling
 from doxa.extraction.matching import Match, Matcher, Progress, past_aside
 from doxa.extraction.patterns import OWNER, SUBJECT, Node, Phrase
 from doxa.extraction.sentence import Sentence
@@ -17,6 +19,7 @@ from doxa.extraction.values import Value
 from doxa.extraction.verbs import BE, HAVE, Verb
 
 _GONE = english.words("died dead passed late funeral ex imaginary future")
+_TIME_OF_DAY = re.compile(r"(?:early|late) (?:today|yesterday|tonight)")
 _NOT_ORDERS = frozenset(map(stem, english.STATIVE_VERBS | {"live", "own"}))
 
 
@@ -143,7 +146,8 @@ class Reader:
     ) -> Iterator[Finding]:
         phrase, read = match.phrase, match.read
         subject = read.subject or self._speaker
-        if read.subject is None and not (self._about_speaker or clause.request):
+        own = self._about_speaker or clause.request or sentence.word(start) in ("i", "we")
+        if read.subject is None and not own:
             return
         if phrase.is_mention:
             if not _is_mention(sentence, match):
@@ -154,7 +158,9 @@ class Reader:
             return
         if not _fits(subject, match) or _is_subject_of_more(sentence, start, match):
             return
-        if _is_errand(sentence, match):
+        if _is_errand(sentence, match) or not is_telling(sentence, clause, match):
+            return
+        if phrase.effect == "ends" and stance.is_reversed(sentence, match.end):
             return
         held = holding(sentence, clause.opening, match)
         if held is None:
@@ -264,6 +270,9 @@ def _is_errand(sentence: Sentence, match: Match) -> bool:
     verb, value = match.read.verb, match.read.values[-1]
     if match.phrase.effect not in ("starts", "ends") or verb is None or verb.end != value.start:
         return False
+    after = " ".join(sentence.words[match.end : match.end + 2])
+    if _TIME_OF_DAY.fullmatch(after):
+        return True
     if not sentence.has_capital(value.start) or match.end in sentence.times:
         return False
     placed = sentence.word(match.end) in ("at", "on", "in", "with", "for", "off", "behind", "alone")

@@ -66,7 +66,7 @@ _GAME_OVER = re.compile(
 )
 _TAKEN_BACK = re.compile(
     r"\b(?:just kidding|only kidding|only joking|just joking|jk|yeah ,? ?right|said no one"
-    r"|(?:which|that) (?:is|was|'s) (?:a lie|not true|untrue|false)|as if !"
+    r"|(?:which|that) (?:is|was|'s) (?:a lie|not true|untrue|false)|as if !|lol no(?= [.!]|$)"
     r"|scratch that|i wish(?= [.!]|$)|in my dreams)\b|^kidding|/ s$|— not [.!]?$"
 )
 _UNDONE_AFTER = re.compile(
@@ -74,6 +74,9 @@ _UNDONE_AFTER = re.compile(
     r"|assuming|provided|maybe|perhaps|probably|hopefully|someday|one day|eventually|possibly"
     r"|i (?:think|hope|bet)(?= [.,!]|$)|at heart|in spirit|in my head|on paper|in theory"
     r"|or (?:not|so|something))\b"
+)
+_REVERSED = re.compile(
+    r"\b(?:back (?:together|on (?:it|them))|(?:it|them|him|her|me) back|rehired|reinstated)\b"
 )
 
 
@@ -127,6 +130,11 @@ def is_undone(sentence: Sentence, end: int) -> bool:
         return found is not None
     # After a comma, "maybe we could ..." starts something new, but a bare "maybe" looks back.
     return found[0] in ("if", "unless", "assuming") or len(found.string[found.end() :].split()) < 2
+
+
+def is_reversed(sentence: Sentence, end: int) -> bool:
+    """Whether the words after an ending take it back: "... and then got back together"."""
+    return _REVERSED.search(" ".join(sentence.words[end:])) is not None
 
 
 def clauses(sentence: Sentence) -> list[Clause]:
@@ -189,6 +197,8 @@ def _starts(sentence: Sentence) -> Iterator[tuple[int, int, str]]:
     while index < len(sentence):
         word = sentence.word(index)
         after = sentence.after_adverb(index)
+        if word == "first" and tag(sentence.word(index + 1)) == "NN":
+            after = index  # no adverb in "First day at ..."
         if word in _BREAKS or word in _JOINERS or not (word[0].isalnum() or word in "'s&«»+$%?"):
             opening = opening if open_now else index
             joint = joint if open_now and joint in _JOINERS else word

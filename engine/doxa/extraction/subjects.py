@@ -221,13 +221,21 @@ def _thing(sentence: Sentence, start: int) -> Subject | None:
 
 
 def _described_by(sentence: Sentence, noun: int) -> Subject | None:
-    """The name in "Ravi is my cousin" or "Ravi, my cousin"."""
-    if sentence.word(noun - 1) in english.POSSESSIVES and sentence.word(noun - 2) in ("is", ","):
-        for start in range(max(0, noun - 4), noun - 2):
+    """The name in "Ravi is my oldest friend" or "Ravi, my cousin"."""
+    owner = _before_adjectives(sentence, noun)
+    if sentence.word(owner) in english.POSSESSIVES and sentence.word(owner - 1) in ("is", ","):
+        for start in range(max(0, owner - 3), owner - 1):
             named = _named(sentence, start)
-            if named and named.end == noun - 2 and not named.doubtful:
+            if named and named.end == owner - 1 and not named.doubtful:
                 return None if _apposed(sentence, noun + 1) else named
     return None
+
+
+def _before_adjectives(sentence: Sentence, noun: int) -> int:
+    index = noun - 1
+    while sentence.word(index) in english.COLOURING | {"old", "very"}:
+        index -= 1
+    return index
 
 
 def _mentions(sentence: Sentence) -> Iterator[Mention]:
@@ -235,7 +243,8 @@ def _mentions(sentence: Sentence) -> Iterator[Mention]:
     while index < len(sentence):
         word, start = sentence.word(index), sentence.tokens[index].start
         if word in english.PEOPLE and (described := _described_by(sentence, index)):
-            yield Mention(start, described.name, word, sentence.word(index - 1) == "my")
+            own = sentence.word(_before_adjectives(sentence, index)) == "my"
+            yield Mention(start, described.name, word, own)
             index += 1
         elif word in english.PEOPLE and sentence.words[max(0, index - 2) : index] in _IS_A:
             index += 1

@@ -1,0 +1,71 @@
+"""The stricter tests for a phrase that only hints at its value, such as "I got laid off"."""
+
+from __future__ import annotations
+
+import re
+
+from doxa.extraction import english
+from doxa.extraction.matching import Match
+from doxa.extraction.sentence import Sentence
+from doxa.extraction.stance import Clause
+from doxa.extraction.verbs import BE, Verb
+
+# Any other word may change the sense: "fired up", "fired from a bakery", "split up to look".
+_MAY_FOLLOW = english.INTERJECTIONS | english.words(
+    "and but so because cause cuz after along due since which i we although though"
+)
+_ANOTHER_TIME = re.compile(
+    r"\b(?:once|twice|times|(?:that|one|first|last|every) time|back (?:then|when|in)|when|whenever"
+    r"|(?:last|old|previous|first) (?:job|place|company)|as a (?:kid|child|teen\w*|student)"
+    r"|in (?:my|the) (?:\d+s|teens|twenties|thirties|past)|growing up|at (?:age )?\d\d)\b"
+)
+_EXCEPTION = re.compile(r"\b(?:except|apart from|other than|besides|in my head)\b")
+_SETTING = english.words("at in on during")
+
+
+def is_telling(sentence: Sentence, clause: Clause, match: Match) -> bool:
+    """Whether the words can only be about how things stand now. A named value needs no test."""
+    phrase = match.phrase
+    if phrase.naming == "value":
+        return True
+    if phrase.naming == "coming":
+        return _is_one_prospect(sentence, match)
+    following = sentence.word(sentence.after_adverbs(match.end))
+    if following[:1].isalnum() and following not in _MAY_FOLLOW:
+        return False
+    if phrase.effect == "starts":
+        return True
+    said = " ".join(sentence.words)
+    # "At the museum we split up" sets a scene.
+    in_a_scene = clause.opening > 0 and not clause.joint and sentence.word(0) in _SETTING
+    if in_a_scene or _ANOTHER_TIME.search(said) or _EXCEPTION.search(said):
+        return False
+    return _is_in_force(sentence, clause, match)
+
+
+def _is_one_prospect(sentence: Sentence, match: Match) -> bool:
+    value = match.read.values[0]
+    if sentence.word(value.end) in ("and", ",") and sentence.is_capitalised(value.end + 1):
+        return False
+    # "An offer from Larkmoor College" may be of a place to study.
+    barred = match.phrase.relation.barred
+    return not any(barred.head([word]) for word in sentence.words[value.start : value.end])
+
+
+def _is_in_force(sentence: Sentence, clause: Clause, match: Match) -> bool:
+    """Whether an ending has happened and lasts, or has a date on which it will."""
+    written, verb = match.phrase.verb or Verb(), match.read.verb or Verb()
+    end = sentence.after_adverbs(match.end)
+    times = [each for at, each in sentence.times.items() if at <= end]
+    if any(each.role == "at" and not (each.past or each.future) for each in times):
+        return False  # "years ago" may be before anything on record
+    # A date in an earlier clause is not given to the ending, and may well be long past.
+    if any(at < clause.opening and each.has_year for at, each in sentence.times.items()):
+        return False
+    if any(each.role in ("until", "between", "for") for each in times):
+        return verb.perfect
+    if written.stem != BE or written.past or verb.end == match.end:
+        return verb.past or verb.perfect or bool(times) or not (verb.progressive or verb.future)
+    # "I'm single" is a state, and says nothing of now in "I was single" or "I'm single tonight".
+    lasting = any(each.role != "at" for each in times)
+    return lasting if verb.perfect else not (verb.past or verb.future or (times and not lasting))
