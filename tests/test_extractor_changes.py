@@ -43,7 +43,8 @@ def changes(text, record=RECORD, relations=STARTER):
         ),
         ("I guess I'm pescatarian now.", ["diet pescatarian"]),
         ("Gave up on being vegetarian.", ["diet vegetarian until now"]),
-        ("First day at Northgate went well.", ["worksAt Northgate"]),
+        ("First day at Northgate Labs went well.", ["worksAt Northgate Labs"]),
+        ("First day at PyCon went well.", []),
         (
             "I got the offer from Northgate Health! I start on July 6th.",
             ["worksAt Northgate Health since 2025-07-06"],

@@ -7,9 +7,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
+from doxa.extraction.open_endings import OpenEnding
 from doxa.extraction.phrases import PhraseExtractor
 from doxa.lifecycle.echoes import without_recalled
 from doxa.lifecycle.evidence import EvidenceGate
+from doxa.lifecycle.open_endings import settled
 from doxa.lifecycle.progress import EXTRACTED, advance, cursor, mark, marked, unmark
 from doxa.lifecycle.tally import Tally
 from doxa.lifecycle.vetting import Vetted, Vetting
@@ -43,6 +45,7 @@ class Reading:
     thread: list[EpisodeRow]
     cleared: bool
     proposals: list[Vetted] = field(default_factory=list)
+    endings: list[OpenEnding] = field(default_factory=list)
     failure: str | None = None
 
 
@@ -101,7 +104,10 @@ def _extract(reading: Reading, extractor: Extractor, wording: Lexicon) -> None:
         return
     thread = tuple(map(present, reading.thread))
     try:
-        proposals = _proposals(extractor, episode, thread, wording)
+        if type(extractor) is PhraseExtractor:
+            proposals, reading.endings = extractor.read(episode, thread, wording)
+        else:
+            proposals = _proposals(extractor, episode, thread, wording)
     except Exception as error:  # noqa: BLE001 - the caller's code may raise anything
         reading.failure = f"the extractor failed: {type(error).__name__}: {error}"
         return
@@ -135,14 +141,14 @@ def admit(writer: Writer, readings: list[Reading], tally: Tally) -> int:
             continue
         unmark(writer, RETRY, [row] if is_retry else [])
         count += 1
-        for vetted in reading.proposals:
+        for vetted in settled(writer, row, reading.proposals, reading.endings):
             gate.admit(row, vetted)
     advance(writer, EXTRACTED, max((each.row.seq for each in readings), default=0))
     return count
 
 
 def _rests_on(reading: Reading) -> list[EpisodeRow]:
-    return [reading.row, *reading.thread] if reading.proposals else [reading.row]
+    return [reading.row, *reading.thread] if reading.proposals or reading.endings else [reading.row]
 
 
 def _as_stored(writer: Writer, readings: list[Reading]) -> dict[int, EpisodeRow]:
