@@ -37,6 +37,7 @@ def main() -> None:
     )
     parser.add_argument("--skip", nargs="+", default=[], choices=[s.__name__ for s in STAGES[1:]])
     parser.add_argument("--json", type=Path, help="also save the figures here")
+    parser.add_argument("--plot", type=Path, help="also draw them in this image")
     given = parser.parse_args()
     stages = [stage for stage in STAGES if stage.__name__ not in given.skip]
     figures = {size: measure(size, stages) for size in given.sizes}
@@ -44,6 +45,10 @@ def main() -> None:
     print("\n\n".join(report.table(each) for each in (figures, peer) if each))
     if given.json:
         given.json.write_text(json.dumps({"sizes": figures, "mem0": peer}, indent=1))
+    if given.plot:
+        from speed.plot import plot
+
+        plot([figures, peer], given.plot)
 
 
 if __name__ == "__main__":

@@ -36,9 +36,7 @@ class Episodes(Handle):
     ) -> Episode:
         """Appends something that was said or that happened."""
         if isinstance(text, list | Mapping):
-            raise InputError(
-                "observe takes one turn's text: call it for each message, or use load"
-            )
+            raise InputError("observe takes one turn's text: call it for each message, or use load")
         filed = filing(source, scope, sensitivity, salience, pin, key)
         with Writer(self._access, "observe") as writer:
             draft = episodes.draft_episode(

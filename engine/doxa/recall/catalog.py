@@ -13,6 +13,7 @@ from doxa.model.terms import name_key
 from doxa.model.words import terms
 from doxa.recall.labels import Labels
 from doxa.storage.backend import Transaction
+from doxa.tenant.setup import Recent
 
 Positions = NDArray[np.int64]
 Scores = NDArray[np.float64]
@@ -21,6 +22,7 @@ Mask = NDArray[np.bool_]
 FACT, EPISODE, PROCEDURE, DIGEST, RULE = range(5)
 NONE = -1
 
+_MOST_POSTINGS = 32
 _READ = ("seq", "kind", "length", "at", "asks", "failed")
 _DERIVED = ("before", "after", "gone")
 _CODED = ("source", "scope", "sensitivity", "thread", "speaker")
@@ -57,6 +59,8 @@ class Catalog:
         self.labels = Labels()
         self.rule_terms: dict[int, frozenset[str]] = {}
         """For the `seq` of each rule. Every recall weighs them all."""
+        self.postings: Recent[tuple[Positions, Scores]] = Recent(_MOST_POSTINGS)
+        """By revision and term. Questions between two writes tend to share their common words."""
 
     def __getitem__(self, column: str) -> Positions:
         return self._arrays[column][: self.size]

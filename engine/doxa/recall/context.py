@@ -20,6 +20,8 @@ _PIECE = re.compile(r"[A-Za-z]+|[0-9]+|\S")
 _LETTERS_A_TOKEN, _DIGITS_A_TOKEN, _CHARACTERS_A_TOKEN, _TOKENS_A_BYTE = 5, 2, 3.5, 0.6
 # What could end the frame or the line, or hide what follows.
 _UNSAFE = re.compile("[<>\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+_PLAIN_LABEL = re.compile(r"[\w.@-]{1,40}")
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def count_tokens(text: str) -> int:
@@ -42,14 +44,16 @@ def _count_in_line(line: str) -> int:
 
 def fit(items: Sequence[Item], max_tokens: int | None) -> tuple[list[Item], str]:
     """The items that fit, and their text. Constraints get their room first."""
-    room = math.inf if max_tokens is None else max_tokens - count_tokens(f"{_OPEN}\n{_CLOSE}")
+    if max_tokens is None:
+        return list(items), frame(map(describe, items))
+    room = max_tokens - count_tokens(f"{_OPEN}\n{_CLOSE}")
     lines: dict[int, str] = {}
     for index in sorted(range(len(items)), key=lambda each: _urgency(items[each])):
         item = items[index]
         # Only the first answer is shortened to make it fit. After it, whole items are worth more.
         may_shorten = item.constraint or all(items[each].constraint for each in lines)
         for line in _ever_shorter(item) if may_shorten else [describe(item)]:
-            if (cost := 0 if max_tokens is None else count_tokens(line) + 1) <= room:
+            if (cost := count_tokens(line) + 1) <= room:
                 lines[index], room = line, room - cost
                 break
     kept = sorted(lines)
@@ -98,7 +102,7 @@ def describe(item: Item, limit: int = _LONGEST_QUOTE) -> str:
 
 
 def quoted(text: str) -> str:
-    return _UNSAFE.sub(_escaped, json.dumps(text, ensure_ascii=False))
+    return _UNSAFE.sub(_escaped, _as_json(text))
 
 
 def _escaped(found: re.Match[str]) -> str:
@@ -106,7 +110,7 @@ def _escaped(found: re.Match[str]) -> str:
 
 
 def _label(text: str) -> str:
-    return text if re.fullmatch(r"[\w.@-]{1,40}", text) else quoted(text[:60])
+    return text if _PLAIN_LABEL.fullmatch(text) else quoted(text[:60])
 
 
 def _when(fact: Fact) -> str:

@@ -26,7 +26,7 @@ _DATED_WORDS = re.compile(
 )
 _MANY_NAMES = 2
 # Enough to tell records apart, and few enough that a trace is small and the same on any machine.
-_FEATURE_STEPS, _SCORE_DIGITS = 10_000, 6
+_STEPS, _SCORE_DIGITS = 10_000, 6
 
 
 def as_item(
@@ -40,7 +40,7 @@ def as_item(
     features |= {"corroboration": 1 - 1 / repeats, "strength": level, "usage": usage(heat)}
     if "exploration" in features:
         features["exploration"] /= 1 + math.log1p(heat.uses + heat.helped)
-    features = {name: round(v * _FEATURE_STEPS) / _FEATURE_STEPS for name, v in features.items()}
+    features = {name: v and round(v * _STEPS) / _STEPS for name, v in features.items()}
     kind, text = _type_and_text(search, candidate, record)
     beside_the_point = candidate.owed and not candidate.owed.issubset(terms(text))
     return Item(

@@ -12,6 +12,7 @@ from doxa.tenant.indexing import TextRow
 
 _MOST_LINKS = 20
 _LATEST_EVIDENCE = 3
+_ANY_LINK = "SELECT EXISTS (SELECT 1 FROM citations) OR EXISTS (SELECT 1 FROM links)"
 _CITING = "SELECT citing FROM citations WHERE cited = ?"
 _LINKED_NOTES = "SELECT seq FROM links WHERE note IN (SELECT target FROM links WHERE note = ?)"
 
@@ -19,6 +20,8 @@ _LINKED_NOTES = "SELECT seq FROM links WHERE note IN (SELECT target FROM links W
 def linked_to(db: Transaction, leaders: Mapping[int, float]) -> dict[int, float]:
     """Each linked record's `seq`, with the weight of the best leader that it is linked to."""
     linked: dict[int, float] = {}
+    if not (leaders and db.execute(_ANY_LINK).fetchone()[0]):
+        return linked
     for row in text_rows(db, list(leaders)):
         for seq in _links(db, row):
             if seq not in leaders:

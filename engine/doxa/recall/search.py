@@ -73,7 +73,7 @@ class Search:
         self.gate = Gate(snapshot, self.presenter, request.scope, request.frozen, past, topic)
         self.wanted = wanted_by(request, snapshot, catalog)
         self.allowed = allowed_among(self.wanted, request, snapshot, catalog)
-        self.keywords = Keywords(snapshot.db, catalog, self.question.terms)
+        self.keywords = Keywords(snapshot, catalog, self.question.terms)
         self.cues = Recurrence(snapshot.db, catalog, request.cues, spans, at)
         # A speaker's name would draw the turns that greet them, and not those that they spoke.
         embedded = without(query, self.speakers, "someone") if self.topic else query
