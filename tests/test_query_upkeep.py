@@ -8,6 +8,10 @@ import pytest
 import rdflib
 
 import doxa
+from doxa.recall.catalog import Catalog
+from doxa.recall.vectors import VectorIndex
+from doxa.sparql.view import View
+from embedders import ThemeEmbedder
 from owl_shorthand import EX
 
 ONTOLOGY = """
@@ -101,3 +105,36 @@ def test_a_fact_goes_in_every_spelling_and_an_axiom_that_says_it_stays(memory, w
     for claim, left in zip(claims, (1, 0, 0), strict=True):
         memory.retract(claim)
         assert len(triples(memory) ^ axioms) == left
+
+
+def test_ordinary_writes_rebuild_no_view(tmp_path, monkeypatch):
+    built = []
+    for view in (View, Catalog, VectorIndex):
+        monkeypatch.setattr(view, "__init__", counted(view.__init__, built))
+    with doxa.open(tmp_path, embedder=ThemeEmbedder()) as store:
+        memory = store.memory("noor")
+        writes = [
+            lambda: memory.remember("Noor", "livesIn", "Porto", since="2021"),
+            lambda: memory.remember("Noor", "livesIn", "Graz"),
+            lambda: memory.remember("Noor", "livesIn", "Linz", source="web"),
+            lambda: memory.retract(memory.remember("Noor", "rows", "a skiff")),
+            lambda: memory.observe("I work at Quillfern Labs."),
+            lambda: memory.learn("Water the ferns"),
+            memory.sleep,
+        ]
+        for write in writes:
+            write()
+            memory.query("ASK { GRAPH ?graph { ?s ?p ?o } }")
+            memory.recall("where do I work?")
+
+        assert memory.query("ASK { ?who rel:worksAt ?firm }").askAnswer
+        assert "Quillfern" in memory.recall("where do I work?").text
+    assert sorted(built) == ["Catalog", "VectorIndex", "View"]
+
+
+def counted(initialise, built):
+    def counting(view, *arguments):
+        built.append(type(view).__name__)
+        initialise(view, *arguments)
+
+    return counting
