@@ -149,3 +149,18 @@ def test_a_bar_is_drawn_only_on_standard_error(memory, write, capsys):
     path = write("[bold].csv", "subject,relation,value\nNoor,likes,Tea\n")
     assert memory.load(path, progress=True).stored == 1
     assert capsys.readouterr().out == ""
+
+
+def test_a_value_that_must_be_a_date_is_read_in_the_usual_spellings(memory, write):
+    rows = ["Ana,birthDate,14 June 1990", "Bo,birthDate,03/04/1991", "Cy,likes,14 June 1990"]
+    path = write("people.csv", "\n".join(["subject,relation,value", *rows]))
+
+    (doubt,) = memory.load(path).rejected
+    memory.load(path, day_first=True)
+
+    assert (doubt.line, "day or the month first" in doubt.reason) == (3, True)
+    assert {fact.subject: str(fact.value) for fact in memory.facts() if not fact.entailed} == {
+        "Ana": "1990-06-14",
+        "Bo": "1991-04-03",
+        "Cy": "14 June 1990",
+    }

@@ -53,7 +53,8 @@ def _in_context(quote: str, text: str) -> str | None:
     tight = _SPACE_BY_MARK.sub(r"\1", quote).rstrip(".!")
     parts = (re.escape(c) if c.isalnum() or c in " _" else f" ?{re.escape(c)} ?" for c in tight)
     pattern = "".join(parts).replace(" ? ?", " ?")
-    letter = rf"[^\W{_UNSPACED}]"
+    # The pattern is compiled for each quote, and the full class is slow to compile.
+    letter = r"\w" if text.isascii() else rf"[^\W{_UNSPACED}]"
     before = rf"(?<!{letter})(?<!\d[.,](?=\d))" if re.match(letter, tight) else ""
     after = rf"(?!{letter})(?!(?<=\d)[.,]\d)" if re.match(letter, tight[-1:]) else ""
     found = re.search(before + pattern + after, text)

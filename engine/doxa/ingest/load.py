@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from doxa.ingest import archive, review
 from doxa.ingest.chats import read_chat
+from doxa.ingest.dates import is_ambiguous, iso_time
 from doxa.ingest.formats import format_of
 from doxa.ingest.intake import Intake
 from doxa.ingest.load_rdf import RdfLoad
@@ -19,8 +20,10 @@ from doxa.ingest.rdf_files import SYNTAXES, digest_of
 from doxa.ingest.rows import BadRow, FactRow
 from doxa.ingest.tabular import read_csv, read_json_lines
 from doxa.model.errors import InputError, LoadError
+from doxa.model.literals import DATES, read_as
 from doxa.model.reports import LoadReport
 from doxa.model.rows import ClaimRow
+from doxa.schema.ontology import Traits
 from doxa.tenant.drafts import Drafts, statement
 from doxa.tenant.filing import Filing
 from doxa.tenant.writer import Writer
@@ -67,14 +70,16 @@ def load(writer: Writer, path: Path, options: Options) -> LoadReport:
     else:
         read = read_csv if name == "csv" else read_json_lines
         rows = read(path, day_first=options.day_first, progress=progress, warn=intake.warn)
-        _load_table(intake, rows)
+        _load_table(intake, rows, options.day_first)
     review.enforce_shapes(intake, writer.setup.schema is not old.schema)
     review.find_conflicts(intake, old)
     review.note_undeclared(intake, old)
     return intake.report()
 
 
-def _load_table(intake: Intake, rows: Iterator[FactRow | BadRow]) -> None:
+def _load_table(intake: Intake, rows: Iterator[FactRow | BadRow], day_first: bool | None) -> None:
+    traits = intake.writer.setup.schema.traits
+
     def draft(drafts: Drafts, row: FactRow | BadRow) -> ClaimRow:
         if isinstance(row, BadRow):
             raise InputError(row.reason)
@@ -86,6 +91,21 @@ def _load_table(intake: Intake, rows: Iterator[FactRow | BadRow]) -> None:
                 sensitivity=intake.sensitivity_for(row.sensitivity),
             )
         said = statement(filing, row.negated, row.since, row.until, row.said_at)
-        return drafts.draft(row.subject, row.relation, row.value, said._replace(line=row.line))
+        value = _as_meant(row.value, traits(drafts.resolver.relation(row.relation)), day_first)
+        return drafts.draft(row.subject, row.relation, value, said._replace(line=row.line))
 
     intake.admit((intake.path, digest_of(intake.path)), rows, draft, lambda row: ("", row.line))
+
+
+def _as_meant(value: object, traits: Traits, day_first: bool | None) -> object:
+    """A relation that takes only dates reads "14 June 1990" as the time columns do."""
+    kinds = traits.datatypes
+    takes_dates = bool(kinds) and all(kind in DATES for kind in kinds)
+    if not (takes_dates and isinstance(value, str)) or read_as(value, kinds).datatype in DATES:
+        return value
+    try:
+        return iso_time(value, day_first=day_first)
+    except InputError:
+        if is_ambiguous(value):
+            raise
+        return value  # the checker holds it, as it does any value outside the range
