@@ -217,3 +217,51 @@ def test_a_denial_can_be_defined_as_a_constraint(memory):
     items = memory.recall("pick my outfit").items
 
     assert {item.record.value: item.constraint for item in items} == {"wool": True, "linen": False}
+
+
+def test_shacl_terms_that_are_python_keywords_are_known(memory, write):
+    shapes = write(
+        "tiers.ttl",
+        """ex:Tiers sh:targetSubjectsOf rel:tier ; sh:not [ sh:class rel:Person ] ;
+            sh:or ([ sh:and ([ sh:nodeKind sh:IRI ]) ]) ;
+            sh:property [ sh:path rel:tier ; sh:in (1 2) ] .""",
+    )
+
+    assert doxa.lint(shapes).errors == memory.load(shapes).warnings == []
+    with pytest.raises(doxa.ShapeError, match=r'Value "9" not in list \["[12]", "[12]"\]'):
+        memory.remember("redis", "tier", 9)
+
+
+@pytest.mark.parametrize("namespace", ["urn:doxa:", "urn:doxa#", "https://doxa.example/ns#"])
+def test_a_guess_at_doxas_namespace_is_reported(memory, write, namespace):
+    path = write("o.ttl", f'rel:pin a owl:DatatypeProperty ; <{namespace}sensitivity> "secret" .')
+
+    for problems in (doxa.lint(path).errors, memory.load(path).warnings):
+        assert "it is <urn:doxa:core#>" in str(problems)
+
+
+def test_an_amendment_brings_back_nothing_that_a_file_has_replaced(memory, write):
+    memory.define("pin", sensitivity="public")
+    memory.load(
+        write(
+            "o.ttl",
+            'rel:pin a owl:ObjectProperty, owl:FunctionalProperty ; doxa:sensitivity "secret" .',
+        )
+    )
+
+    amended = memory.define("pin", label="has the PIN")
+
+    assert (amended.sensitivity, amended.functional) == ("secret", True)
+
+
+def test_new_logic_leaves_a_defined_relation_as_closely_kept(memory):
+    memory.define("pin", sensitivity="secret")
+
+    assert memory.define("pin", functional=True).sensitivity == "secret"
+
+
+def test_a_defined_phrase_adds_to_the_starters(memory):
+    memory.define("livesIn", phrases=["{subject} hangs my hat in {value}"])
+    memory.observe("I live in Porto.")
+
+    assert [each.fact.value for each in memory.sleep().accepted] == ["Porto"]

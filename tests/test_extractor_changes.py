@@ -66,7 +66,7 @@ def test_a_change_that_names_its_value(text, expected):
         ("Well, they fired me.", "worksAt Brightwell"),
         ("I've been unemployed since January.", "worksAt Brightwell"),
         ("We've left Leeds for good.", "livesIn Leeds"),
-        ("We broke up.", "partnerOf Sam"),
+        ("I got dumped.", "partnerOf Sam"),
         ("Sam dumped me.", "partnerOf Sam"),
         ("My manager left the company.", "reportsTo Priya"),
         ("I sold my Skoda Fabia.", "drives Skoda Fabia"),

@@ -28,6 +28,27 @@ def test_a_layer_is_read_marked_and_left_as_it_was(store, handbook):
     assert store.memory("noor").facts("Acme") == []
 
 
+def test_a_write_is_checked_against_a_layer(store, handbook):
+    handbook.remember("Acme", "ledBy", "Ada")
+    memory, rival = store.memory("noor", shared=["handbook"]), ("Acme", "ledBy", "Ivo")
+    with pytest.raises(doxa.ContradictionError):
+        memory.remember(*rival, on_conflict="reject")
+    assert memory.history("Acme") == []
+
+    admission = memory.remember(*rival, source="agent")
+
+    assert admission.check.facts[0].layer == "handbook" and "Ada" in admission.warnings[0]
+    assert memory.check(*rival).veto and not memory.check("Acme", "ledBy", "Ada").veto
+    memory.remember(*rival)
+    assert memory.check(*rival).verdict == "consistent"
+
+
+def test_feedback_on_a_layers_item_says_why_it_cannot_be_kept(store, handbook):
+    memory = store.memory("noor", shared=["handbook"])
+    with pytest.raises(doxa.ReadOnlyError, match="handbook"):
+        memory.feedback(memory.recall("file expenses").items[0], helped=True)
+
+
 def test_clearance_holds_inside_a_layer(store, handbook):
     handbook.remember("Acme", "owns", "Vault", sensitivity="secret")
     assert store.memory("noor", shared=["handbook"]).facts("Acme", "owns") == []

@@ -290,6 +290,9 @@ def test_a_records_collections_equal_lists_and_tuples_alike(memory):
 
     assert procedure.steps == ["grind", "pour"] and procedure.steps == ("grind", "pour")
     assert procedure.steps != ("pour", "grind")
+    steps = procedure.steps
+    steps += ("serve",)
+    assert (steps, procedure.steps) == (["grind", "pour", "serve"], ["grind", "pour"])
     assert set(results) == set(pickle.loads(pickle.dumps(results)))
 
 
@@ -297,7 +300,7 @@ def test_levels_and_rights_compare_by_rank_and_not_by_spelling():
     assert sorted(doxa.Sensitivity) == ["public", "personal", "sensitive", "secret"]
     assert doxa.Sensitivity.SECRET > "sensitive" >= doxa.Sensitivity.PUBLIC
     assert max(doxa.Right) == "manage"
-    with pytest.raises(doxa.InputError, match="one of public"):
+    with pytest.raises(TypeError, match="only among public"):
         _ = doxa.Sensitivity.SECRET > "top secret"
 
 

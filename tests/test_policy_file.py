@@ -38,6 +38,8 @@ def test_a_file_sets_authority_and_retention(tmp_path, write, clock, start):
         ("demote_after = 30", "demote_after must be an ISO 8601 duration"),
         ("authorities = 3", "authorities must map"),
         ("perishable = 3", "perishable must be a list"),
+        ('perishable = [["web"]]', "perishable must be a list"),
+        ('seed = "x"', "seed must be a whole number"),
         ("retention = [3]", "needs a keep_for"),
         ('[[retention]]\nkeep_for = "P1D"\ntype = "fcat"', "type must be one of"),
     ],

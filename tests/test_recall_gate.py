@@ -188,37 +188,21 @@ def test_bad_arguments_are_named(memory, bad):
         memory.recall("anything", **bad)
 
 
-@pytest.mark.parametrize(
-    ("said", "given"),
-    [
-        (
-            "I live in Leeds and my locker code is 4471.",
-            "I live in [out of date] and my locker code is 4471.",
-        ),
-        (
-            "My locker code is 4471. I live in leeds.",
-            "My locker code is 4471. I live in [out of date].",
-        ),
-    ],
-)
-def test_the_rest_of_an_outdated_episode_still_answers_other_questions(memory, said, given):
-    episode = memory.observe(said, at="2025-03")
+def test_the_rest_of_an_outdated_episode_is_withheld_with_it(memory):
+    episode = memory.observe("I live in Leeds and the rent is 900 a month.", at="2025-03")
     memory.remember("Noor", "livesIn", "Leeds", since="2025-03", evidence=[episode])
     memory.remember("Noor", "livesIn", "York", since="2025-06")
 
-    (item,) = memory.recall("what is my locker code?").items
-
-    assert (item.text, item.record.text, item.action) == (given, given, "context")
-    for question in ("where do I live?", "is my locker where I live?", "Leeds"):
-        assert reasons(memory.recall(question))[episode.id] == "superseded"
+    assert reasons(memory.recall("how much is the rent?")) == {episode.id: "superseded"}
 
 
-def test_an_episode_is_withheld_whole_if_its_outdated_value_cannot_be_found_in_it(memory):
-    episode = memory.observe("I live in the capital. My locker code is 4471.", at="2025-03")
-    memory.remember("Noor", "livesIn", "Lisbon", since="2025-03", evidence=[episode])
-    memory.remember("Noor", "livesIn", "York", since="2025-06")
+def test_an_episode_that_one_claim_cites_is_still_kept_as_closely_as_another_it_states(store):
+    cleared = store.memory("noor", clearance="secret")
+    episode = cleared.observe("I live in Leeds. I take lithium. My locker code is 4471.")
+    cleared.remember("Noor", "livesIn", "Leeds", evidence=[episode])
+    cleared.remember("Noor", "takesMedication", "lithium", sensitivity="secret")
 
-    assert reasons(memory.recall("locker code")) == {episode.id: "superseded"}
+    assert reasons(store.memory("noor").recall("locker code")) == {episode.id: "over_clearance"}
 
 
 def test_a_fact_whose_ends_the_question_names_is_an_answer(memory):
@@ -241,3 +225,32 @@ def test_a_reply_comes_with_its_question_and_the_rest_of_the_chat_does_not(memor
     found = {item.text for item in memory.recall("my Lisbon hotel").items}
 
     assert found == {"Which hotel did you book in Lisbon?", "The Alfama."}
+
+
+def test_a_fact_that_began_after_the_time_asked_about_is_no_answer(memory, moved):
+    assert memory.recall("where did I live in 2022?").action == "context"
+
+
+def test_what_reaches_a_thing_through_others_is_recalled_from_that_end(memory):
+    memory.define("dependsOn", transitive=True)
+    memory.remember("Checkout", "dependsOn", "Auth")
+    memory.remember("Auth", "dependsOn", "Redis")
+
+    found = {item.text for item in memory.recall("What depends on Redis?").items}
+
+    assert {"Auth depends on Redis", "Checkout depends on Redis"} <= found
+
+
+def test_a_hyphenated_name_alone_does_not_bring_up_a_rule(memory):
+    memory.remember("ledger-db", "maintainedBy", "Payments")
+    memory.learn("Get approval before changing the ledger-db schema", kind="rule", action="block")
+
+    assert memory.recall("Who maintains ledger-db?").action == "answer"
+    assert memory.recall("Change the schema of ledger-db").action == "block"
+
+
+def test_a_mistyped_scope_cannot_be_reopened(memory):
+    memory.observe("Kick-off.", scope="atlas")
+    memory.reopen_scope("atlas")
+    with pytest.raises(doxa.NotFoundError, match="atlass"):
+        memory.reopen_scope("atlass")

@@ -161,3 +161,13 @@ def test_copies_of_a_procedure_are_merged(memory):
     assert memory.sleep().merged == [copy.id]
     in_force = [(p.id, p.cues, p.pinned) for p in memory.procedures() if p.status == "current"]
     assert in_force == [(first.id, ("git", "ci"), True), (other.id, (), False)]
+
+
+def test_a_tag_alone_does_not_make_a_success_the_fix_of_unrelated_failures(memory):
+    for text in ("TLS certificate expired", "Registry rate limit hit", "Checkout returned 502"):
+        memory.observe(text, result="failure", cues=["incident"])
+    memory.observe("Redis restarted cleanly", result="success", cues=["incident"])
+
+    (drawn,) = memory.sleep().procedures
+
+    assert (drawn.kind, drawn.text.startswith("Attempts with these cues")) == ("obstacle", True)

@@ -16,16 +16,23 @@ _MAY_FOLLOW = english.INTERJECTIONS | english.words(
 )
 _ANOTHER_TIME = re.compile(
     r"\b(?:once|twice|times|(?:that|one|first|last|every) time|back (?:then|when|in)|when|whenever"
-    r"|(?:last|old|previous|first) (?:job|place|company)|as a (?:kid|child|teen\w*|student)"
+    r"|(?:last|old|previous) (?:job|place|company)|my first|as a (?:kid|child|teen\w*|student)"
     r"|in (?:my|the) (?:\d+s|teens|twenties|thirties|past)|growing up|at (?:age )?\d\d)\b"
 )
 _EXCEPTION = re.compile(r"\b(?:except|apart from|other than|besides|in my head)\b")
+# "I left Larkmoor early" and "I'm off it for two days" end nothing.
+_FOR_A_WHILE = re.compile(
+    r"(?:early|late)\b(?! (?:last|this|in) (?:year|month|\d{4}))"
+    r"|for (?:today|tonight|now|the (?:day|night|weekend)|(?:\w+ ){1,3}(?:hours?|days?|weeks?))\b"
+)
 _SETTING = english.words("at in on during")
 
 
 def is_telling(sentence: Sentence, clause: Clause, match: Match) -> bool:
-    """Whether the words can only be about how things stand now. A named value needs no test."""
+    """Whether the words can only be about how things stand now. A named value needs little test."""
     phrase = match.phrase
+    if phrase.effect in ("ends", "denies") and _is_a_pause(sentence.words[match.end :]):
+        return False
     if phrase.naming == "value":
         return True
     if phrase.naming == "coming":
@@ -41,6 +48,10 @@ def is_telling(sentence: Sentence, clause: Clause, match: Match) -> bool:
     if in_a_scene or _ANOTHER_TIME.search(said) or _EXCEPTION.search(said):
         return False
     return _is_in_force(sentence, clause, match)
+
+
+def _is_a_pause(following: list[str]) -> bool:
+    return _FOR_A_WHILE.match(" ".join(following)) is not None
 
 
 def _is_one_prospect(sentence: Sentence, match: Match) -> bool:

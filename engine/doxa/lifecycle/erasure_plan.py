@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from doxa.lifecycle.mentions import Mentions
 from doxa.lifecycle.mentions import Record as Record
@@ -20,6 +21,8 @@ from doxa.tenant.snapshot import Snapshot
 
 _NAMING = (LABEL, SKOS + "prefLabel", SKOS + "altLabel")
 _IDS_AT_ONCE = 500
+
+Erased = TypeVar("Erased", bound=Record)
 
 
 class ErasurePlan:
@@ -54,7 +57,9 @@ class ErasurePlan:
             self.redacted[citing.seq] = survivor
             if isinstance(citing, ClaimRow) and citing.quote:
                 self.struck.append(citing.quote)
-        self._erase(self._stranded_aliases(row for row in fresh if isinstance(row, ClaimRow)))
+        claims = [row for row in fresh if isinstance(row, ClaimRow)]
+        claims += self._erase(list(self._stranded_endings(claims)))
+        self._erase(self._stranded_aliases(claims))
 
     def add_facts(self, claims: list[ClaimRow]) -> None:
         """Erases these claims, and takes the words that stated them out of their episodes."""
@@ -99,7 +104,7 @@ class ErasurePlan:
         self.add_records(mentions.texts())
         self.add_facts(sorted(claims.union(mentions.claims())))
 
-    def _erase(self, rows: Iterable[Record]) -> list[Record]:
+    def _erase(self, rows: Iterable[Erased]) -> list[Erased]:
         """Gives those that were not yet to be erased."""
         fresh = [row for row in rows if row.seq not in self.erased]
         for row in fresh:
@@ -126,6 +131,14 @@ class ErasurePlan:
             seqs.update(seq for (seq,) in found.fetchall() if seq not in self.erased)
         rows = records_at(self._snapshot, sorted(seqs))
         return (self.redacted.get(row.seq, row) for row in rows)
+
+    def _stranded_endings(self, erased: Iterable[ClaimRow]) -> Iterator[ClaimRow]:
+        """The endings, such as "I came off my meds", that took their value from an erased claim."""
+        for triple in {(claim.relation, claim.subject, claim.value) for claim in erased}:
+            left = [c for c in self._snapshot.ledger.claims(*triple) if c.seq not in self.erased]
+            if left and all(each.extracted and (each.negated or each.until) for each in left):
+                value = Phrases([self.words_of(triple[2])])
+                yield from (each for each in left if not value.in_text(each.quote))
 
     def _stranded_aliases(self, erased: Iterable[ClaimRow]) -> Iterator[ClaimRow]:
         """The aliases that `sleep` proposed for a name which nothing else will now use."""

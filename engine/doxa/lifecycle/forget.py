@@ -31,7 +31,11 @@ from doxa.tenant.writer import Writer
 Unverified = dict[str, set[bytes]]
 """What each of a tenant's unfinished erasures must still be searched for. It is never stored."""
 
-_OUT_OF_REACH = ("backups and exports", "blocks that the file system or the disk has remapped")
+_OUT_OF_REACH = (
+    "other tenants",
+    "backups and exports",
+    "blocks that the file system or the disk has remapped",
+)
 _TEXT_UNKNOWN = "the text of the earlier erasure, which was never found gone and is no longer known"
 # With a receipt's id, the name of a setting that lasts until a search has found nothing.
 _UNSEARCHED = "unsearched "

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from doxa.lifecycle.echoes import without_recalled
-from doxa.lifecycle.outcomes import Outcome, first_fix, repeated
+from doxa.lifecycle.outcomes import Outcome, first_fix, is_one_fault, repeated
 from doxa.lifecycle.removal import rewrite_records
 from doxa.lifecycle.routines import routines
 from doxa.lifecycle.steps import steps_in, taught_in
@@ -99,13 +99,16 @@ class Lessons:
         cited, latest = [each.row for each in group], _quote(group[-1].row)
         is_news = any(row.seq in fresh for row in cited)
         if is_news and not self._reinforces([ProcedureKind.OBSTACLE], cited):
-            text = f"This has failed repeatedly, most recently with: {latest}"
+            what = "This has" if is_one_fault(group) else "Attempts with these cues have"
+            text = f"{what} failed repeatedly, most recently with: {latest}"
             self._learn(ProcedureKind.OBSTACLE, text, cited)
         fix = first_fix(group, successes)
         if fix is not None and (is_news or fix.row.seq in fresh):
             cited.append(fix.row)
             if not self._reinforces([_LESSON], cited, known_by=cited[:-1]):
-                text = f"After failures such as: {latest} This worked: {_quote(fix.row)}"
+                text = (
+                    f"After failures such as: {latest.rstrip('.')}. This worked: {_quote(fix.row)}"
+                )
                 self._learn(_LESSON, text, cited)
 
     def _from_threads(self, endings: list[Outcome], fresh: set[int]) -> None:

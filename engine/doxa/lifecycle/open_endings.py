@@ -67,7 +67,8 @@ def _claims_by_value(writer: Writer, subject: str, relation: str) -> dict[Term, 
 
 
 def _may_inform(writer: Writer, claim: ClaimRow, row: EpisodeRow) -> bool:
-    """Not if it is kept more closely than the ending would be, since that repeats its value."""
+    """The ending repeats its value, to the caller and then to the ending's readers."""
     usual = writer.setup.schema.traits(claim.relation).sensitivity
     levels = {*levels_up_to(usual), *levels_up_to(Sensitivity(row.sensitivity or usual))}
+    levels &= writer.access.levels
     return (claim.sensitivity or usual) in levels and claim.scope in (None, row.scope)

@@ -73,6 +73,11 @@ def _occasions(group: list[Outcome]) -> int:
     return max(len(moments), retold)
 
 
+def is_one_fault(failures: list[Outcome]) -> bool:
+    """Whether words tie them together. A tag such as "incident" may be all that does."""
+    return any(each.terms & failures[-1].terms for each in failures[:-1])
+
+
 def first_fix(failures: list[Outcome], successes: Sequence[Outcome]) -> Outcome | None:
     """The first success after the last failure that has to do with them."""
     last, ids = failures[-1], {each.row.id for each in failures}
@@ -82,7 +87,8 @@ def first_fix(failures: list[Outcome], successes: Sequence[Outcome]) -> Outcome 
         if each.is_filed_with(last) and (each.row.at, each.row.seq) > (last.row.at, last.row.seq)
     ]
     caused = (each for each in later if ids.intersection(each.row.caused_by))
-    alike = (e for e in later if e.cues & last.cues or len(e.terms & last.terms) >= _FEWEST_TERMS)
+    cues = last.cues if is_one_fault(failures) else frozenset()
+    alike = (e for e in later if e.cues & cues or len(e.terms & last.terms) >= _FEWEST_TERMS)
     return next(caused, None) or next(alike, None)
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from doxa.memory.base import Handle
 from doxa.model.enums import OnConflict, Sensitivity, choose
+from doxa.model.errors import ContradictionError
 from doxa.model.literals import PythonValue
 from doxa.model.policy import require_seconds, require_share
 from doxa.model.records import Admission, Check, Claim, Episode, Explanation, Fact, Procedure
@@ -57,8 +59,18 @@ class Beliefs(Handle):
         said = said._replace(evidence=ids(evidence, "evidence"))
         reject = choose(OnConflict, on_conflict, "on_conflict") is OnConflict.REJECT
         require_flag(correct, "correct")
+        triple = subject, relation, value
+        veto = reading.layers_veto(
+            self._access, self._layers(), reading.ask(triple, negated, since, None, None)
+        )
+        if reject and veto is not None:
+            raise ContradictionError(veto)
         with Writer(self._access, "remember") as writer:
-            return remember.remember(writer, (subject, relation, value), said, correct, reject)
+            admission = remember.remember(writer, triple, said, correct, reject)
+        if veto is None:
+            return admission
+        warning = f"a shared layer contradicts it, and is unchanged: {veto.facts[0]}"
+        return replace(admission, check=veto, warnings=[*admission.warnings, warning])
 
     def check(
         self,

@@ -8,7 +8,7 @@ from datetime import timedelta
 from doxa.memory.base import Handle
 from doxa.memory.task import Task
 from doxa.model.enums import Action, MemoryType, ProcedureKind, Sensitivity, Status, choose
-from doxa.model.errors import InputError, NotFoundError
+from doxa.model.errors import InputError, NotFoundError, ReadOnlyError
 from doxa.model.policy import require_span
 from doxa.model.recalled import Item, Recall, Trace
 from doxa.model.records import Episode, Procedure
@@ -147,6 +147,8 @@ class Recalling(Handle):
 
     def feedback(self, id: object, *, helped: bool) -> None:
         """Says whether a record helped. That moves its rank, and never what is believed."""
+        if layer := getattr(id, "layer", None):
+            raise ReadOnlyError(f"That is from the shared layer {layer!r}, which is only read.")
         with Writer(self._access, "feedback") as writer:
             seqs = [row.seq for row in rows_of(writer, id_of(id))]
             heat.note_feedback(writer, seqs, require_flag(helped, "helped"))

@@ -57,7 +57,9 @@ class _Toolbox:
     def __init__(self, memory: "Memory", access: Access, source: str) -> None:
         self._memory, self._access, self._source = memory, access, source
 
-    def recall(self, query: str, k: int = 8, at: str | None = None) -> dict[str, Any]:
+    def recall(
+        self, query: str, k: int = 8, at: str | None = None, cues: list[str] | None = None
+    ) -> dict[str, Any]:
         """Search long-term memory. Call this before you answer or act on anything personal or past.
 
         Each line of `text` is one memory, and `ids` are in the same order. Obey `action`: `block`
@@ -68,9 +70,12 @@ class _Toolbox:
             query: A question or the task at hand, in plain words, naming who or what it is about.
             k: The most memories to give, up to 30.
             at: To ask about the past, an ISO time such as 2021, 2021-03 or 2021-03-14.
+            cues: A few short tags for the situation, such as deploy.
         """
         most = min(require_count(k, "k"), _MOST_RECALLED)
-        return results.recall(self._memory.recall(query, k=most, at=at, max_tokens=_RECALL_TOKENS))
+        return results.recall(
+            self._memory.recall(query, k=most, at=at, cues=cues or (), max_tokens=_RECALL_TOKENS)
+        )
 
     def check(
         self,

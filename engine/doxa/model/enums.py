@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from functools import cache
 from typing import TypeVar
 
-from doxa.model.errors import InputError
+from doxa.model.errors import InputError, UsageError
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
@@ -16,8 +16,10 @@ class Ladder(StrEnum):
     """Members are ordered as they are listed. Spelling would put `secret` under `sensitive`."""
 
     def _steps_above(self, other: object) -> int:
-        members = list(type(self))
-        return members.index(self) - members.index(choose(type(self), other, "what is compared"))
+        members: list[object] = list(type(self))
+        if other not in members:
+            raise UsageError(f"{self} ranks only among {', '.join(type(self))}, not {other!r:.60}")
+        return members.index(self) - members.index(other)
 
     def __lt__(self, other: object) -> bool:
         return self._steps_above(other) < 0

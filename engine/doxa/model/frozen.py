@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+from collections.abc import Iterable
 from typing import Any, ClassVar, NoReturn, TypeVar
 
 from doxa.model.errors import UsageError
@@ -27,14 +28,18 @@ class FrozenList(list[_Member]):
     def __reduce__(self) -> tuple[Any, ...]:
         return FrozenList, (list(self),)
 
+    def __copy__(self) -> list[_Member]:
+        return list(self)
+
+    def __iadd__(self, more: Iterable[_Member]) -> list[_Member]:  # type: ignore[misc, override]
+        """As with a tuple, the name is given a new collection."""
+        return [*self, *more]
+
     def _refuse(self, *arguments: Any, **options: Any) -> NoReturn:
         raise UsageError("A record's lists cannot be changed. Make a copy with list().")
 
     append = extend = insert = remove = pop = clear = sort = reverse = _refuse
-    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
-
-
-_EMPTY: FrozenList[Any] = FrozenList()
+    __setitem__ = __delitem__ = __imul__ = _refuse
 
 
 class Frozen:
@@ -44,9 +49,11 @@ class Frozen:
 
     def __init_subclass__(cls) -> None:
         declared = inspect.get_annotations(cls).items()
-        cls._sequences += tuple(name for name, kind in declared if kind.startswith("Sequence["))
+        cls._sequences += tuple(
+            name for name, kind in declared if str(kind).startswith("Sequence[")
+        )
 
     def __post_init__(self) -> None:
         values = vars(self)
         for name in self._sequences:
-            values[name] = FrozenList(given) if (given := values[name]) else _EMPTY
+            values[name] = FrozenList(values[name])

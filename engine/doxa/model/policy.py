@@ -84,7 +84,10 @@ class Policy:
                 require_span(getattr(self, each.name), each.name)
         if not isinstance(self.repeats, int) or self.repeats < 2:
             raise InputError(f"repeats must be a whole number from 2 up, not {self.repeats!r}")
-        if isinstance(self.perishable, str) or not isinstance(self.perishable, Collection):
+        if not isinstance(self.seed, int):
+            raise InputError(f"seed must be a whole number, not {self.seed!r:.60}")
+        listed = isinstance(self.perishable, Collection) and not isinstance(self.perishable, str)
+        if not (listed and all(isinstance(source, str) for source in self.perishable)):
             raise InputError(f"perishable must be a list of sources, not {self.perishable!r:.60}")
         object.__setattr__(self, "retention", tuple(self.retention))
         if not all(isinstance(limit, Retention) for limit in self.retention):

@@ -48,11 +48,13 @@ class Edges:
                 denials = "" if self.is_constraint(relation, negated=False) else " AND negated = 1"
                 yield from self._latest(f"subject = ? AND relation = ?{denials}", entity, relation)
 
-    def entailed(self, entity: Term, relations: Sequence[Term]) -> Iterator[Step]:
+    def entailed(
+        self, subject: Term | None, relations: Sequence[Term], value: Term | None = None
+    ) -> Iterator[Step]:
         program = self._world.program
         for predicate in program.named if program.deriving else ():
             if predicate in program.deriving and predicate.relation in relations:
-                steps = entailments(self._world, predicate, entity)
+                steps = entailments(self._world, predicate, subject, value)
                 yield from islice((step for step in steps if step.claim is None), self._enough)
 
     def _slot(self, entity: Term, relation: Term) -> list[ClaimRow]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -48,10 +48,8 @@ class Gate:
         scope: str | None = None,
         frozen: bool = False,
         past: Period | None = None,
-        topic: Iterable[str] = (),
     ) -> None:
-        """`past` is the time that a question about the past is about, and `topic` its terms."""
-        self._topic = frozenset(topic)
+        """`past` is the time that a question about the past is about."""
         self._snapshot, self._presenter = snapshot, presenter
         self._scope, self._frozen, self._past = scope, frozen, past
         self._world = presenter.world
@@ -116,6 +114,8 @@ class Gate:
         since, until = _span(fact)
         if not since <= now < until:  # it was current at the `at` of the call
             return Pass(fact, Action.CONTEXT)
+        if self._past is not None and since >= self._past.end and not fact._is_undated():
+            return Pass(fact, Action.CONTEXT)
         if self._is_overdue(claims):
             return Pass(fact, Action.VERIFY_FIRST, "it is past its relation's freshness limit")
         if any(map(self._is_challenged, claims)):
@@ -169,16 +169,9 @@ class Gate:
         if not self._is_trusted(row):
             return Withholding.UNTRUSTED
         reason = self.statements.objection(row)
-        if reason is None:
-            return Pass(episodes.present(row), Action.CONTEXT)
-        if reason not in _PAST:
+        if reason is not None and not (reason in _PAST and self._past is not None):
             return reason
-        if self._past is not None:
-            return Pass(episodes.present(row), Action.CONTEXT, "it is out of date")
-        if sound := self.statements.still_sound(row, self._topic):
-            episode = episodes.present(row._replace(text=sound))
-            return Pass(episode, Action.CONTEXT, "part of it is out of date")
-        return reason
+        return Pass(episodes.present(row), Action.CONTEXT, "it is out of date" if reason else None)
 
     def _procedure(self, row: ProcedureRow) -> Decision:
         procedure = procedures.present(self._snapshot, row)

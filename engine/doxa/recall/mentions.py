@@ -34,7 +34,7 @@ def find_mentions(
     careless = not CAPITALISED.search(query)
     mentions = []
     for span in spans:
-        proper = not query[span.start : span.end].islower() or " " in span.key
+        proper = not query[span.start : span.end].islower() or not span.key.isalpha()
         if row := named.get(span.key):
             stored_proper = careless and not row.label.islower()
             mentions.append(Mention(row.iri, span, proper or stored_proper))

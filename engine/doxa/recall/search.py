@@ -69,8 +69,8 @@ class Search:
         self._names = [mention.span for mention in self.mentions if mention.proper]
         self.question = Question(query, at, self._names, self.lexicon.telling_terms)
 
-        past, topic = self.question.past, self.unnamed_topic if catalog.facts else ()
-        self.gate = Gate(snapshot, self.presenter, request.scope, request.frozen, past, topic)
+        past = self.question.past
+        self.gate = Gate(snapshot, self.presenter, request.scope, request.frozen, past)
         self.wanted = wanted_by(request, snapshot, catalog)
         self.allowed = allowed_among(self.wanted, request, snapshot, catalog)
         self.keywords = Keywords(snapshot, catalog, self.question.terms)

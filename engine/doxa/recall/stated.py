@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 
 from doxa.model.enums import Status, Withholding
 from doxa.model.policy import SLEEP
@@ -13,7 +13,6 @@ from doxa.model.time import Instant
 from doxa.model.words import terms
 from doxa.reasoning.presenter import Presenter
 from doxa.recall.mentions import owner_keys
-from doxa.recall.outdated import remainder
 from doxa.recall.spans import Span, spans_of
 from doxa.recall.wording import lexicon_of
 from doxa.storage.tables import NAMES, marks
@@ -35,7 +34,6 @@ class Statements:
         self._presenter = Presenter(snapshot.world(at))
         self._visible = snapshot.visible()
         self._objections: dict[int, Withholding | None] = {}
-        self._outdated: dict[int, list[ClaimRow]] = {}
 
     def objection(self, episode: EpisodeRow) -> Withholding | None:
         if not self._snapshot.setup.program.claimed:
@@ -44,33 +42,21 @@ class Statements:
             self._objections[episode.seq] = self._objection(episode)
         return self._objections[episode.seq]
 
-    def still_sound(self, episode: EpisodeRow, topic: Set[str]) -> str | None:
-        """Its text less the outdated values, if the topic is the rest of what it says."""
-        claims = self._outdated[episode.seq]
-        telling = lexicon_of(self._snapshot.setup.program).telling
-        # Striking the value out of a denial would leave a denial of everything.
-        if any(c.negated or topic & telling.get(c.relation, set()) for c in claims):
-            return None
-        return remainder(episode.text, (self._presenter.entity(c.value) for c in claims), topic)
-
     def _objection(self, episode: EpisodeRow) -> Withholding | None:
         # An alias that `sleep` offered is nothing that the episode said.
         cited = [c for c in self._snapshot.ledger.select(_CITING, episode.id) if c.source != SLEEP]
-        echoed = [] if cited else list(self._echoed(episode))
+        echoed = list(self._echoed(episode))
         if not all(map(self._visible, (*cited, *echoed))):
             return Withholding.OVER_CLEARANCE
         statuses = {claim: self._status(claim) for claim in cited or self._left_behind(echoed)}
         if Status.RETRACTED in statuses.values():
             return Withholding.RETRACTED
-        self._outdated[episode.seq] = outdated = [
-            claim
-            for claim, status in statuses.items()
-            if status in _OVER
+        for claim, status in statuses.items():
             # "I used to live in Porto" is still true once Porto is over.
-            and not (claim.until is not None and claim.until <= episode.at)
-            and (cited or episode.at <= self._end(claim))
-        ]
-        return Withholding(statuses[outdated[0]].value) if outdated else None
+            told_as_over = claim.until is not None and claim.until <= episode.at
+            if status in _OVER and not told_as_over and (cited or episode.at <= self._end(claim)):
+                return Withholding(status.value)
+        return None
 
     def _status(self, claim: ClaimRow) -> Status:
         runs = self._presenter.runs
@@ -82,7 +68,7 @@ class Statements:
         return [claim for claim in echoed if (claim.subject, claim.relation) not in held]
 
     def _echoed(self, episode: EpisodeRow) -> Iterator[ClaimRow]:
-        """For an episode that no claim cites: those whose subject, relation and value it has."""
+        """The claims whose subject, relation and value it has."""
         snapshot, said = self._snapshot, set(terms(episode.text))
         telling = lexicon_of(snapshot.setup.program).telling
         if not (relations := [relation for relation, found in telling.items() if said & found]):

@@ -14,6 +14,7 @@ from doxa.recall.edges import Edges
 from doxa.recall.interest import Interest
 from doxa.recall.mentions import Mention
 from doxa.recall.search import Search
+from doxa.schema.rules import Kind
 
 Edge = ClaimRow | Step
 
@@ -167,6 +168,11 @@ class Walk:
         for claim in dict.fromkeys(backward):
             if claim not in mirrored:
                 yield from self._hop(visit, claim, backward=True)
+        if visit.named and not visit.route:
+            # "What depends on redis?" includes what does so through something else.
+            for step in edges.entailed(None, list(interest.likely), entity):
+                if step.rule is not None and step.rule.kind is Kind.TRANSITIVITY:
+                    yield from self._hop(visit, step, backward=True)
 
     def _hop(self, visit: Visit, fact: Edge, backward: bool) -> Iterator[Hop]:
         subject, relation, value = triple_of(fact)

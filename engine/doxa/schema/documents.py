@@ -78,13 +78,18 @@ def layer(documents: Iterable[Document]) -> list[tuple[Document, Triple]]:
             for older, (s, p, o) in in_force
             if older.kind == document.kind == FILE
             or p == SKOS + "altLabel"  # an allergy must not lose the words that bring it up
+            or (amends and p == DOXA + "phrase")
             or not (
-                (s in declared and p not in _WORDING and p not in _PROTECTIONS)
+                (s in declared and not outlasts_a_declaration(p))
                 or ((s, p) in said and (s in declared or p in _WORDING or amends))
             )
         ]
         in_force.extend((document, triple) for triple in document.triples)
     return in_force
+
+
+def outlasts_a_declaration(predicate: Term) -> bool:
+    return predicate in _WORDING or predicate in _PROTECTIONS or predicate == SKOS + "altLabel"
 
 
 @cache

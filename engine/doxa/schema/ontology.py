@@ -119,6 +119,7 @@ class Schema:
             for label in self.graph.values(relation, kind)
             if isinstance(label, Literal)
         }
+        labels |= dict.fromkeys(map(spelling_key, ("a", "is a", "instance of")), TYPE)
         return labels | {spelling_key(local_name(each)): each for each in self.properties}
 
     def traits(self, relation: Term) -> Traits:

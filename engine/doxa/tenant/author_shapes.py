@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
     from doxa.schema.shacl import Finding
 
+# How pyshacl's own messages spell a value, alone or as a member of a list.
+_LITERAL = re.compile(r"""'?Literal\(("[^"]*")(?:, \w+=[^)]*)*\)'?""")
 _IRI = re.compile(r"<([a-z]+:[^<>\s]+)>")
 _MOST_UPSTREAM = 200
 _NESTING = tuple(SH + name for name in ("node", "property", "and", "or", "xone", "not"))
@@ -177,7 +179,7 @@ def refuses(finding: Finding) -> bool:
 
 def violation(presenter: Presenter, finding: Finding) -> Violation:
     naming, message = presenter.world.docket.schema.naming, finding.message
-    message = _IRI.sub(lambda found: presenter.words(found[1]), message)
+    message = _IRI.sub(lambda found: presenter.words(found[1]), _LITERAL.sub(r"\1", message))
     field = naming.short(finding.path) if finding.path else None
     return Violation(presenter.words(finding.focus), field, finding.rule, message)
 

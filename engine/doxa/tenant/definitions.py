@@ -15,7 +15,7 @@ from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term, is_blank, require_text
 from doxa.model.vocabulary import DOXA, OWL, RDF, RDFS, SKOS, TYPE, XSD
 from doxa.reasoning.coherence import unsatisfiable
-from doxa.schema.documents import DEFINITION, Document
+from doxa.schema.documents import DEFINITION, Document, layer, outlasts_a_declaration
 from doxa.schema.ontology import Schema
 from doxa.tenant.filing import require_flag, texts
 from doxa.tenant.ontologies import install
@@ -65,11 +65,13 @@ def define(writer: Writer, given: object, options: Mapping[str, object]) -> Rela
     if relation.startswith((RDF, RDFS, OWL, DOXA)):
         raise InputError(f"{given!r} is built in, and cannot be defined")
     said = list(_traits(resolver, options))
+    earlier = _still_defined(writer.setup.schema, relation, said)
     amends = said and all(options[name] is None for name in _LOGIC)
     if amends and writer.setup.schema.traits(relation).declared:
-        said = [*_still_defined(writer.setup.schema, relation, said), *said]
+        said = [*earlier, *said]
     else:
-        said = [*_kind(writer, resolver, relation, options), *said]
+        lasting = (each for each in earlier if outlasts_a_declaration(each[0]))
+        said = [*_kind(writer, resolver, relation, options), *lasting, *said]
     triples = [(relation, predicate, value) for predicate, value in dict.fromkeys(said)]
     install(writer, Document(relation, DEFINITION, triples))
     _require_usable(writer.setup.schema, relation, options)
@@ -78,12 +80,14 @@ def define(writer: Writer, given: object, options: Mapping[str, object]) -> Rela
 
 def _still_defined(
     schema: Schema, relation: Term, said: list[tuple[Term, Term]]
-) -> Iterator[tuple[Term, Term]]:
-    """What an earlier `define` said of a relation, less what this one replaces."""
+) -> list[tuple[Term, Term]]:
+    """What an earlier `define` said of a relation, less what a file or this one has replaced."""
     replaced = {predicate for predicate, _ in said}.difference(_ADDED_TO)
-    for document in schema.documents:
-        if (document.kind, document.name) == (DEFINITION, relation):
-            yield from ((p, value) for _, p, value in document.triples if p not in replaced)
+    return [
+        (predicate, value)
+        for document, (_, predicate, value) in layer(schema.documents)
+        if (document.kind, document.name) == (DEFINITION, relation) and predicate not in replaced
+    ]
 
 
 def _require_usable(schema: Schema, relation: Term, options: Mapping[str, object]) -> None:

@@ -41,16 +41,31 @@ def ask(
 
 
 def check_in(access: Access, layers: Sequence[Access], asked: Asked) -> Check:
-    """A shared layer decides only what the tenant's own beliefs leave open."""
+    """A shared layer decides what the tenant leaves open, or says with less authority."""
     own = _check(access, asked)
-    for layer in (
-        layers if own.verdict is Verdict.UNKNOWN and own.reason is not Reason.DISPUTED else ()
-    ):
-        if (shared := _check(layer, asked)).verdict is not Verdict.UNKNOWN:
-            return replace(
-                shared, facts=tuple(replace(f, layer=layer.tenant) for f in shared.facts)
-            )
+    for layer in () if own.reason is Reason.DISPUTED else layers:
+        shared = _check(layer, asked)
+        differs = shared.verdict not in (Verdict.UNKNOWN, own.verdict)
+        if differs and _authority(shared) > _authority(own):
+            return replace(shared, facts=[replace(f, layer=layer.tenant) for f in shared.facts])
     return own
+
+
+def layers_veto(access: Access, layers: Sequence[Access], asked: Asked) -> Check | None:
+    """The contradiction that a shared layer finds in a claim, if it is a layer that decides."""
+    check = check_in(access, layers, asked) if layers else None
+    return check if check is not None and check.veto and _is_shared(check) else None
+
+
+def _is_shared(check: Check) -> bool:
+    return any(fact.layer for fact in check.facts)
+
+
+def _authority(check: Check) -> float:
+    """That of a verdict's weakest fact."""
+    if check.verdict is Verdict.UNKNOWN:
+        return -1
+    return min((fact.authority for fact in check.facts), default=1)
 
 
 def facts_in(access: Access, layers: Sequence[Access], asked: Asked) -> list[Fact]:
