@@ -32,7 +32,7 @@ _PANELS = {
 
 
 def plot(runs: list[dict[int, Figures]], path: Path) -> None:
-    figure = Figure(figsize=(12, 3.4), layout="constrained")
+    figure = Figure(figsize=(12, 4), layout="constrained")
     for axes, (title, lines) in zip(figure.subplots(1, len(_PANELS)), _PANELS.items(), strict=True):
         for label, name, (colour, style) in lines:
             points = sorted((n, of[name] * 1e3) for r in runs for n, of in r.items() if name in of)
@@ -42,6 +42,6 @@ def plot(runs: list[dict[int, Figures]], path: Path) -> None:
         axes.set(title=title, xlabel="facts")
         axes.spines[["top", "right"]].set_visible(False)
         if axes.lines:
-            axes.legend(frameon=False, fontsize=8)
+            axes.legend(frameon=False, fontsize=8, loc="upper center", bbox_to_anchor=(0.5, -0.2))
     figure.supylabel("median, ms", fontsize=10)
     figure.savefig(path, dpi=110)
