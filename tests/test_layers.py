@@ -43,6 +43,16 @@ def test_a_write_is_checked_against_a_layer(store, handbook):
     assert memory.check(*rival).verdict == "consistent"
 
 
+@pytest.mark.parametrize("when", [{"until": "2019"}, {"since": "2015", "until": "2019"}])
+def test_a_layers_present_does_not_veto_a_claim_about_the_past(store, handbook, when):
+    handbook.remember("Acme", "ledBy", "Ada", since="2020")
+    memory = store.memory("noor", shared=["handbook"])
+
+    assert not memory.remember("Acme", "ledBy", "Ivo", on_conflict="reject", **when).warnings
+    with pytest.raises(doxa.ContradictionError):
+        memory.remember("Acme", "ledBy", "Bo", on_conflict="reject", until="2030")
+
+
 def test_feedback_on_a_layers_item_says_why_it_cannot_be_kept(store, handbook):
     memory = store.memory("noor", shared=["handbook"])
     with pytest.raises(doxa.ReadOnlyError, match="handbook"):

@@ -106,7 +106,7 @@ def traces(
     id: Annotated[str | None, argument("One trace, to show with its features.")] = None,
     limit: options.Limit = 20,
 ) -> None:
-    """List what the latest recalls gave, newest first."""
+    """List what the latest recalls gave, oldest first."""
     if id is None:
         call.show(call.memory.traces(limit=limit), _show_traces)
     else:

@@ -60,9 +60,7 @@ class Beliefs(Handle):
         reject = choose(OnConflict, on_conflict, "on_conflict") is OnConflict.REJECT
         require_flag(correct, "correct")
         triple = subject, relation, value
-        veto = reading.layers_veto(
-            self._access, self._layers(), reading.ask(triple, negated, since, None, None)
-        )
+        veto = reading.layers_veto(self._access, self._layers(), triple, said)
         if reject and veto is not None:
             raise ContradictionError(veto)
         with Writer(self._access, "remember") as writer:

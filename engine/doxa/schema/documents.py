@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -70,22 +70,24 @@ def layer(documents: Iterable[Document]) -> list[tuple[Document, Triple]]:
     """
     in_force: list[tuple[Document, Triple]] = []
     for document in documents:
-        declared = {s for s, p, o in document.triples if p == TYPE and o in _DECLARATIONS}
-        said = {(s, p) for s, p, _ in document.triples}
-        amends = document.kind == DEFINITION
-        in_force = [
-            (older, (s, p, o))
-            for older, (s, p, o) in in_force
-            if older.kind == document.kind == FILE
-            or p == SKOS + "altLabel"  # an allergy must not lose the words that bring it up
-            or (amends and p == DOXA + "phrase")
-            or not (
-                (s in declared and not outlasts_a_declaration(p))
-                or ((s, p) in said and (s in declared or p in _WORDING or amends))
-            )
-        ]
+        in_force = list(_left_by(document, in_force))
         in_force.extend((document, triple) for triple in document.triples)
     return in_force
+
+
+def _left_by(
+    document: Document, earlier: list[tuple[Document, Triple]]
+) -> Iterator[tuple[Document, Triple]]:
+    declared = {s for s, p, o in document.triples if p == TYPE and o in _DECLARATIONS}
+    said = {(s, p) for s, p, _ in document.triples}
+    amends = document.kind == DEFINITION
+    for older, (s, p, o) in earlier:
+        # An allergy must not lose the words that bring it up.
+        adds_up = p == SKOS + "altLabel" or (amends and p == DOXA + "phrase")
+        redeclared = s in declared and not outlasts_a_declaration(p)
+        restated = (s, p) in said and (s in declared or p in _WORDING or amends)
+        if older.kind == document.kind == FILE or adds_up or not (redeclared or restated):
+            yield older, (s, p, o)
 
 
 def outlasts_a_declaration(predicate: Term) -> bool:

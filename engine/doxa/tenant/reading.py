@@ -14,6 +14,7 @@ from doxa.reasoning.check import check
 from doxa.reasoning.listing import believed
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.world import World
+from doxa.tenant.drafts import Statement
 from doxa.tenant.filing import optional_text, require_flag
 from doxa.tenant.resolver import Asker, is_bare_text
 from doxa.tenant.snapshot import Access, Snapshot
@@ -51,14 +52,18 @@ def check_in(access: Access, layers: Sequence[Access], asked: Asked) -> Check:
     return own
 
 
-def layers_veto(access: Access, layers: Sequence[Access], asked: Asked) -> Check | None:
+def layers_veto(
+    access: Access, layers: Sequence[Access], triple: tuple[object, object, object], said: Statement
+) -> Check | None:
     """The contradiction that a shared layer finds in a claim, if it is a layer that decides."""
-    check = check_in(access, layers, asked) if layers else None
-    return check if check is not None and check.veto and _is_shared(check) else None
-
-
-def _is_shared(check: Check) -> bool:
-    return any(fact.layer for fact in check.facts)
+    if not layers:
+        return None
+    at = said.since[0] if said.since else said.said_at
+    if said.until and not said.since:
+        # It ended before it was said, or else it holds from then.
+        at = min(said.until[0] - 1, access.site.now() if at is None else at)
+    found = check_in(access, layers, Asked(triple, said.negated, at, None, None))
+    return found if found.veto and any(fact.layer for fact in found.facts) else None
 
 
 def _authority(check: Check) -> float:
