@@ -2,7 +2,7 @@
 
 import zlib
 
-from doxa.model.words import terms
+from doxa.text.words import terms
 
 WIDTH = 256
 THEMES = (

@@ -21,9 +21,9 @@ from doxa.model.tokens import Right, Token
 from doxa.storage.backend import Backend
 from doxa.storage.files import read_secret
 from doxa.storage.locations import connect, is_url
-from doxa.storage.sqlite import Folder
+from doxa.storage.sqlite.folder import Folder
 from doxa.tenant import layers, tokens
-from doxa.tenant.filing import as_path, id_of, optional_text, require_flag, texts
+from doxa.tenant.arguments import as_path, id_of, optional_text, require_flag, texts
 from doxa.tenant.snapshot import UNWRITTEN, Access, Clock, Site, Snapshot
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class Store:
 
     def erase(self, tenant: str) -> Receipt:
         """Erases all of a tenant, its log and its name included."""
-        from doxa.lifecycle.forget import erase_tenant
+        from doxa.erasure.forget import erase_tenant
 
         access = self._whole(tenant)
         try:
@@ -86,7 +86,7 @@ class Store:
         self, tenant: str, to: Store, *, name: str | None = None, overwrite: bool = False
     ) -> None:
         """Copies a whole tenant to another store, or under another `name`. Both may be in use."""
-        from doxa.lifecycle.transfer import copy_tenant
+        from doxa.transfer.copy import copy_tenant
 
         if not isinstance(to, Store):
             raise InputError(f"to must be a store from doxa.open(), not {type(to).__name__}")

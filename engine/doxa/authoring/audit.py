@@ -11,10 +11,10 @@ from doxa.model.literals import literal
 from doxa.model.reports import Audit, Problem
 from doxa.model.terms import Literal, Term, Triple, is_blank
 from doxa.model.vocabulary import ENTITY, LABEL, OWL, RDF, RDFS, SAME_AS, TYPE
+from doxa.ontology.record_shapes import violations
 from doxa.reasoning.presenter import Presenter
-from doxa.schema.record_shapes import violations
+from doxa.records.author_shapes import targeted_shapes, violation
 from doxa.storage import tables
-from doxa.tenant.author_shapes import targeted_shapes, violation
 from doxa.tenant.scan import believed_claims, believed_triples
 from doxa.tenant.snapshot import Snapshot
 
@@ -101,7 +101,7 @@ def _records(snapshot: Snapshot) -> Iterator[Problem]:
 def _author_shapes(presenter: Presenter, believed: set[Triple]) -> Iterator[tuple[bool, Problem]]:
     """Each shape finds its own targets in the whole graph. The flag marks a missing property."""
     if shapes := targeted_shapes(presenter.world.docket.schema):
-        from doxa.schema.shacl import rdflib_graph, validate
+        from doxa.ontology.shacl import rdflib_graph, validate
 
         entities = {term for triple in believed for term in triple if term.startswith(ENTITY)}
         labels = ((each, LABEL, literal(presenter.entity(each))) for each in entities)

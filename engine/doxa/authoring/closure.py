@@ -22,8 +22,8 @@ from doxa.model.vocabulary import (
     THING,
     TYPE,
 )
-from doxa.schema.graph import Graph
-from doxa.schema.ontology import Schema
+from doxa.ontology.graph import Graph
+from doxa.ontology.schema import Schema
 
 _STAND_IN = "urn:doxa:audit:value"
 _LOGIC = {

@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from doxa.ingest.formats import format_of
-from doxa.ingest.rdf_files import SYNTAXES, RdfFile
-from doxa.ingest.rdf_parts import Known, Parts, with_imports
+from doxa.ingest.rdf.files import SYNTAXES, RdfFile
+from doxa.ingest.rdf.parts import Known, Parts, with_imports
 from doxa.model.errors import InputError, LoadError
 from doxa.model.literals import ILL_FORMED
 from doxa.model.reports import Lint, Problem
 from doxa.model.terms import Literal, Triple, is_blank
-from doxa.reasoning.coherence import inconsistencies, unsatisfiable
-from doxa.schema.documents import shipped, starter
-from doxa.schema.graph import Graph
-from doxa.schema.ontology import Schema
-from doxa.schema.profile import not_enforced
-from doxa.schema.spelling import misspelt
-from doxa.tenant.author_shapes import targeted_shapes
+from doxa.ontology.documents import shipped, starter
+from doxa.ontology.graph import Graph
+from doxa.ontology.profile import not_enforced
+from doxa.ontology.schema import Schema
+from doxa.ontology.spelling import misspelt
+from doxa.reasoning.inference.coherence import inconsistencies, unsatisfiable
+from doxa.records.author_shapes import targeted_shapes
 
 
 def lint(path: Path) -> Lint:
@@ -64,7 +64,7 @@ def _ill_formed(triples: list[Triple], schema: Schema) -> Iterator[Problem]:
 
 
 def _against_shapes(graph: Graph, schema: Schema) -> Iterator[tuple[bool, Problem]]:
-    from doxa.schema.shacl import parse_shapes, rdflib_graph, validate
+    from doxa.ontology.shacl import parse_shapes, rdflib_graph, validate
 
     data = rdflib_graph(graph.triples)
     for shape in parse_shapes(shipped("shapes", "ontologies.ttl")).values():

@@ -10,8 +10,8 @@ from doxa.model.records import Fact
 from doxa.model.reports import Plan
 from doxa.model.terms import Triple
 from doxa.model.time import Instant
+from doxa.ontology.rules import predicate_of
 from doxa.reasoning.presenter import Presenter
-from doxa.schema.rules import predicate_of
 from doxa.tenant.scan import believed_triples
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer

@@ -14,8 +14,8 @@ from contextlib import contextmanager, suppress
 from itertools import takewhile
 
 import doxa
-from doxa.cli import output
 from doxa.cli.exits import Exit
+from doxa.display import output
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 import doxa
-from doxa.cli import (
+from doxa.cli.commands import (
     agents,
     beliefs,
     consolidation,
@@ -17,7 +17,6 @@ from doxa.cli import (
     erasure,
     files,
     ontology,
-    output,
     procedures,
     query,
     recalling,
@@ -26,6 +25,7 @@ from doxa.cli import (
     tenants,
 )
 from doxa.cli.verbs import root_callback
+from doxa.display import output
 
 GROUPS = (
     beliefs.verbs,

@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import NamedTuple, Self, TypeVar
 
 import doxa
-from doxa.cli import output, providers
+from doxa.cli import providers
+from doxa.display import output
 
 _Record = TypeVar("_Record")
 _MOST_TENANTS_NAMED = 10

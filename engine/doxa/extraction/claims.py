@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from doxa.extraction import english
-from doxa.extraction.dates import TimePhrase
 from doxa.extraction.matching import Match
 from doxa.extraction.patterns import Effect, Phrase
 from doxa.extraction.sentence import Sentence
 from doxa.extraction.verbs import BE, Verb
+from doxa.text import english
+from doxa.text.spoken_dates import TimePhrase
 
 _ANY_MORE = re.compile(r"\b(?:anymore|any more|any longer)\b")
 _ALL_ALONG = re.compile(r"\b(?:since|always|all|whole)\b")

@@ -8,15 +8,15 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from doxa.extraction import english
-from doxa.extraction.dictionary import is_past, stem
 from doxa.extraction.support import dates_in
-from doxa.extraction.tokens import tokenize
 from doxa.model.errors import InputError
 from doxa.model.extraction import Proposal
 from doxa.model.records import Episode
 from doxa.model.terms import name_key
 from doxa.model.time import Precision, TimeLike, instant_of, moment, parse_time
+from doxa.text import english
+from doxa.text.dictionary import is_past, stem
+from doxa.text.tokens import tokenize
 
 _PLAINLY_ENGLISH = english.words("my the is are we our she with and have has not at")
 _ENDINGS = "stop quit leave end finish drop cut give ditch cancel sell move retire resign"

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from doxa.extraction import english
 from doxa.extraction.matching import Match
 from doxa.extraction.sentence import Sentence
 from doxa.extraction.stance import Clause
 from doxa.extraction.verbs import BE, Verb
+from doxa.text import english
 
 # Any other word may change the sense: "fired up", "fired from a bakery", "split up to look".
 _MAY_FOLLOW = english.INTERJECTIONS | english.words(

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
 
-from doxa.extraction.dates import read_time
-from doxa.extraction.english import NUMBERS
 from doxa.extraction.sentence import Sentence
 from doxa.model.literals import PythonValue
+from doxa.text.english import NUMBERS
+from doxa.text.spoken_dates import read_time
 
 _STREET = (
     "street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|close|court|ct|place|pl|square|terrace"

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from doxa.extraction import english
-from doxa.extraction.dictionary import can_be_verb, is_gerund, is_past, singular, stem, tag
 from doxa.extraction.patterns import ANYTHING, Node, Phrase, Relation, Slot
 from doxa.extraction.sentence import Sentence
 from doxa.extraction.subjects import Cast, Subject
@@ -18,6 +16,8 @@ from doxa.extraction.values import (
     read_value,
 )
 from doxa.extraction.verbs import BE, HAVE, Verb, verbs_at
+from doxa.text import english
+from doxa.text.dictionary import can_be_verb, is_gerund, is_past, singular, stem, tag
 
 _NOTHING_KNOWN = WordList(())
 _FURTHEST_WORD = 6

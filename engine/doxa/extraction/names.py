@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from doxa.extraction import english
-from doxa.extraction.dictionary import is_gerund, is_listed, is_listed_name, is_past, singular, tag
-from doxa.extraction.gazetteer import is_given_name, is_place
 from doxa.extraction.sentence import Sentence
+from doxa.text import english
+from doxa.text.dictionary import is_gerund, is_listed, is_listed_name, is_past, singular, tag
+from doxa.text.gazetteer import is_given_name, is_place
 
 _JOINTS = english.words("of & de da do del van von der la le di du am upon")
 _PLACE_OPENERS = english.words("new san santa los las el fort port lake mount st st. saint")

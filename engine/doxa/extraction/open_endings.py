@@ -10,7 +10,7 @@ from typing import NamedTuple
 from doxa.extraction.values import WordList
 from doxa.model.extraction import Proposal
 from doxa.model.terms import name_key
-from doxa.model.words import words
+from doxa.text.words import words
 
 
 class Recorded(NamedTuple):

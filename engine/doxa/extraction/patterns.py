@@ -9,15 +9,16 @@ from datetime import date
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from doxa.extraction import english, values
-from doxa.extraction.dictionary import can_be_verb, is_past, singular, tag
+from doxa.extraction import values
 from doxa.extraction.sentence import Sentence
-from doxa.extraction.tokens import tokenize
 from doxa.extraction.values import WordList
 from doxa.extraction.verbs import Verb, verbs_at
 from doxa.model.errors import InputError
 from doxa.model.extraction import Lexicon, Wording
 from doxa.model.terms import local_name
+from doxa.text import english
+from doxa.text.dictionary import can_be_verb, is_past, singular, tag
+from doxa.text.tokens import tokenize
 
 Effect = Literal["holds", "starts", "ends", "denies"]
 Naming = Literal["value", "former", "coming", "nothing"]

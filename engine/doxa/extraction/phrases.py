@@ -15,13 +15,13 @@ from doxa.extraction.reading import Finding, Reader
 from doxa.extraction.requests import requests_to_forget
 from doxa.extraction.sentence import Sentence
 from doxa.extraction.subjects import NOBODY, Cast
-from doxa.extraction.tokens import sentences
 from doxa.extraction.voices import voice_of, with_subject
 from doxa.model.extraction import Lexicon, Proposal, Wording
 from doxa.model.records import Episode
-from doxa.model.speakers import is_machine
 from doxa.model.terms import name_key
 from doxa.model.time import TimeLike
+from doxa.text.speakers import is_machine
+from doxa.text.tokens import sentences
 
 _TURNS_FOR_PRONOUNS = 4
 _TURNS_FOR_GAMES = 12

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from doxa.extraction import english, stance
+from doxa.extraction import stance
 from doxa.extraction.claims import Holding, holding
-from doxa.extraction.dictionary import is_gerund, is_listed_name, is_past, singular, stem, tag
 from doxa.extraction.hints import is_telling
 from doxa.extraction.matching import Match, Matcher, Progress, past_aside
 from doxa.extraction.patterns import OWNER, SUBJECT, Node, Phrase
@@ -17,6 +16,8 @@ from doxa.extraction.stance import Clause
 from doxa.extraction.subjects import Cast, Subject
 from doxa.extraction.values import Value
 from doxa.extraction.verbs import BE, HAVE, Verb
+from doxa.text import english
+from doxa.text.dictionary import is_gerund, is_listed_name, is_past, singular, stem, tag
 
 _GONE = english.words("died dead passed late funeral ex imaginary future")
 _TIME_OF_DAY = re.compile(r"(?:early|late) (?:today|yesterday|tonight)")

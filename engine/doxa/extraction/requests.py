@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from doxa.extraction.tokens import sentences
+from doxa.text.tokens import sentences
 
 _CLUE = re.compile(
     r"forg[eo]t|delet|eras|remov|wip|purg|scrub|clear|drop|discard|rid\b|stor|sav|keep|kept"

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from datetime import date
 
-from doxa.extraction import english
-from doxa.extraction.dates import time_phrases
-from doxa.extraction.dictionary import tag
-from doxa.extraction.tokens import Token
+from doxa.text import english
+from doxa.text.dictionary import tag
+from doxa.text.spoken_dates import time_phrases
+from doxa.text.tokens import Token
 
 _OPEN_ENDED = english.words(
     "a an the some any many several your his her their its 's of not never no than else"

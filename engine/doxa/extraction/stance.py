@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from doxa.extraction import english
-from doxa.extraction.dictionary import tag
 from doxa.extraction.sentence import Sentence
+from doxa.text import english
+from doxa.text.dictionary import tag
 
 _BREAKS = english.words(", ; : — ( ) •")
 _JOINERS = english.words("and but so plus yet then because cause cuz bc although though while")

@@ -9,13 +9,13 @@ from functools import cached_property
 from itertools import chain
 from operator import attrgetter
 
-from doxa.extraction import english
-from doxa.extraction.dictionary import is_listed_name, singular, tag
-from doxa.extraction.gazetteer import MENS_NAMES, WOMENS_NAMES, is_place
 from doxa.extraction.names import is_doubtful, name_end
 from doxa.extraction.sentence import Sentence
 from doxa.extraction.values import noun_phrase_end
 from doxa.extraction.voices import Voice
+from doxa.text import english
+from doxa.text.dictionary import is_listed_name, singular, tag
+from doxa.text.gazetteer import MENS_NAMES, WOMENS_NAMES, is_place
 
 NOBODY = ""
 """The name of a speaker who is not a person. Nothing is proposed about them."""

@@ -7,14 +7,14 @@ import unicodedata
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
-from doxa.extraction import english
-from doxa.extraction.dates import read_time
-from doxa.extraction.dictionary import bases
 from doxa.extraction.literals import read_number
-from doxa.extraction.tokens import tokenize
 from doxa.model.extraction import Proposal
 from doxa.model.literals import PythonValue
 from doxa.model.records import Episode
+from doxa.text import english
+from doxa.text.dictionary import bases
+from doxa.text.spoken_dates import read_time
+from doxa.text.tokens import tokenize
 
 _PLAIN_MARKS = str.maketrans("‘’‚‛`´“”„«»‐‑‒–—−", "''''''\"\"\"\"\"------")
 _UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"

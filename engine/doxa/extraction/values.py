@@ -5,20 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from doxa.extraction import english, literals
-from doxa.extraction.dictionary import (
-    can_be_verb,
-    is_gerund,
-    is_listed_name,
-    singular,
-    stem,
-    tag,
-)
-from doxa.extraction.gazetteer import is_given_name, is_place
+from doxa.extraction import literals
 from doxa.extraction.names import is_doubtful, is_firm, is_forename, name_end
 from doxa.extraction.sentence import Sentence
-from doxa.extraction.tokens import tokenize
 from doxa.model.literals import PythonValue
+from doxa.text import english
+from doxa.text.dictionary import can_be_verb, is_gerund, is_listed_name, singular, stem, tag
+from doxa.text.gazetteer import is_given_name, is_place
+from doxa.text.tokens import tokenize
 
 NAME_KINDS = frozenset({"name", "person", "place", "organisation", "company", "forename"})
 KINDS = NAME_KINDS | literals.KINDS | {"thing", "activity", "known", "field", "text"}

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from doxa.extraction import english
-from doxa.extraction.dictionary import is_gerund, is_participle, is_past, stem, tag
 from doxa.extraction.sentence import Sentence
+from doxa.text import english
+from doxa.text.dictionary import is_gerund, is_participle, is_past, stem, tag
 
 Change = Literal["starts", "ends"]
 

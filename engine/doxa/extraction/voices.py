@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from doxa.extraction.dictionary import can_be_verb, singular, tag
-from doxa.extraction.tokens import Token
 from doxa.model.records import Episode
-from doxa.model.speakers import MEM0, first_person
+from doxa.text.dictionary import can_be_verb, singular, tag
+from doxa.text.speakers import MEM0, first_person
+from doxa.text.tokens import Token
 
 _FINITE = frozenset({"is", "was", "has", "had", "does", "can"})
 _LONGEST_ATTRIBUTE = 3

@@ -1,1 +1,1 @@
-"""Files in and out."""
+"""Files read into a tenant."""

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from doxa.ingest.encoding import open_text
-from doxa.ingest.rdf_files import SYNTAXES
+from doxa.ingest.rdf.files import SYNTAXES
 from doxa.ingest.sniff import json_kind
 from doxa.model.errors import InputError, LoadError
 

@@ -12,9 +12,9 @@ from doxa.model.enums import Sensitivity, strictest
 from doxa.model.errors import InputError
 from doxa.model.reports import Conflict, LoadReport, Problem
 from doxa.model.rows import ClaimRow, LoadRow
+from doxa.records.drafts import Drafts
 from doxa.storage.tables import LOADS, batched
-from doxa.tenant.drafts import Drafts
-from doxa.tenant.filing import Filing
+from doxa.tenant.arguments import Filing
 from doxa.tenant.writer import Writer
 
 Item = TypeVar("Item")

@@ -6,27 +6,28 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from doxa.ingest import archive, review
-from doxa.ingest.chats import read_chat
-from doxa.ingest.dates import is_ambiguous, iso_time
+from doxa.ingest import review
+from doxa.ingest.chats.mem0 import read_mem0
+from doxa.ingest.chats.messages import read_chat
 from doxa.ingest.formats import format_of
 from doxa.ingest.intake import Intake
-from doxa.ingest.load_rdf import RdfLoad
 from doxa.ingest.load_texts import load_episodes, load_notes
-from doxa.ingest.mem0 import read_mem0
-from doxa.ingest.notes import read_notes
+from doxa.ingest.notes.vault import read_notes
 from doxa.ingest.progress import Report
-from doxa.ingest.rdf_files import SYNTAXES, digest_of
+from doxa.ingest.rdf.files import SYNTAXES, digest_of
+from doxa.ingest.rdf.load import RdfLoad
 from doxa.ingest.rows import BadRow, FactRow
-from doxa.ingest.tabular import read_csv, read_json_lines
+from doxa.ingest.tables.facts import read_csv, read_json_lines
 from doxa.model.errors import InputError, LoadError
 from doxa.model.literals import DATES, read_as
 from doxa.model.reports import LoadReport
 from doxa.model.rows import ClaimRow
-from doxa.schema.ontology import Traits
-from doxa.tenant.drafts import Drafts, statement
-from doxa.tenant.filing import Filing
+from doxa.ontology.schema import Traits
+from doxa.records.drafts import Drafts, statement
+from doxa.tenant.arguments import Filing
 from doxa.tenant.writer import Writer
+from doxa.text.written_dates import is_ambiguous, iso_time
+from doxa.transfer import archive
 
 
 class Options(NamedTuple):

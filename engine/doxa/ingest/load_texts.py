@@ -7,18 +7,18 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from doxa.ingest.drafts import EpisodeDraft, digest
 from doxa.ingest.intake import Intake
-from doxa.ingest.notes import Note
+from doxa.ingest.notes.vault import Note
 from doxa.ingest.rows import BadRow
 from doxa.model.enums import ProcedureKind
 from doxa.model.errors import InputError
 from doxa.model.forms import EPISODE
 from doxa.model.rows import ALIAS, EpisodeRow, LinkRow, ProcedureRow
 from doxa.model.terms import name_key
-from doxa.schema.record_shapes import violations
+from doxa.ontology.record_shapes import violations
+from doxa.records import procedures
+from doxa.records.episodes import draft_episode, store_episodes
 from doxa.storage.tables import EPISODES, LINKS, PROCEDURES, batched
-from doxa.tenant import procedures
-from doxa.tenant.episodes import draft_episode, store_episodes
-from doxa.tenant.filing import Filing
+from doxa.tenant.arguments import Filing
 from doxa.tenant.writer import Writer
 
 _KINDS = {kind.value: kind for kind in ProcedureKind} | dict.fromkeys(

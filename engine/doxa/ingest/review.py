@@ -14,12 +14,11 @@ from doxa.model.terms import Term
 from doxa.model.time import DAWN, NEVER, moment
 from doxa.model.vocabulary import ENTITY, TYPE
 from doxa.reasoning.check import undeclared, why_opposed
+from doxa.reasoning.inference.solver import support
 from doxa.reasoning.listing import believed
 from doxa.reasoning.presenter import Presenter, parts_of
-from doxa.reasoning.solver import support
 from doxa.reasoning.world import World
-from doxa.storage.claims import delete_claims
-from doxa.tenant.author_shapes import (
+from doxa.records.author_shapes import (
     as_told,
     findings,
     judged_at,
@@ -29,14 +28,15 @@ from doxa.tenant.author_shapes import (
     violation,
     with_upstream,
 )
-from doxa.tenant.ontologies import drop_unused_signature
+from doxa.records.ontologies import drop_unused_signature
+from doxa.storage.claims import delete_claims
 from doxa.tenant.scan import slot_pages
 from doxa.tenant.setup import Setup, program_for
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
 if TYPE_CHECKING:
-    from doxa.schema.shacl import Finding
+    from doxa.ontology.shacl import Finding
 
 # Looking at every claim in order beats looking up the new ones, once they are this share of all.
 _SCAN_SHARE = 0.2

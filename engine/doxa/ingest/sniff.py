@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal, TextIO
 
-from doxa.ingest.chat_layouts import is_chat
+from doxa.ingest.chats.layouts import is_chat
+from doxa.ingest.chats.mem0 import is_mem0
 from doxa.ingest.columns import REQUIRED, field_of
 from doxa.ingest.encoding import open_text
 from doxa.ingest.json_entries import json_values
-from doxa.ingest.mem0 import is_mem0
 from doxa.ingest.rows import BadRow
 from doxa.model.errors import LoadError
 

@@ -17,9 +17,9 @@ from doxa.model.terms import require_text
 from doxa.model.time import TimeLike, parse_instant
 from doxa.reasoning import listing
 from doxa.reasoning.presenter import Presenter
-from doxa.tenant import drafts, explain, reading, remember, rulings
-from doxa.tenant.filing import filing, id_of, ids, optional_text, require_flag
-from doxa.tenant.resolver import Asker
+from doxa.records import drafts, explain, questions, remember, rulings
+from doxa.tenant.arguments import filing, id_of, ids, optional_text, require_flag
+from doxa.tenant.names import Asker
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -60,7 +60,7 @@ class Beliefs(Handle):
         reject = choose(OnConflict, on_conflict, "on_conflict") is OnConflict.REJECT
         require_flag(correct, "correct")
         triple = subject, relation, value
-        veto = reading.layers_veto(self._access, self._layers(), triple, said)
+        veto = questions.layers_veto(self._access, self._layers(), triple, said)
         if reject and veto is not None:
             raise ContradictionError(veto)
         with Writer(self._access, "remember") as writer:
@@ -82,8 +82,8 @@ class Beliefs(Handle):
         scope: str | None = None,
     ) -> Check:
         """Rules a claim consistent, a contradiction or unknown, with proof. It stores nothing."""
-        asked = reading.ask((subject, relation, value), negated, at, known_at, scope)
-        return reading.check_in(self._access, self._layers(), asked)
+        asked = questions.ask((subject, relation, value), negated, at, known_at, scope)
+        return questions.check_in(self._access, self._layers(), asked)
 
     def facts(
         self,
@@ -100,8 +100,8 @@ class Beliefs(Handle):
 
         `at` asks what was true then, and `known_at` what the store believed then.
         """
-        asked = reading.ask((subject, relation, value), negated, at, known_at, scope)
-        return Listing(reading.facts_in(self._access, self._layers(), asked))
+        asked = questions.ask((subject, relation, value), negated, at, known_at, scope)
+        return Listing(questions.facts_in(self._access, self._layers(), asked))
 
     def history(
         self,

@@ -10,8 +10,8 @@ from doxa.model.errors import InputError
 from doxa.model.records import Episode
 from doxa.model.shown import Listing
 from doxa.model.time import TimeLike, parse_instant
-from doxa.tenant import episodes
-from doxa.tenant.filing import filing, optional_text, require_count, texts
+from doxa.records import episodes
+from doxa.tenant.arguments import filing, optional_text, require_count, texts
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 

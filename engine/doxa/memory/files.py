@@ -10,8 +10,8 @@ from doxa.memory.base import Handle
 from doxa.model.enums import Sensitivity
 from doxa.model.reports import Audit, ExportReport, Lint, LoadReport, Ontology, Plan, Relation
 from doxa.model.terms import require_text
-from doxa.tenant import definitions, ontologies
-from doxa.tenant.filing import as_path, filing, optional_text
+from doxa.records import definitions, ontologies
+from doxa.tenant.arguments import as_path, filing, optional_text
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -54,20 +54,20 @@ class Files(Handle):
         """Which beliefs `load` would add and take away. Nothing is changed."""
         from doxa.authoring.plan import plan
         from doxa.ingest.load import Options
-        from doxa.tenant.filing import Filing
+        from doxa.tenant.arguments import Filing
 
         return plan(self._access, as_path(path), Options(Filing(), format=format))
 
     def export(self, path: PathLike, *, format: str | None = None) -> ExportReport:
         """Writes all that the caller is cleared for as TriG, N-Quads or JSON-LD."""
-        from doxa.ingest.export import export
+        from doxa.transfer.export import export
 
         with Snapshot(self._access) as snapshot:
             return export(snapshot, as_path(path), format)
 
     def export_procedures(self, path: PathLike, *, scope: str | None = None) -> int:
         """Writes the current procedures and their outcomes as JSON Lines. Gives how many."""
-        from doxa.lifecycle.training import export_procedures
+        from doxa.transfer.training import export_procedures
 
         with Snapshot(self._access) as snapshot:
             return export_procedures(snapshot, as_path(path), optional_text(scope, "scope"))

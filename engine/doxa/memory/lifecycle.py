@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 
+from doxa.integrity import log
 from doxa.memory.base import Handle
 from doxa.model.consolidation import Related, SleepReport, Wake
 from doxa.model.errors import ReadOnlyError
 from doxa.model.receipts import Checkpoint, LogEntry, Receipt, Verification
 from doxa.model.records import Digest
 from doxa.storage.tables import LOG
-from doxa.tenant import log
-from doxa.tenant.filing import id_of, optional_text, require_count, require_flag
+from doxa.tenant.arguments import id_of, optional_text, require_count, require_flag
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -23,7 +23,7 @@ class Lifecycle(Handle):
 
         It is safe beside other writers, and can be stopped and run again.
         """
-        from doxa.lifecycle.sleep import Sleep
+        from doxa.sleep.run import Sleep
 
         services, tenant = self._services, self._access.tenant
         sleep = Sleep(self._access, services.extractor, services.unverified(tenant))
@@ -34,7 +34,7 @@ class Lifecycle(Handle):
 
     def wake(self, max_tokens: int = 1000, *, scope: str | None = None) -> Wake:
         """The opening context: role, constraints, profile, disputes and open threads."""
-        from doxa.lifecycle.wake import compose, gather
+        from doxa.recall.wake import compose, gather
 
         limit, project = require_count(max_tokens, "max_tokens"), optional_text(scope, "scope")
         with Snapshot(self._access) as snapshot:
@@ -48,14 +48,14 @@ class Lifecycle(Handle):
 
     def digests(self, *, scope: str | None = None, limit: int = 100) -> list[Digest]:
         """The latest digests that are not stale, oldest first."""
-        from doxa.lifecycle.digesting import current
+        from doxa.sleep.digests import current
 
         with Snapshot(self._access) as snapshot:
             return current(snapshot, optional_text(scope, "scope"), require_count(limit, "limit"))
 
     def related(self, name: object, *, depth: int = 3) -> list[Related]:
         """The notes or episodes linked to one, given by its name or id, in causal order."""
-        from doxa.lifecycle.related import related
+        from doxa.recall.related import related
 
         with Snapshot(self._access) as snapshot:
             return related(snapshot, id_of(name, "name"), min(require_count(depth, "depth"), 500))
@@ -73,8 +73,8 @@ class Lifecycle(Handle):
 
         It cannot be undone, and reaches records above the caller's clearance as well.
         """
-        from doxa.lifecycle.forget import forget
-        from doxa.lifecycle.targets import planner_for
+        from doxa.erasure.forget import forget
+        from doxa.erasure.targets import planner_for
 
         planner, tenant = planner_for(id, entity, source, text), self._access.tenant
         if not require_flag(dry_run, "dry_run") and self._access.read_only:
@@ -87,7 +87,7 @@ class Lifecycle(Handle):
 
     def reinstate(self, id: object) -> None:
         """Brings back a record that `sleep` demoted or put in quarantine."""
-        from doxa.lifecycle.fading import reinstate
+        from doxa.sleep.fading import reinstate
 
         with Writer(self._access, "reinstate") as writer:
             reinstate(writer, id_of(id))
@@ -100,14 +100,14 @@ class Lifecycle(Handle):
 
     def checkpoint(self) -> Checkpoint:
         """The signed head of the log, to be kept somewhere else and given to `verify` later."""
-        from doxa.lifecycle.verification import checkpoint
+        from doxa.integrity.verification import checkpoint
 
         with Snapshot(self._access) as snapshot:
             return checkpoint(snapshot)
 
     def verify(self, *kept: Receipt | Checkpoint | Mapping[str, object]) -> Verification:
         """Checks the log's chain and signatures, each record's seal, and anything kept earlier."""
-        from doxa.lifecycle.verification import verify
+        from doxa.integrity.verification import verify
 
         with Snapshot(self._access) as snapshot:
             return verify(snapshot, kept)

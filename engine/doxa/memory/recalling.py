@@ -16,9 +16,10 @@ from doxa.model.reports import Diagnosis
 from doxa.model.shown import Listing
 from doxa.model.terms import require_text
 from doxa.model.time import TimeLike, parse_instant
+from doxa.records import activity, procedures, scopes
+from doxa.records.lookup import rows_of
 from doxa.storage.tables import TRACES
-from doxa.tenant import heat, procedures, scopes
-from doxa.tenant.filing import (
+from doxa.tenant.arguments import (
     filing,
     id_of,
     optional_text,
@@ -27,7 +28,6 @@ from doxa.tenant.filing import (
     several,
     texts,
 )
-from doxa.tenant.lookup import rows_of
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -66,7 +66,7 @@ class Recalling(Handle):
         scope: object,
         working: Sequence[Item] = (),
     ) -> Recall:
-        from doxa.recall.question import Request
+        from doxa.recall.query.question import Request
 
         if len(text := require_text(query, "query")) > _LONGEST_QUERY:
             raise InputError(f"query is longer than {_LONGEST_QUERY:,} characters")
@@ -151,7 +151,7 @@ class Recalling(Handle):
             raise ReadOnlyError(f"That is from the shared layer {layer!r}, which is only read.")
         with Writer(self._access, "feedback") as writer:
             seqs = [row.seq for row in rows_of(writer, id_of(id))]
-            heat.note_feedback(writer, seqs, require_flag(helped, "helped"))
+            activity.note_feedback(writer, seqs, require_flag(helped, "helped"))
 
     def close_scope(self, name: str) -> None:
         """Freezes a project's records: recall reaches them only with `frozen=True`."""
@@ -186,14 +186,14 @@ class Recalling(Handle):
 
         It can be stopped and run again. It gives how many vectors it made.
         """
-        from doxa.recall.upkeep import reindex
+        from doxa.recall.index.upkeep import reindex
 
         semantics = self._services.recaller.semantics
         return reindex(self._access, semantics, require_flag(rebuild, "rebuild"), progress)
 
     def doctor(self) -> Diagnosis:
         """Looks for missing, orphaned, duplicate and outlying vectors. It loads no model."""
-        from doxa.recall.upkeep import diagnose
+        from doxa.recall.index.upkeep import diagnose
 
         with Snapshot(self._access) as snapshot:
             return diagnose(snapshot, self._services.recaller.semantics.model)

@@ -13,8 +13,8 @@ from doxa.model.records import Working
 from doxa.model.rows import WorkingRow
 from doxa.model.terms import new_id, require_text
 from doxa.model.time import TimeLike, microseconds
-from doxa.tenant import working
-from doxa.tenant.filing import Filing, texts
+from doxa.records import working
+from doxa.tenant.arguments import Filing, texts
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
 
@@ -54,7 +54,7 @@ class Task(MutableMapping[str, Any]):
         scope: str | None = None,
     ) -> Recall:
         """As `Memory.recall`, with this task's state among the items and its name as a cue."""
-        from doxa.recall.working import as_items
+        from doxa.recall.candidates.working import as_items
 
         state = as_items(self._state(), require_text(query, "query"))
         marks = (*texts(cues, "cues"), self.name)

@@ -8,11 +8,11 @@ from doxa.model.enums import Sensitivity, choose, levels_up_to, strictest
 from doxa.model.errors import InputError
 from doxa.model.terms import Term
 from doxa.model.vocabulary import DOXA, OWL, RDF, RDFS, SAME_AS, SH, SKOS, TYPE
-from doxa.schema.ontology import Schema
-from doxa.schema.rules import Kind
-from doxa.tenant.episodes import by_id
-from doxa.tenant.filing import ids
-from doxa.tenant.resolver import Resolver
+from doxa.ontology.rules import Kind
+from doxa.ontology.schema import Schema
+from doxa.records.episodes import by_id
+from doxa.tenant.arguments import ids
+from doxa.tenant.names import Resolver
 from doxa.tenant.snapshot import Access, Snapshot
 
 _RESERVED = (RDF, RDFS, OWL, SKOS, SH, DOXA)

@@ -12,7 +12,7 @@ from doxa.memory.tool_guards import raised, require_plain_relation, sensitivity_
 from doxa.memory.tool_results import Answer
 from doxa.model.errors import DoxaError, InputError, NotFoundError
 from doxa.model.terms import name_key, require_text
-from doxa.tenant.filing import optional_text, require_count, require_flag
+from doxa.tenant.arguments import optional_text, require_count, require_flag
 from doxa.tenant.snapshot import Access
 
 if TYPE_CHECKING:

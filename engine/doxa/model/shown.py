@@ -9,7 +9,7 @@ _Record = TypeVar("_Record")
 
 class Shown:
     def _repr_html_(self) -> str | None:
-        from doxa.model.display import html
+        from doxa.display.notebook import html
 
         return html(self)
 

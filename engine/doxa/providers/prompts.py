@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from doxa.model.extraction import Lexicon, Wording
 from doxa.model.records import Episode
-from doxa.model.speakers import first_person
+from doxa.text.speakers import first_person
 
 _EARLIER_TURNS = 6
 _LONGEST_EARLIER_TURN = 1000

@@ -9,9 +9,9 @@ from doxa.model.records import Admission, Check, Fact
 from doxa.model.rows import ClaimRow
 from doxa.model.time import DAWN, NEVER, Instant
 from doxa.reasoning.check import check, undeclared
-from doxa.reasoning.contest import Side
 from doxa.reasoning.presenter import Presenter
-from doxa.reasoning.timeline import Timeline
+from doxa.reasoning.rivalry.group import Side
+from doxa.reasoning.rivalry.timeline import Timeline
 from doxa.reasoning.world import World
 
 _UNBELIEVED = {Status.HELD: Outcome.HELD, Status.DISPUTED: Outcome.DISPUTED}

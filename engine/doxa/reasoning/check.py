@@ -11,10 +11,10 @@ from doxa.model.records import Axiom, Check, Fact, Proof
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term, Triple
 from doxa.model.vocabulary import SAME_AS
-from doxa.reasoning.contest import Contest, Entry, Side
+from doxa.ontology.rules import predicate_of
+from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import Presenter, parts_of
-from doxa.reasoning.solver import Step
-from doxa.schema.rules import predicate_of
+from doxa.reasoning.rivalry.group import Contest, Entry, Side
 
 _FINER_DATE = "a date lies within its month and its year"
 

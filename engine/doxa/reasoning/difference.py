@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator
 
 from doxa.model.rows import ClaimRow
 from doxa.model.vocabulary import SAME_AS
-from doxa.reasoning.solver import Step
+from doxa.ontology.rules import IDENTITY
+from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.world import World
-from doxa.schema.rules import IDENTITY
 
 _MOST_FOLLOWED = 20_000
 

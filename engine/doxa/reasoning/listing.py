@@ -11,11 +11,11 @@ from doxa.model.rows import ClaimRow
 from doxa.model.terms import Literal, Term, Triple
 from doxa.model.time import DAWN, NEVER
 from doxa.model.vocabulary import ENTITY
+from doxa.ontology.rules import IDENTITY, Kind, Predicate
+from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import Presenter, entailed_id, subject_token, token_in
-from doxa.reasoning.solver import Step
 from doxa.reasoning.standing import Run, Standing
 from doxa.reasoning.world import World
-from doxa.schema.rules import IDENTITY, Kind, Predicate
 
 
 def entailments(

@@ -13,10 +13,10 @@ from doxa.model.rows import ClaimRow
 from doxa.model.terms import IRI, Literal, Term, Triple, is_blank
 from doxa.model.time import DAWN, NEVER, Instant, Moment, moment
 from doxa.model.vocabulary import ENTITY, REL, TYPE
-from doxa.reasoning.solver import Clash, Step, support
+from doxa.ontology.rules import Kind
+from doxa.reasoning.inference.solver import Clash, Step, support
 from doxa.reasoning.standing import Run, Runs, Standing
 from doxa.reasoning.world import World
-from doxa.schema.rules import Kind
 
 ENTAILED = "i"
 """The first letter of an entailed fact's id."""

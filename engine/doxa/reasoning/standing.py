@@ -7,9 +7,9 @@ from typing import NamedTuple
 from doxa.model.enums import Status
 from doxa.model.rows import ClaimRow
 from doxa.model.time import DAWN, NEVER
-from doxa.reasoning.contest import Contest, Entry, Side
-from doxa.reasoning.solver import Clash, support
-from doxa.reasoning.timeline import Span, Timeline
+from doxa.reasoning.inference.solver import Clash, support
+from doxa.reasoning.rivalry.group import Contest, Entry, Side
+from doxa.reasoning.rivalry.timeline import Span, Timeline
 from doxa.reasoning.world import World
 
 Run = list[ClaimRow]

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term
 from doxa.model.time import Instant
-from doxa.reasoning.clashes import Key, find_clash
-from doxa.reasoning.solver import Base, Clash, Solver, Step, support
-from doxa.reasoning.timeline import Timeline
-from doxa.schema.rules import IDENTITY, Predicate, Role, predicate_of
+from doxa.ontology.rules import IDENTITY, Predicate, Role, predicate_of
+from doxa.reasoning.inference.clashes import Key, find_clash
+from doxa.reasoning.inference.solver import Base, Clash, Solver, Step, support
+from doxa.reasoning.rivalry.timeline import Timeline
 
 Visible = Callable[[ClaimRow], bool]
 

@@ -9,12 +9,12 @@ from doxa.model.recalled import Recall
 from doxa.model.rows import CueRow, HeatRow, TraceRow
 from doxa.model.terms import name_key
 from doxa.model.time import DAY, Instant
-from doxa.recall.question import Request
+from doxa.recall.query.question import Request
 from doxa.recall.selection import Selection
 from doxa.recall.traces import trace_of
+from doxa.records.activity import update_heat
 from doxa.storage.backend import Transaction
 from doxa.storage.tables import CUES
-from doxa.tenant.heat import update_heat
 
 # An agent that recalls on every turn meets one situation, and not fifty.
 _REST_BETWEEN_USES = DAY // 24

@@ -15,13 +15,13 @@ from doxa.model.records import Fact
 from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, HeatRow, ProcedureRow
 from doxa.model.time import DAWN, NEVER, Instant, instant_of, microseconds
 from doxa.model.vocabulary import DOXA
+from doxa.reasoning.inference.solver import Step, support
 from doxa.reasoning.presenter import Presenter
-from doxa.reasoning.solver import Step, support
-from doxa.recall.periods import Period
+from doxa.recall.query.periods import Period
 from doxa.recall.stated import Statements
+from doxa.records import digests, episodes, procedures
+from doxa.records.activity import heat_of
 from doxa.storage.tables import EPISODES
-from doxa.tenant import digests, episodes, procedures
-from doxa.tenant.heat import heat_of
 from doxa.tenant.indexing import TextRow
 from doxa.tenant.snapshot import Snapshot
 

@@ -9,15 +9,16 @@ from doxa.model.enums import Action, MemoryType, Status, Temperature
 from doxa.model.recalled import Item, Record
 from doxa.model.records import Digest, Episode, Fact, Procedure
 from doxa.model.rows import HeatRow
-from doxa.model.words import terms
-from doxa.reasoning.solver import Step
-from doxa.recall import labels, ranker
+from doxa.reasoning.inference.solver import Step
+from doxa.recall import ranker
+from doxa.recall.candidates.walk import triple_of
 from doxa.recall.gate import Pass
-from doxa.recall.mentions import CAPITALISED
-from doxa.recall.periods import ANY_TIME
+from doxa.recall.index import labels
+from doxa.recall.query.mentions import CAPITALISED
+from doxa.recall.query.periods import ANY_TIME
 from doxa.recall.search import Candidate, Search
 from doxa.recall.strength import ORDINARY, Row, strength, temperature, usage
-from doxa.recall.walk import triple_of
+from doxa.text.words import terms
 
 _DATED_WORDS = re.compile(
     r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|(?:last|next|this) \w+|(?:19|20)\d\d"

@@ -13,15 +13,15 @@ from doxa.model.terms import new_id
 from doxa.model.time import Instant
 from doxa.providers.embedders import Embedder
 from doxa.recall import traces
-from doxa.recall.catalog import Catalog
-from doxa.recall.context import fit
+from doxa.recall.candidates.rules import under_rules
 from doxa.recall.effects import Effects, effects_of, strengthen
-from doxa.recall.question import Request
-from doxa.recall.rules import under_rules
+from doxa.recall.index.catalog import Catalog
+from doxa.recall.index.embedding import Semantics
+from doxa.recall.index.vectors import VectorIndex, save_vectors
+from doxa.recall.prompt import fit
+from doxa.recall.query.question import Request
 from doxa.recall.search import Search
 from doxa.recall.selection import Selection, cut, select
-from doxa.recall.semantics import Semantics
-from doxa.recall.vectors import VectorIndex, save_vectors
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
 

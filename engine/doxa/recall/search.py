@@ -7,24 +7,24 @@ from functools import cached_property
 
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term
-from doxa.model.words import terms
+from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import Presenter
-from doxa.reasoning.solver import Step
 from doxa.recall import ranker
-from doxa.recall.catalog import Catalog
-from doxa.recall.cues import Recurrence
-from doxa.recall.filters import allowed_among, wanted_by
 from doxa.recall.gate import Gate
-from doxa.recall.keywords import Keywords
-from doxa.recall.mentions import SELF, Mention, find_mentions, find_owners
-from doxa.recall.probe import Probe
-from doxa.recall.query_terms import content_terms
-from doxa.recall.question import Question, Request
-from doxa.recall.semantics import Semantics
-from doxa.recall.spans import spans_of, without
-from doxa.recall.vectors import VectorIndex
-from doxa.recall.wording import lexicon_of
+from doxa.recall.index.catalog import Catalog
+from doxa.recall.index.cues import Recurrence
+from doxa.recall.index.embedding import Semantics
+from doxa.recall.index.keywords import Keywords
+from doxa.recall.index.vectors import VectorIndex
+from doxa.recall.query.filters import allowed_among, wanted_by
+from doxa.recall.query.mentions import SELF, Mention, find_mentions, find_owners
+from doxa.recall.query.probe import Probe
+from doxa.recall.query.question import Question, Request
+from doxa.recall.query.spans import spans_of, without
+from doxa.recall.query.terms import content_terms
+from doxa.recall.query.wording import lexicon_of
 from doxa.tenant.snapshot import Snapshot
+from doxa.text.words import terms
 
 
 @dataclass

@@ -9,17 +9,17 @@ from dataclasses import dataclass, field
 from doxa.model.enums import Intent, Withholding
 from doxa.model.recalled import Item, Withheld
 from doxa.model.rows import ClaimRow, DigestRow, HeatRow
+from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import entailed_id
-from doxa.reasoning.solver import Step
-from doxa.recall.graph import fact_candidates
+from doxa.recall.candidates.graph import fact_candidates
+from doxa.recall.candidates.texts import text_candidates
+from doxa.recall.index.vectors import text_rows
 from doxa.recall.items import as_item
 from doxa.recall.repeats import Copies, behind_its_sources, is_too_many
 from doxa.recall.search import Candidate, Search
 from doxa.recall.strength import Row
-from doxa.recall.texts import text_candidates
-from doxa.recall.vectors import text_rows
+from doxa.records.activity import heat_of
 from doxa.storage.tables import batched
-from doxa.tenant.heat import heat_of
 
 # The features that are added after the gate can move a candidate up only so far.
 _MARGIN = 6

@@ -10,13 +10,13 @@ from doxa.model.policy import SLEEP
 from doxa.model.rows import ClaimRow, EpisodeRow
 from doxa.model.terms import Literal, Term, name_key
 from doxa.model.time import Instant
-from doxa.model.words import terms
 from doxa.reasoning.presenter import Presenter
-from doxa.recall.mentions import owner_keys
-from doxa.recall.spans import Span, spans_of
-from doxa.recall.wording import lexicon_of
+from doxa.recall.query.mentions import owner_keys
+from doxa.recall.query.spans import Span, spans_of
+from doxa.recall.query.wording import lexicon_of
 from doxa.storage.tables import NAMES, marks
 from doxa.tenant.snapshot import Snapshot
+from doxa.text.words import terms
 
 _FIRST_PERSON = re.compile(r"\b(?:i|my|we|our)\b", re.IGNORECASE)
 # A denial that comes before a value, in the same clause.

@@ -10,11 +10,11 @@ from doxa.model.literals import literal
 from doxa.model.terms import Term, Triple, ntriples
 from doxa.model.time import Instant
 from doxa.model.vocabulary import ENTITY, GRAPH, LABEL, RECORD
+from doxa.ontology.documents import shipped
+from doxa.ontology.graph import Graph
+from doxa.ontology.hierarchy import entailed_axioms
+from doxa.ontology.schema import Schema
 from doxa.reasoning.world import Visible
-from doxa.schema.documents import shipped
-from doxa.schema.graph import Graph
-from doxa.schema.hierarchy import entailed_axioms
-from doxa.schema.ontology import Schema
 from doxa.storage.tables import EPISODES, NAMES, PROCEDURES, RULINGS, Table
 from doxa.tenant.scan import believed_triples
 from doxa.tenant.snapshot import Snapshot

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from doxa.model.time import Instant
-from doxa.schema.ontology import Schema
+from doxa.ontology.schema import Schema
 from doxa.sparql.guard import Inspection, inspect
 from doxa.sparql.view import View
 from doxa.tenant.snapshot import Access, Snapshot

@@ -77,7 +77,7 @@ class _Solutions(Result):
             yield row
 
     def _repr_html_(self) -> str:
-        from doxa.model.display import solutions
+        from doxa.display.notebook import solutions
 
         return solutions(self)
 

@@ -10,10 +10,10 @@ from doxa.model.rows import ChangeRow, ClaimRow
 from doxa.model.terms import Literal, Term, Triple, ntriples
 from doxa.model.time import DAWN, NEVER, Instant
 from doxa.model.vocabulary import STRING
+from doxa.ontology.rules import IDENTITY
 from doxa.reasoning.difference import affected_facts
-from doxa.reasoning.solver import Step
+from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.world import World
-from doxa.schema.rules import IDENTITY
 from doxa.sparql import graphs
 from doxa.sparql.process import QueryProcess
 from doxa.tenant.snapshot import UNWRITTEN, Snapshot

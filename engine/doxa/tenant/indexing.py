@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from doxa.model.rows import ClaimRow, CueRow, DigestRow, EpisodeRow, ProcedureRow
 from doxa.model.terms import Literal, Term, is_blank, name_key
 from doxa.model.vocabulary import ENTITY
-from doxa.model.words import terms
-from doxa.schema.naming import words_of
+from doxa.ontology.naming import words_of
 from doxa.storage.backend import Transaction
 from doxa.storage.tables import CUES, NAMES
 from doxa.tenant.snapshot import Snapshot
+from doxa.text.words import terms
 
 TextRow = EpisodeRow | ProcedureRow | DigestRow
 

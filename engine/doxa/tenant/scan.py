@@ -8,12 +8,12 @@ from doxa.model.rows import ClaimRow
 from doxa.model.terms import Literal, Term, Triple
 from doxa.model.time import NEVER, Instant
 from doxa.model.vocabulary import SAME_AS, TYPE
+from doxa.ontology.rules import IDENTITY
+from doxa.reasoning.inference.premises import Premises
+from doxa.reasoning.inference.program import Program
+from doxa.reasoning.inference.solver import Solver
 from doxa.reasoning.listing import entailments, is_worth_stating
-from doxa.reasoning.premises import Premises
-from doxa.reasoning.program import Program
-from doxa.reasoning.solver import Solver
 from doxa.reasoning.world import Visible, World
-from doxa.schema.rules import IDENTITY
 from doxa.tenant.snapshot import Snapshot
 
 Slots = dict[tuple[Term, Term], list[ClaimRow]]

@@ -13,11 +13,11 @@ from doxa.model.policy import Policy
 from doxa.model.rows import Usage
 from doxa.model.terms import Term
 from doxa.model.vocabulary import REL
-from doxa.reasoning.court import Trust
-from doxa.reasoning.program import Program
-from doxa.schema.documents import Document, starter
-from doxa.schema.naming import spelling_key
-from doxa.schema.ontology import Schema
+from doxa.ontology.documents import Document, starter
+from doxa.ontology.naming import spelling_key
+from doxa.ontology.schema import Schema
+from doxa.reasoning.inference.program import Program
+from doxa.reasoning.rivalry.authority import Trust
 from doxa.storage.backend import Transaction
 from doxa.storage.tables import CLOSED_SCOPES, DOCUMENTS, SIGNATURE, TRUST, setting
 

@@ -15,9 +15,9 @@ from doxa.model.policy import Policy
 from doxa.model.rows import ChangeRow, ClaimRow
 from doxa.model.signing import Signer
 from doxa.model.time import DAWN, Instant, instant_of
-from doxa.reasoning.court import Court
-from doxa.reasoning.docket import Docket
-from doxa.reasoning.timeline import Timeline
+from doxa.reasoning.rivalry.authority import Court
+from doxa.reasoning.rivalry.finder import Docket
+from doxa.reasoning.rivalry.timeline import Timeline
 from doxa.reasoning.world import Visible, World
 from doxa.storage.backend import Backend, Transaction
 from doxa.storage.claims import Claims

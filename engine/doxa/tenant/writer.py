@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from types import TracebackType
 
+from doxa.integrity.log import append
+from doxa.integrity.seals import seal
 from doxa.model.enums import RulingKind
 from doxa.model.errors import DoxaError, ReadOnlyError
 from doxa.model.rows import (
@@ -24,13 +26,11 @@ from doxa.model.rows import (
 from doxa.model.terms import is_blank, new_id
 from doxa.model.time import DAWN
 from doxa.model.vocabulary import TYPE
-from doxa.schema.documents import Document, starter
+from doxa.ontology.documents import Document, starter
 from doxa.storage.backend import Transaction
 from doxa.storage.claims import Claims, insert_claims
 from doxa.storage.tables import CHANGES, DOCUMENTS, RULINGS, SIGNATURE, put_setting
 from doxa.tenant.indexing import index_claims
-from doxa.tenant.log import append
-from doxa.tenant.seals import seal
 from doxa.tenant.setup import program_for, read_setup
 from doxa.tenant.snapshot import UNWRITTEN, Access, Snapshot
 

@@ -1,0 +1,83 @@
+"""Appending and listing episodes."""
+
+from __future__ import annotations
+
+from typing import Annotated, Any
+
+import doxa
+from doxa.cli import options
+from doxa.cli.call import Call
+from doxa.cli.verbs import Verbs
+from doxa.display import output, terminal
+
+verbs = Verbs("Episodes")
+
+Result = Annotated[doxa.Result | None, options.text("success, partial or failure.", "RESULT")]
+Thread = Annotated[str | None, options.text("The conversation or run.", "NAME")]
+
+
+@verbs.creates
+def observe(
+    call: Call,
+    text: Annotated[str, options.argument("What was said or what happened.")],
+    speaker: Annotated[str | None, options.text("Who said it.", "NAME")] = None,
+    source: options.Source = "user",
+    at: Annotated[str | None, options.text("When it happened. Default: now.", "TIME")] = None,
+    thread: Thread = None,
+    cues: options.Cues = None,
+    result: Result = None,
+    caused_by: Annotated[
+        list[str] | None, options.text("An episode that led to it. Repeatable.", "ID")
+    ] = None,
+    key: options.Key = None,
+    **filing: Any,
+) -> None:
+    """Append something that was said or that happened."""
+    episode = call.memory.observe(
+        text,
+        speaker=speaker,
+        source=source,
+        at=at,
+        thread=thread,
+        cues=cues or (),
+        result=result,
+        caused_by=caused_by or (),
+        key=key,
+        **filing,
+    )
+    call.show(episode, lambda _: output.line(f"observed: {episode} ({episode.id})"))
+
+
+@verbs.reads
+def episodes(
+    call: Call,
+    since: Annotated[str | None, options.text("From this time on.", "TIME")] = None,
+    until: Annotated[str | None, options.text("Before this time.", "TIME")] = None,
+    cues: options.Cues = None,
+    result: Result = None,
+    thread: Thread = None,
+    scope: options.ReadScope = None,
+    limit: options.Limit = 100,
+) -> None:
+    """List the latest episodes that meet every condition, oldest first."""
+    found = call.memory.episodes(
+        since=since,
+        until=until,
+        cues=cues or (),
+        result=result,
+        thread=thread,
+        scope=scope,
+        limit=limit,
+    )
+    call.show(found, _show_episodes)
+
+
+def _show_episodes(listed: list[doxa.Episode]) -> None:
+    terminal.listing(
+        "No episodes.",
+        ("id", "at", "from", "result", "cues", "text"),
+        [
+            (each.id, each.at, each.speaker or each.source, each.result, each.cues, each.text)
+            for each in listed
+        ],
+    )

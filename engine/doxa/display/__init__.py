@@ -1,0 +1,1 @@
+"""How records look in a notebook and on a terminal."""

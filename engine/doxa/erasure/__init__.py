@@ -1,0 +1,1 @@
+"""Forgetting with proof: plan, remove, search what is left, and sign."""

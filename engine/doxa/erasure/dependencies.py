@@ -1,0 +1,124 @@
+"""Which claims bear on each other's standing, at any time at all."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+from doxa.model.rows import ClaimRow
+from doxa.model.terms import Literal, Term
+from doxa.model.time import Instant
+from doxa.model.vocabulary import SAME_AS
+from doxa.reasoning.inference.solver import support
+from doxa.reasoning.rivalry.finder import Docket
+from doxa.reasoning.rivalry.group import Contest
+from doxa.reasoning.rivalry.timeline import Timeline
+from doxa.reasoning.world import World
+
+# Each search finds one clash, and the next leaves out one of its premises.
+_MOST_SEARCHES = 64
+
+
+class _AllAtOnce(Timeline):
+    """Claims stand whatever their dates, so any clash that ever arises arises here."""
+
+    def __init__(self, docket: Docket, admits: Callable[[ClaimRow], bool]) -> None:
+        super().__init__(docket)
+        self._admits = admits
+
+    def stands(self, claim: ClaimRow, at: Instant) -> bool:
+        return self.court.counts(claim) and self._admits(claim)
+
+
+class Entanglement:
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self._docket = world.docket
+        self._ever = self._all_at_once(lambda claim: True)
+        self._opponents: dict[int, set[ClaimRow]] = {}
+        families = (self._docket.schema.traits(each) for each in world.program.claimed)
+        self._refinements = {
+            family.along
+            for traits in families
+            for family in (traits.family, traits.backward_family)
+            if family.along
+        }
+
+    def is_timeless(self, claim: ClaimRow) -> bool:
+        return self._docket.schema.traits(claim.relation).timeless
+
+    def around(self, claims: Iterable[ClaimRow]) -> Iterator[ClaimRow]:
+        """The claims whose standing may depend on any of these."""
+        contests, entities = set[Contest](), set[Term]()
+        for claim in claims:
+            contests.update(contest for contest, _ in self._docket.seats(claim))
+            entities.update(self._reach(claim))
+        yield from (entry.claim for contest in contests for entry in contest.entries)
+        for entity in entities:
+            yield from self._docket.ledger.mentions(entity)
+
+    def turning_points(self, claim: ClaimRow) -> set[Instant]:
+        """The instants at which a claim may start or stop losing a clash."""
+        found = set(self._opposing(claim))
+        queue = list(found)
+        for opponent in queue:
+            further = self._opposing(opponent) - found
+            found |= further
+            queue += further
+        spans = (span for opponent in found for span in self.world.timeline.spans(opponent))
+        return {edge for span in spans for edge in (span.start, span.end)}
+
+    def _reach(self, claim: ClaimRow) -> set[Term]:
+        """The entities whose claims this one can affect from outside their contests."""
+        identity = self._docket.identity
+        partners = self._clashing(claim, lambda other: True)
+        if not (partners or self._decides_rivalry(claim)):
+            return set()
+        ends = {end for each in (claim, *partners) for end in (each.subject, each.value)}
+        ends = {end for end in ends if not isinstance(end, Literal)}
+        if self._decides_rivalry(claim):
+            ends |= {
+                finer
+                for along in self._refinements
+                for end in ends
+                for finer in identity.finer(identity.aliases(end)[0], along)
+            }
+        return {alias for end in ends for alias in identity.aliases(end)}
+
+    def _decides_rivalry(self, claim: ClaimRow) -> bool:
+        """Whether it can make two values one answer: as aliases, or as one within the other."""
+        steps = (role for along in self._refinements for role in self.world.program.steps(along))
+        return claim.relation in (SAME_AS, *(role.relation for role in steps))
+
+    def _opposing(self, claim: ClaimRow) -> set[ClaimRow]:
+        """Those that it may lose a clash to."""
+        compare = self._docket.court.compare
+
+        def no_weaker(other: ClaimRow) -> bool:
+            return (compare(other, claim) or claim.said_at - other.said_at) >= 0
+
+        if claim.seq not in self._opponents:
+            self._opponents[claim.seq] = self._clashing(claim, no_weaker)
+        return self._opponents[claim.seq]
+
+    def _clashing(self, claim: ClaimRow, admits: Callable[[ClaimRow], bool]) -> set[ClaimRow]:
+        """The premises of the clashes that a claim has with those admitted."""
+        partners: set[ClaimRow] = set()
+        exclusions = [frozenset[int]()] if self._ever.any_clash(claim) else []
+        for searches, excluded in enumerate(exclusions):
+            if searches == _MOST_SEARCHES:
+                break
+            premises = self._one_clash(claim, admits, excluded)
+            partners.update(premises)
+            narrower = {excluded | {each.seq} for each in premises if each.seq != claim.seq}
+            exclusions += narrower.difference(exclusions)
+        return partners
+
+    def _one_clash(
+        self, claim: ClaimRow, admits: Callable[[ClaimRow], bool], excluded: frozenset[int]
+    ) -> list[ClaimRow]:
+        world = self._all_at_once(lambda other: other.seq not in excluded and admits(other))
+        clash = world.any_clash(claim)
+        return support(clash.premises) if clash else []
+
+    def _all_at_once(self, admits: Callable[[ClaimRow], bool]) -> World:
+        return World(_AllAtOnce(self._docket, admits), self.world.at)

@@ -1,0 +1,230 @@
+"""Erasure with proof: delete, rewrite the files, search them, and sign for the result."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain
+
+from doxa.erasure.leftovers import loose_text
+from doxa.erasure.mentions import Mentions, said_in, said_in_state
+from doxa.erasure.phrases import Likenesses, Phrases, sentences
+from doxa.erasure.plan import ErasurePlan, Record
+from doxa.erasure.removal import remove
+from doxa.erasure.residue import look_for, needles_for
+from doxa.erasure.targets import Planner
+from doxa.integrity.seals import pages
+from doxa.integrity.verification import signed, tenant_seal
+from doxa.model.errors import NotFoundError, StorageError
+from doxa.model.receipts import Receipt
+from doxa.model.rows import ClaimRow, EpisodeRow, ProcedureRow, WorkingRow
+from doxa.model.terms import Literal, new_id
+from doxa.model.time import moment
+from doxa.model.vocabulary import ENTITY
+from doxa.storage import tables
+from doxa.tenant.snapshot import UNWRITTEN, Access, Snapshot
+from doxa.tenant.writer import Writer
+from doxa.text.words import STOPWORDS
+
+Unverified = dict[str, set[bytes]]
+"""What each of a tenant's unfinished erasures must still be searched for. It is never stored."""
+
+_OUT_OF_REACH = (
+    "other tenants",
+    "backups and exports",
+    "blocks that the file system or the disk has remapped",
+)
+_TEXT_UNKNOWN = "the text of the earlier erasure, which was never found gone and is no longer known"
+# With a receipt's id, the name of a setting that lasts until a search has found nothing.
+_UNSEARCHED = "unsearched "
+_BRIEF_WAIT = 1.0
+# Two records that share a shorter sentence, such as "Thank you", do not say the same thing.
+_FEWEST_WORDS = 4
+
+
+def forget(
+    access: Access, planner: Planner, dry_run: bool, unverified: Unverified, verb: str = "forget"
+) -> Receipt:
+    with Snapshot(access) as snapshot:
+        if dry_run:
+            return preview(snapshot, planner, dry_run)
+        if snapshot.head is UNWRITTEN:
+            return signed(preview(snapshot, planner, dry_run), access.site.signer)
+    id = new_id("x")
+    with Writer(access, verb) as writer:
+        planner(writer, plan := ErasurePlan(writer))
+        writer.logged.append(id)
+        leftovers = remove(writer, plan)
+        needles = needles_for([*_erased_text(plan), *leftovers])
+        also_in = _ids(_saying_the_same(writer, plan))
+        lost = _unsearched(writer, plan.repeats) - unverified.keys()
+        tables.put_setting(writer.db, _UNSEARCHED + id, "" if needles else None)
+        access.site.backend.expect_purge(writer.db)
+    unverified[id] = needles
+    receipt = replace(
+        _blank_receipt(access, id),
+        erased=_ids([*plan.erased.values(), *plan.working]),
+        redacted=_ids(plan.redacted.values()),
+        also_in=also_in,
+        unchecked=[_TEXT_UNKNOWN] if lost else [],
+    )
+    return _see_through(access, receipt, unverified)
+
+
+def erase_tenant(access: Access, unverified: Unverified) -> Receipt:
+    with Snapshot(access) as snapshot:
+        if snapshot.head is UNWRITTEN and not unverified:
+            raise NotFoundError(f"There is no tenant {access.tenant!r:.80}")
+    with Writer(access, "erase") as writer:
+        erased, needles = [], needles_for([access.tenant, *loose_text(writer.db)])
+        for page in chain(pages(writer, 0), [tables.WORKING.select(writer.db)]):
+            erased += _ids(page)
+            needles |= needles_for(_text_of(page))
+        tables.empty_tenant(writer.db)
+        access.site.backend.expect_purge(writer.db)
+    receipt = replace(_blank_receipt(access, new_id("x")), erased=erased)
+    unverified[receipt.id] = needles
+    receipt = _see_through(access, receipt, unverified)
+    if not receipt.incomplete:
+        access.site.backend.discard(access.tenant)
+    return receipt
+
+
+def preview(snapshot: Snapshot, planner: Planner, dry_run: bool) -> Receipt:
+    """It lists only what the caller is cleared for, or it would be a way to search secrets."""
+    planner(snapshot, plan := ErasurePlan(snapshot))
+    visible, clears = snapshot.visible(), snapshot.access.clears
+
+    def cleared(rows: Iterable[Record | WorkingRow]) -> list[str]:
+        return _ids(
+            row
+            for row in rows
+            if (visible(row) if isinstance(row, ClaimRow) else clears(row.sensitivity))
+        )
+
+    erased, redacted = [*plan.erased.values(), *plan.working], list(plan.redacted.values())
+    covered = set(_ids([*erased, *redacted]))
+    return replace(
+        _blank_receipt(snapshot.access, new_id("x")),
+        erased=cleared(erased),
+        redacted=cleared(redacted),
+        also_in=cleared(r for r in _saying_the_same(snapshot, plan) if r.id not in covered),
+        verified=not dry_run,
+        checked=[] if dry_run else ["nothing has been written to this tenant"],
+        dry_run=dry_run,
+    )
+
+
+def _blank_receipt(access: Access, id: str) -> Receipt:
+    return Receipt(
+        id=id,
+        tenant_seal=tenant_seal(access),
+        at=moment(access.site.now()),
+        erased=[],
+        redacted=[],
+        also_in=[],
+        verified=False,
+        checked=[],
+        unchecked=[],
+        incomplete=[],
+    )
+
+
+def _see_through(access: Access, receipt: Receipt, unverified: Unverified) -> Receipt:
+    """Purges and searches, for this erasure and for the unfinished ones before it."""
+    pending = dict(unverified)
+    checked, unchecked, incomplete = list[str](), list(receipt.unchecked), list[str]()
+    beyond = list(_OUT_OF_REACH)
+    try:
+        access.site.backend.purge(access.tenant)
+    except StorageError as error:
+        incomplete.append(f"The records are deleted, but their bytes were not cleared: {error}")
+    try:
+        residue, inspection = look_for(access, sorted(set[bytes]().union(*pending.values())))
+    except StorageError as error:
+        incomplete.append(f"The search for erased text failed: {error}")
+    else:
+        checked += inspection.checked
+        unchecked += inspection.unchecked
+        beyond = [*inspection.beyond, *beyond]
+        if residue:
+            incomplete.append(f"{residue} erased words or passages are still in the tenant's files")
+    if not incomplete:
+        _note_searched(access, pending, unverified)
+    finished = replace(
+        receipt,
+        verified=bool(checked) and not incomplete and not unchecked,
+        checked=checked,
+        unchecked=[*unchecked, *beyond],
+        incomplete=incomplete,
+    )
+    return signed(finished, access.site.signer)
+
+
+def _unsearched(snapshot: Snapshot, receipts: Iterable[str]) -> set[str]:
+    return {id for id in receipts if tables.setting(snapshot.db, _UNSEARCHED + id) is not None}
+
+
+def _note_searched(access: Access, receipts: Iterable[str], unverified: Unverified) -> None:
+    """If this cannot be written now, they stay pending, and the next erasure searches again."""
+    with suppress(StorageError):
+        with Writer(access, "forget", _BRIEF_WAIT) as writer:
+            if writer.previous.revision == 0:
+                writer.abandon()  # the tenant is erased, and a write would found it anew
+            for id in receipts:
+                tables.put_setting(writer.db, _UNSEARCHED + id, None)
+        for id in receipts:
+            unverified.pop(id, None)
+
+
+def _ids(rows: Iterable[Record | WorkingRow]) -> list[str]:
+    """In order of arrival."""
+    return [row.id for row in sorted(rows, key=lambda row: getattr(row, "seq", 0))]
+
+
+def _erased_text(plan: ErasurePlan) -> Iterator[str]:
+    yield from _text_of([*plan.erased.values(), *plan.working])
+    yield from (*plan.mentions.phrases.texts, *plan.values, *plan.struck)
+
+
+def _text_of(rows: Iterable[Record | WorkingRow]) -> Iterator[str]:
+    for row in rows:
+        yield from said_in_state(row) if isinstance(row, WorkingRow) else said_in(row)
+        if isinstance(row, ClaimRow):
+            for term in (row.subject, row.relation, row.value):
+                if not term.startswith(ENTITY):
+                    yield term.lexical if isinstance(term, Literal) else term
+
+
+def _saying_the_same(snapshot: Snapshot, plan: ErasurePlan) -> set[Record | WorkingRow]:
+    """The records with what was asked for: a phrase, a fact's value, a sentence or a triple."""
+    if asked := plan.mentions.phrases:
+        mentions = Mentions(snapshot, Likenesses(asked.texts))
+    else:
+        mentions = Mentions(snapshot, Phrases([*plan.values, *_statements(plan)]))
+    found: set[Record | WorkingRow] = {*mentions.texts(), *mentions.claims(), *mentions.working()}
+    found.update(_by_first_name(snapshot, plan.names))
+    for row in () if asked else plan.erased.values():
+        if isinstance(row, ClaimRow):
+            alike = snapshot.ledger.claims(row.relation, row.subject, row.value)
+            found.update(claim for claim in alike if claim.negated == row.negated)
+    return found
+
+
+def _by_first_name(snapshot: Snapshot, names: Iterable[str]) -> Iterator[Record]:
+    """A lone "Dev" may be Dev Patel. It is too unsure to erase, and too likely to keep quiet."""
+    for first in {parts[0] for name in names if len(parts := name.split()) > 1}:
+        if first.istitle() and first.lower() not in STOPWORDS:
+            alone = re.compile(rf"(?<!\w){re.escape(first)}(?!\w| [A-Z]\w)")
+            rows = Mentions(snapshot, Phrases([first])).texts()
+            yield from (row for row in rows if alone.search(row.text))
+
+
+def _statements(plan: ErasurePlan) -> Iterator[str]:
+    for row in plan.erased.values():
+        if isinstance(row, EpisodeRow | ProcedureRow):
+            yield row.text
+            long = (each for each in sentences(row.text) if len(each.split()) >= _FEWEST_WORDS)
+            yield from (sentence.rstrip(".!?") for sentence in long)

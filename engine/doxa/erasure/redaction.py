@@ -1,0 +1,65 @@
+"""Takes the words that stated a fact out of an episode which stays."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+
+from doxa.erasure.phrases import FORGOTTEN, Phrases, sentences
+from doxa.model.rows import ClaimRow, EpisodeRow
+from doxa.model.terms import Term
+
+# `load` makes an entry's key from its text, so a guess at the struck words could be tried on it.
+_CONTENT_KEY = re.compile(r"[0-9a-f]{32}")
+
+
+class Redaction:
+    def __init__(
+        self,
+        episode: EpisodeRow,
+        erased: list[ClaimRow],
+        staying: list[ClaimRow],
+        words_of: Callable[[Term], str],
+    ) -> None:
+        """Both lists of claims cite the episode."""
+        self._episode, self._staying = episode, staying
+        spellings = (claim.spelling or "" for claim in erased)
+        self._values = Phrases([*(words_of(claim.value) for claim in erased), *spellings])
+        kept = Phrases(words_of(claim.value) for claim in staying)
+        # A passage that also states a fact which stays loses only the value, if it can.
+        self.passages = [
+            passage
+            for passage in self._stating(erased)
+            if not (kept.in_text(passage) and self._values.in_text(passage))
+        ]
+        """Those that go whole."""
+        self._struck = Phrases([*self.passages, *self._values.texts])
+
+    def rewritten(self) -> Iterator[EpisodeRow | ClaimRow]:
+        """The episode, and the claims whose quotes had any of the words."""
+        episode, struck = self._episode, self._struck
+        yield episode._replace(
+            text=struck.struck_from(episode.text) if struck else FORGOTTEN,
+            cues=tuple(cue for cue in episode.cues if not struck.in_text(cue)),
+            key=None if _CONTENT_KEY.fullmatch(episode.key or "") else episode.key,
+        )
+        for claim in self._staying:
+            if claim.quote and (quote := self._still_quotable(claim.quote)) != claim.quote:
+                yield claim._replace(quote=quote)
+
+    def _still_quotable(self, quote: str) -> str | None:
+        within = Phrases([quote])
+        if any(map(within.in_text, self.passages)):
+            return None
+        return self._struck.struck_from(quote)
+
+    def _stating(self, claims: list[ClaimRow]) -> Iterator[str]:
+        """Each claim's quote, or the sentences with its value, or else all of the text."""
+        text = self._episode.text
+        for claim in claims:
+            if claim.quote and Phrases([claim.quote]).in_text(text):
+                yield claim.quote
+            elif self._values.in_text(text):
+                yield from filter(self._values.in_text, sentences(text))
+            else:
+                yield text

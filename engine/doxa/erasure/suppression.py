@@ -1,0 +1,142 @@
+"""Forgetting never makes anything believed: what an erased claim held down stays down.
+
+The beliefs around the erased claims are compared before and after, and each gain is taken back by
+a ruling that holds nothing but two instants.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+from doxa.erasure.dependencies import Entanglement
+from doxa.model.enums import RulingKind
+from doxa.model.rows import ClaimRow, RulingRow
+from doxa.model.time import Instant
+from doxa.reasoning.rivalry.timeline import Span, without
+from doxa.reasoning.world import World
+from doxa.storage.tables import RULINGS
+from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.writer import Writer
+
+Bar = tuple[Instant, Instant | None]
+"""When a claim must not be believed. With no end, it is where the claim's life stops."""
+
+
+def hold_beliefs_back(
+    writer: Writer, before: Snapshot, erased: Sequence[ClaimRow], ontology_changed: bool
+) -> None:
+    """`writer` no longer has the erased claims, and `before` still does."""
+    if erased or ontology_changed:
+        _drop_lapsed_corrections(writer, before, erased)
+        _Aftermath(writer, before, erased).settle(ontology_changed)
+
+
+def _drop_lapsed_corrections(writer: Writer, before: Snapshot, erased: Sequence[ClaimRow]) -> None:
+    """A correction outlives the claim that made it, so one that had lapsed must not be left."""
+    court = before.world().docket.court
+    for ruling in RULINGS.among(writer.db, "corrected_by", [claim.id for claim in erased]):
+        corrected = before.ledger.claim(ruling.claim)
+        if corrected is not None and not court.retracted(corrected):
+            pair = ruling.claim, ruling.corrected_by
+            writer.db.execute("DELETE FROM rulings WHERE claim = ? AND corrected_by = ?", pair)
+            writer.altered.add(corrected.seq)
+
+
+class _Aftermath:
+    def __init__(self, writer: Writer, before: Snapshot, erased: Sequence[ClaimRow]) -> None:
+        self._writer = writer
+        self._before = before
+        self._was = Entanglement(before.world(writer.now))
+        self._erased = erased
+        self._gone = {claim.seq for claim in erased}
+        # The rulings are dated back to the erased claims, for questions with `known_at`.
+        self._since = min((claim.revision for claim in erased), default=0)
+        self._watched: dict[int, ClaimRow] = {}
+        """The claims whose standing may have changed, as they were."""
+
+    def settle(self, everywhere: bool) -> None:
+        """A claim that is lost or held back can free another, so this goes on until none does."""
+        if everywhere:
+            self._watch(claim for page in self._before.ledger.pages() for claim in page)
+        self._watch(self._was.around(self._erased))
+        while self._watched and self._take_back_gains():
+            pass
+
+    def _watch(self, claims: Iterable[ClaimRow]) -> bool:
+        """Gives whether any of them is new."""
+        counts, known = self._was.world.docket.court.counts, len(self._watched)
+        for claim in claims:
+            if claim.seq not in self._gone and counts(claim):
+                self._watched.setdefault(claim.seq, claim)
+        return len(self._watched) > known
+
+    def _take_back_gains(self) -> bool:
+        """Gives whether another round is needed."""
+        writer = self._writer
+        writer.forget_lookups()
+        now = Entanglement(writer.world())
+        gains, changed = list[tuple[ClaimRow, Bar]](), list[ClaimRow]()
+        for claim in writer.ledger.among("seq", list(self._watched)):
+            bars, differs = self._compare(claim, now)
+            gains += ((claim, bar) for bar in bars)
+            if differs:
+                changed.append(claim)
+        if gains:
+            self._rule(gains)
+            return True
+        return self._watch(self._neighbours(changed, now))
+
+    def _neighbours(self, changed: list[ClaimRow], now: Entanglement) -> Iterator[ClaimRow]:
+        yield from self._was.around(self._watched[claim.seq] for claim in changed)
+        yield from self._before.ledger.among("seq", [claim.seq for claim in now.around(changed)])
+
+    def _compare(self, claim: ClaimRow, now: Entanglement) -> tuple[list[Bar], bool]:
+        """The bars that take back what a claim has gained, and whether it stands otherwise."""
+        was, old = self._was, self._watched[claim.seq]
+        life, old_life = now.world.timeline.life(claim), was.world.timeline.life(old)
+        if life.end > old_life.end and not now.is_timeless(claim):
+            return [(old_life.end, None)], True
+        edges = was.turning_points(old) | now.turning_points(claim)
+        believed, old_believed = (
+            _believed(now.world, claim, edges),
+            _believed(was.world, old, edges),
+        )
+        gained, lost = _minus(believed, old_believed), _minus(old_believed, believed)
+        bars: list[Bar] = [(span.start, span.end) for span in gained]
+        return bars, bool(lost) or life.end != old_life.end
+
+    def _rule(self, gains: list[tuple[ClaimRow, Bar]]) -> None:
+        writer, kind = self._writer, RulingKind.ERASURE.value
+        horizon, recorded_at = writer.next_seq(), writer.head.recorded_at
+        rulings = [
+            RulingRow(c.id, kind, None, horizon, max(c.revision, self._since), recorded_at, *bar)
+            for c, bar in gains
+        ]
+        RULINGS.insert(writer.db, rulings)
+        writer.altered.update(claim.seq for claim, _ in gains)
+
+
+def _believed(world: World, claim: ClaimRow, edges: set[Instant]) -> list[Span]:
+    """A clash can begin or end only at one of the `edges`. With none, there is no clash."""
+    spans = world.timeline.spans(claim)
+    if not edges:
+        return spans
+    pieces = (piece for span in spans for piece in _cut(span, edges))
+    return [piece for piece in pieces if not world.at_instant(piece.start).objection(claim)]
+
+
+def _cut(span: Span, edges: set[Instant]) -> Iterator[Span]:
+    inside = sorted(edge for edge in edges if span.start < edge < span.end)
+    return (Span(start, end) for start, end in pairwise([span.start, *inside, span.end]))
+
+
+def _minus(spans: list[Span], others: list[Span]) -> list[Span]:
+    """What is left of the spans, with those that touch made one."""
+    for other in others:
+        spans = without(spans, other)
+    joined: list[Span] = []
+    for span in spans:
+        start = joined.pop().start if joined and joined[-1].end == span.start else span.start
+        joined.append(Span(start, span.end))
+    return joined

@@ -1,0 +1,1 @@
+"""Episodes from chat logs and mem0 exports."""

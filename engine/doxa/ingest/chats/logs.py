@@ -1,0 +1,116 @@
+"""Reads a JSON log twice: first for faults of the whole file, then for its drafts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from doxa.ingest.columns import Record
+from doxa.ingest.drafts import EpisodeDraft
+from doxa.ingest.encoding import open_text
+from doxa.ingest.json_entries import Fields, as_json, json_values
+from doxa.ingest.json_stream import Value
+from doxa.ingest.notices import NO_AUTHORITY, Advance, Warn, once, tracked
+from doxa.ingest.rows import BadRow
+from doxa.ingest.tables.facts import settle_day_first
+from doxa.model.errors import InputError, LoadError
+
+_USERS_SHOWN = 5
+
+
+class Entry(NamedTuple):
+    """A message or a memory, not yet interpreted."""
+
+    line: int
+    fields: Fields
+    time: object
+    place: str = ""
+    """Where it is in the value that starts on its line, such as "message 3: "."""
+    conversation: Fields = Fields()
+    """What its container says of all its entries."""
+    group: int = 0
+    """The same for the entries of one container."""
+
+
+Drafter = Callable[[Entry, bool | None, Warn], list[EpisodeDraft]]
+
+
+@dataclass(frozen=True)
+class LogReader:
+    split: Callable[[Iterable[Value | BadRow], Warn], Iterator[Entry | BadRow]]
+    new_drafter: Callable[[], Drafter]
+    """Called once for each file."""
+
+    def __call__(
+        self,
+        path: Path,
+        *,
+        user: str | None = None,
+        day_first: bool | None = None,
+        progress: Advance | None = None,
+        warn: Warn | None = None,
+    ) -> Iterator[EpisodeDraft | BadRow]:
+        """The drafts of a log, in its order. One with several `user_id`s needs `user`."""
+        warn_once, draft = once(warn, f"{path.name}: "), self.new_drafter()
+        with open_text(path, warn=warn) as stream:
+            try:
+                users: set[str] = set()
+                times = _times(self.split(json_values(stream), warn_once), user, users)
+                day_first = settle_day_first(times, day_first)
+                _require_one_user(users, user)
+            except LoadError as error:
+                raise LoadError(f"{path.name}: {error}") from error
+            stream.seek(0)
+            for entry in tracked(self.split(json_values(stream), warn_once), stream, progress):
+                if isinstance(entry, BadRow):
+                    yield entry
+                elif len(users) <= 1 or _owner(entry) == user:
+                    if entry.fields.has("authority") or entry.conversation.has("authority"):
+                        warn_once(NO_AUTHORITY)
+                    try:
+                        yield from draft(entry, day_first, warn_once)
+                    except InputError as error:
+                        yield BadRow(entry.line, f"{entry.place}{error}")
+                elif _owner(entry) is None:
+                    warn_once("left out entries with no user_id, since the file has several users")
+
+
+def _owner(entry: Entry) -> str | None:
+    for fields in (entry.fields, entry.conversation):
+        if (owner := fields.get("userid")) is not None:
+            return owner if isinstance(owner, str) else as_json(owner)
+    return None
+
+
+def _times(
+    entries: Iterable[Entry | BadRow], user: str | None, users: set[str]
+) -> Iterator[Record]:
+    """The written times of the entries to load. Fills `users`, and fails if all is broken."""
+    first_fault = None
+    any_usable = False
+    for entry in entries:
+        if isinstance(entry, BadRow):
+            first_fault = first_fault or entry
+            continue
+        any_usable = True
+        if (owner := _owner(entry)) is not None:
+            users.add(owner)
+        if user is None or owner in (user, None):
+            yield Record(entry.line, {"said_at": entry.time})
+    if first_fault and not any_usable:
+        raise LoadError(f"line {first_fault.line}: {first_fault.reason}. No entry can be read")
+
+
+def _require_one_user(users: set[str], user: str | None) -> None:
+    shown = ", ".join(f"{name!r:.60}" for name in sorted(users)[:_USERS_SHOWN])
+    if len(users) > _USERS_SHOWN:
+        shown += " and others"
+    if user is None and len(users) > 1:
+        raise LoadError(
+            f"it has {len(users)} user_ids ({shown}), and one memory is for one user. "
+            "Pick one with user="
+        )
+    if user is not None and user not in users:
+        raise LoadError(f"no entry has the user_id {user!r} (found {shown or 'none'})")

@@ -1,0 +1,1 @@
+"""Episodes, procedures and links from Markdown notes."""

@@ -1,0 +1,1 @@
+"""Facts, axioms and shapes from RDF files."""

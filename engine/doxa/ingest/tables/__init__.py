@@ -1,0 +1,1 @@
+"""Facts from CSV and JSON tables."""

@@ -1,0 +1,81 @@
+"""Streams facts from CSV and JSON files.
+
+A file is surveyed before its first row is handed out, so a `LoadError` never comes halfway.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from doxa.ingest.columns import Record
+from doxa.ingest.encoding import open_text
+from doxa.ingest.notices import Advance, Warn, once, tracked
+from doxa.ingest.rows import BadRow, FactRow
+from doxa.ingest.tables.cells import TIME_FIELDS, fact_row
+from doxa.ingest.tables.csv_records import csv_records
+from doxa.ingest.tables.json_records import json_records
+from doxa.model.errors import LoadError
+from doxa.text.written_dates import is_ambiguous, shows_day_first
+
+
+@dataclass(frozen=True)
+class _TableReader:
+    split: Callable[[TextIO, Warn], Iterator[Record | BadRow]]
+
+    def __call__(
+        self,
+        path: Path,
+        *,
+        day_first: bool | None = None,
+        progress: Advance | None = None,
+        warn: Warn | None = None,
+    ) -> Iterator[FactRow | BadRow]:
+        """`day_first` says how to read 01/02/2024. Without it, the file's other dates must."""
+        warn_once = once(warn, f"{path.name}: ")
+        with open_text(path, warn=warn) as stream:
+            try:
+                day_first = settle_day_first(self.split(stream, warn_once), day_first)
+            except LoadError as error:
+                raise LoadError(f"{path.name}: {error}") from error
+            stream.seek(0)
+            for record in tracked(self.split(stream, warn_once), stream, progress):
+                yield record if isinstance(record, BadRow) else fact_row(record, day_first)
+
+
+read_csv = _TableReader(csv_records)
+read_json_lines = _TableReader(json_records)
+
+
+def settle_day_first(records: Iterable[Record | BadRow], day_first: bool | None) -> bool | None:
+    """Reads to the end, to meet any fault of the whole file, and settles the order of dates."""
+    first_ambiguous = None
+    first_proof: dict[bool, str] = {}
+    for line, field, text in _dates(records):
+        if day_first is not None:
+            continue
+        if (order := shows_day_first(text)) is not None:
+            first_proof.setdefault(order, f"{text!r} on line {line}")
+        elif first_ambiguous is None and is_ambiguous(text):
+            first_ambiguous = f"line {line}: {field} {text!r}"
+    if first_ambiguous is None:
+        return day_first
+    if len(first_proof) == 1:
+        return True in first_proof
+    doubt = "no other date in the file settles it"
+    if first_proof:
+        doubt = f"the file has both orders ({' and '.join(first_proof.values())})"
+    raise LoadError(
+        f"{first_ambiguous} could have the day or the month first, and {doubt}. Pass "
+        "day_first=True or day_first=False (on the command line, --day-first or --month-first)"
+    )
+
+
+def _dates(records: Iterable[Record | BadRow]) -> Iterator[tuple[int, str, str]]:
+    for record in records:
+        if isinstance(record, Record):
+            for field in TIME_FIELDS:
+                if (cell := record.cells.get(field)) and isinstance(cell, str):
+                    yield record.line, field, cell

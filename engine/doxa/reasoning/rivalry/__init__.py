@@ -1,0 +1,1 @@
+"""Which of several rival claims wins, and for how long."""

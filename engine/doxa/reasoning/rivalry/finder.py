@@ -1,0 +1,163 @@
+"""Fetches claims, and gathers each with those that might be its rivals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from doxa.model.rows import ClaimRow
+from doxa.model.terms import Term
+from doxa.model.time import DAWN, NEVER, Instant
+from doxa.model.vocabulary import DIFFERENT_FROM, SAME_AS
+from doxa.ontology.roles import Family
+from doxa.reasoning.inference.program import Program
+from doxa.reasoning.ledger import Ledger
+from doxa.reasoning.rivalry.authority import Court
+from doxa.reasoning.rivalry.group import Contest, Entry, Side
+from doxa.reasoning.rivalry.identity import Identity
+from doxa.reasoning.rivalry.window import LONG_SLOT, recent_claims
+
+Seat = tuple[Contest, Entry]
+
+_FIRST_PAGE = 32
+
+
+class Docket:
+    def __init__(
+        self, ledger: Ledger, court: Court, program: Program, focus: Instant = DAWN
+    ) -> None:
+        """`focus` promises that no earlier instant will be asked about."""
+        self.ledger = ledger
+        self.court = court
+        self.program = program
+        self.schema = program.schema
+        self.identity = Identity(ledger, court, program)
+        self.focus = focus
+        self._contests: dict[tuple[Term, Family, Term | None], Contest] = {}
+        self._entries: dict[tuple[Contest, int], Entry] = {}
+        self._seats: dict[int, list[Seat]] = {}
+        self._read: list[Sequence[ClaimRow]] = []
+
+    def find(self, relation: Term, subject: Term | None, value: Term | None) -> Iterator[ClaimRow]:
+        """The claims on record that match. Few are read unless the caller keeps asking."""
+        claims = self.ledger.claims(relation, subject, value, _FIRST_PAGE)
+        self._read.append(claims)
+        yield from (claim for claim in claims if claim.revision <= self.court.revision)
+        if len(claims) == _FIRST_PAGE:
+            given = {claim.seq for claim in claims}
+            self._read.append(claims := self.ledger.claims(relation, subject, value))
+            revision = self.court.revision
+            yield from (c for c in claims if c.revision <= revision and c.seq not in given)
+
+    def in_focus(
+        self, relation: Term, subject: Term | None, value: Term | None
+    ) -> Iterable[ClaimRow]:
+        """As `find`, though it may leave out the claims that ended before the focus."""
+        if (
+            subject is None
+            or value is not None
+            or self.focus == DAWN
+            or not self._windowed(relation)
+        ):
+            return self.find(relation, subject, value)
+        contest, _ = self.contests(subject, relation, subject)[0]
+        return sorted(entry.claim for entry in contest.entries if entry.claim.subject == subject)
+
+    def next_change(self, after: Instant) -> Instant:
+        """The first later instant at which anything read so far starts or ends."""
+        edges = (edge for rows in self._read for row in rows for edge in (row.start, row.until))
+        return min((edge for edge in edges if edge is not None and edge > after), default=NEVER)
+
+    def seats(self, claim: ClaimRow) -> list[Seat]:
+        """A claim's place in each contest. It has none if it ended before the focus."""
+        if (seats := self._seats.get(claim.seq)) is None:
+            seats = []
+            for contest, _ in self.contests(claim.subject, claim.relation, claim.value):
+                if (entry := self._entries.get((contest, claim.seq))) is not None:
+                    seats.append((contest, entry))
+            self._seats[claim.seq] = seats
+        return seats
+
+    def contests(self, subject: Term, relation: Term, value: Term) -> list[tuple[Contest, Side]]:
+        """The contests that hold every rival of a triple, each with the triple's side in it."""
+        traits = self.schema.traits(relation)
+        # An alias is about its two names, so aliases must not be applied to it.
+        aliases = _alone if relation in (SAME_AS, DIFFERENT_FROM) else self.identity.aliases
+        subjects, values = aliases(subject), aliases(value)
+        family, backward = traits.family, traits.backward_family
+        contests = []
+        if family.single or family.along or not (backward.single or backward.along):
+            whole = family.single or family.along
+            contest = self._contest(subjects, family, None if whole else values)
+            contests.append((contest, Side(traits.forward, values[0], False)))
+        if backward.single or backward.along:
+            contest = self._contest(values, backward, None)
+            contests.append((contest, Side(traits.backward, subjects[0], False)))
+        return contests
+
+    def _contest(
+        self, holders: tuple[Term, ...], family: Family, fillers: tuple[Term, ...] | None
+    ) -> Contest:
+        key = (holders[0], family, fillers[0] if fillers else None)
+        if (contest := self._contests.get(key)) is not None:
+            return contest
+        entries, revision, sole = [], self.court.revision, []
+        for role in family.roles:
+            if role.relation not in self.program.claimed:
+                continue
+            traits = self.schema.traits(role.relation)
+            # Most claims have rivals only by their subject, so this is their one contest.
+            backward = traits.backward_family
+            if not (role.inverse or backward.single or backward.along):
+                sole.append(role)
+            for claim in self._contenders(role.relation, role.inverse, holders, fillers):
+                if claim.revision <= revision:
+                    filler = claim.subject if role.inverse else claim.value
+                    filler = fillers[0] if fillers else self.identity.aliases(filler)[0]
+                    side = Side(role, filler, claim.negated, traits.admits(claim.value))
+                    start = DAWN if traits.timeless else claim.start
+                    entries.append(Entry(start, claim.seq, side, claim))
+        contest = Contest(entries, self.court.counts, family, self.schema.roles, self.identity)
+        for entry in entries:
+            self._entries[contest, entry.seq] = entry
+            if entry.side.role in sole:
+                self._seats[entry.seq] = [(contest, entry)]
+        self._contests[key] = contest
+        return contest
+
+    def _contenders(
+        self,
+        relation: Term,
+        inverse: bool,
+        holders: tuple[Term, ...],
+        fillers: Iterable[Term | None] | None,
+    ) -> Sequence[ClaimRow]:
+        claims: Sequence[ClaimRow] | None = None
+        if len(holders) == 1 and self.focus > DAWN and not inverse and self._windowed(relation):
+            claims = self.ledger.claims(relation, holders[0], None, LONG_SLOT)
+            if len(claims) == LONG_SLOT:
+                tools = self.ledger, self.court, self.identity
+                claims = recent_claims(*tools, self.schema.traits(relation), holders[0], self.focus)
+        if claims is None:
+            claims = [
+                claim
+                for holder in holders
+                for filler in fillers or (None,)
+                for claim in self.ledger.claims(
+                    relation, *((filler, holder) if inverse else (holder, filler))
+                )
+            ]
+        self._read.append(claims)
+        return claims
+
+    def _windowed(self, relation: Term) -> bool:
+        """Whether a slot of this relation is a plain succession, of which a part can be read."""
+        traits, program = self.schema.traits(relation), self.program
+        return (
+            traits.successive
+            and relation not in program.with_blanks
+            and relation not in program.with_approvals
+        )
+
+
+def _alone(term: Term) -> tuple[Term, ...]:
+    return (term,)

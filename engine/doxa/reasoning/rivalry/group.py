@@ -1,0 +1,180 @@
+"""The claims that might be rivals of each other, and which of them are."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from doxa.model.rows import ClaimRow
+from doxa.model.terms import Literal, Term, is_blank
+from doxa.model.time import DAWN, Instant
+from doxa.ontology.roles import Family, Roles
+from doxa.ontology.rules import Limit, Role
+from doxa.reasoning.rivalry.identity import Identity
+
+# Below this many entries, looking at each costs less than indexing them.
+_FEW = 8
+
+
+class Side(NamedTuple):
+    """What a claim says about the entity that a contest is over."""
+
+    role: Role
+    filler: Term
+    negated: bool
+    in_range: bool = True
+    """A value outside its datatype is held, so it must not retire a good one."""
+
+
+class Entry(NamedTuple):
+    start: Instant
+    seq: int
+    side: Side
+    claim: ClaimRow
+
+
+class Contest:
+    """The claims about one entity in one family of roles, in order of start."""
+
+    def __init__(
+        self,
+        entries: list[Entry],
+        counts: Callable[[ClaimRow], bool],
+        family: Family,
+        roles: Roles,
+        identity: Identity,
+    ) -> None:
+        entries.sort()
+        self.entries = entries
+        self.active = [entry for entry in entries if counts(entry.claim)]
+        self.contested = len(self.active) > 1 and any(
+            entry.side != self.active[0].side or entry.claim.until is not None
+            for entry in self.active
+        )
+        """False if no claim here can end another, or beat it."""
+        self.family = family
+        self._roles = roles
+        self._identity = identity
+        self._jumps: tuple[list[int], list[int]] | None = None
+        self._reach: list[Instant] | None = None
+        self._backdated: list[Entry] | None = None
+        self._by_filler: dict[Term, list[Entry]] | None = None
+        self._closers: dict[Term, list[Entry]] = {}
+
+    def opposed(self, one: Side, other: Side) -> bool:
+        """Whether two sides cannot both hold."""
+        if one.negated or other.negated:
+            denial, claim = (one, other) if one.negated else (other, one)
+            return (
+                not claim.negated
+                and denial.role in self._roles.above(claim.role)
+                and (
+                    claim.filler == denial.filler
+                    or denial.filler in self._identity.coarser(claim.filler, self.family.along)
+                )
+            )
+        return (
+            one.filler != other.filler
+            and one.in_range
+            and other.in_range
+            and self.limit(one, other) is not None
+            and not self._identity.nested(one.filler, other.filler, self.family.along)
+        )
+
+    def limit(self, one: Side, other: Side) -> Limit | None:
+        """The functional role that forbids both fillers, unless it would merge them instead."""
+        literal = isinstance(one.filler, Literal) or isinstance(other.filler, Literal)
+        if not literal and (is_blank(one.filler) or is_blank(other.filler)):
+            return None
+        for limit in self._roles.shared_limits(one.role, other.role):
+            if literal or not limit.merges:
+                return limit
+        return None
+
+    def with_filler(self, filler: Term) -> Sequence[Entry]:
+        if len(self.entries) < _FEW:
+            return [entry for entry in self.entries if entry.side.filler == filler]
+        if self._by_filler is None:
+            self._by_filler = {}
+            for entry in self.entries:
+                self._by_filler.setdefault(entry.side.filler, []).append(entry)
+        return self._by_filler.get(filler, ())
+
+    def closers(self, side: Side) -> list[Entry]:
+        """The entries that give an `until` for what this side says."""
+        if (bounded := self._closers.get(side.filler)) is None:
+            bounded = [
+                each for each in self.with_filler(side.filler) if each.claim.until is not None
+            ]
+            self._closers[side.filler] = bounded
+        return [
+            entry
+            for entry in bounded
+            if entry.side.negated == side.negated
+            and self._roles.equivalent(entry.side.role, side.role)
+        ]
+
+    def rivals_after(self, entry: Entry) -> Iterator[Entry]:
+        """The rivals that start later, earliest first."""
+        index = bisect_right(self.active, entry.start, key=_start)
+        while index < len(self.active):
+            other = self.active[index]
+            if other.side == entry.side:
+                index = self._next_side()[1][index]
+                continue
+            if self.opposed(entry.side, other.side):
+                yield other
+            index += 1
+
+    def rivals_during(
+        self, entry: Entry, end: Instant, end_of: Callable[[ClaimRow], Instant]
+    ) -> Iterator[Entry]:
+        """The rivals that may be live between the entry's start and `end`."""
+        index = bisect_left(self.active, end, key=_start) - 1
+        if index >= _FEW and self._reach is None:
+            self._reach = list(accumulate((end_of(each.claim) for each in self.active), max))
+        while index >= 0 and (self._reach is None or self._reach[index] > entry.start):
+            other = self.active[index]
+            if other.side == entry.side:
+                index = self._next_side()[0][index] if index >= _FEW else index - 1
+                continue
+            if end_of(other.claim) > entry.start and self.opposed(entry.side, other.side):
+                yield other
+            index -= 1
+
+    def backdated_rivals(self, entry: Entry) -> Iterator[Entry]:
+        """The open rivals that were said after the entry, yet start no later."""
+        if self._backdated is None:
+            self._backdated = [
+                each
+                for each in self.active
+                if each.claim.until is None and DAWN < each.start < each.claim.said_at
+            ]
+            self._backdated.sort(key=lambda each: -each.claim.said_at)
+        for other in self._backdated:
+            if other.claim.said_at <= entry.claim.said_at:
+                break
+            if other.start <= entry.start and self.opposed(entry.side, other.side):
+                yield other
+
+    def _next_side(self) -> tuple[list[int], list[int]]:
+        """For each entry, the nearest with another side, backward and forward.
+
+        Without these, a fact told a thousand times would cost a million comparisons.
+        """
+        if self._jumps is None:
+            sides = [entry.side for entry in self.active]
+            back, ahead = list(range(-1, len(sides) - 1)), list(range(1, len(sides) + 1))
+            for index in range(1, len(sides)):
+                if sides[index] == sides[index - 1]:
+                    back[index] = back[index - 1]
+                if sides[-index] == sides[-index - 1]:
+                    ahead[-index - 1] = ahead[-index]
+            self._jumps = back, ahead
+        return self._jumps
+
+
+def _start(entry: Entry) -> Instant:
+    return entry.start

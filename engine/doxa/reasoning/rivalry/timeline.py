@@ -1,0 +1,184 @@
+"""When each claim is live, and when it stands against its rivals.
+
+Nothing here is stored. It is derived on demand from the claims around the one asked about, so it
+cannot depend on the order in which they arrived.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from doxa.model.rows import ClaimRow
+from doxa.model.time import DAWN, NEVER, Instant
+from doxa.reasoning.rivalry.finder import Docket
+from doxa.reasoning.rivalry.group import Contest, Entry
+
+
+class Span(NamedTuple):
+    """A half-open stretch of time, and the other claim that cut it short."""
+
+    start: Instant
+    end: Instant
+    ended_by: ClaimRow | None = None
+
+
+class Defeat(NamedTuple):
+    rival: ClaimRow
+    tied: bool
+
+
+class Timeline:
+    def __init__(self, docket: Docket) -> None:
+        self.docket = docket
+        self.court = docket.court
+        self._lives: dict[int, Span] = {}
+        self._spans: dict[int, list[Span]] = {}
+        self._live: dict[tuple[Contest, Instant], list[Entry]] = {}
+
+    def life(self, claim: ClaimRow) -> Span:
+        """When a claim is live. Empty for one that does not count."""
+        if (life := self._lives.get(claim.seq)) is None:
+            life = self._lives[claim.seq] = self._life(claim)
+        return life
+
+    def _life(self, claim: ClaimRow) -> Span:
+        seats = self.docket.seats(claim)
+        if not seats or not self.court.counts(claim):
+            return Span(claim.start, claim.start)
+        if seats[0][1].start == DAWN:
+            return Span(DAWN, NEVER)
+        end, ended_by = NEVER if claim.until is None else claim.until, None
+        for bar in self.court.bars(claim) if claim.ruled else ():
+            if bar.start is not None and bar.until is None:
+                end = min(end, bar.start)
+        for contest, entry in seats:
+            if contest.contested:
+                for instant, other in self._endings(contest, entry):
+                    if instant < end:
+                        end, ended_by = instant, other
+        return Span(claim.start, max(claim.start, end), ended_by)
+
+    def _endings(self, contest: Contest, entry: Entry) -> Iterator[tuple[Instant, ClaimRow]]:
+        claim, compare = entry.claim, self.court.compare
+        undated = claim.since_precision is None
+        if claim.until is None:
+            for closer in self.closers(contest, entry):
+                if closer.until is not None and self._may_close(closer, claim):
+                    yield closer.until, closer
+        if undated and (overrider := self._overrider(contest, entry)):
+            yield claim.start, overrider
+        elif undated or claim.until is None:
+            for other in contest.rivals_after(entry):
+                rival = other.claim
+                # A claim with an `until` and no `since` yields only to an open rival said later.
+                binds = claim.until is None or (
+                    rival.until is None and rival.said_at > claim.said_at
+                )
+                if binds and compare(rival, claim) >= 0 and self._takes_effect(rival):
+                    yield other.start, rival
+                    break
+
+    def closers(self, contest: Contest, entry: Entry) -> Iterator[ClaimRow]:
+        """The claims whose `until` would close this open one, if they had the authority."""
+        claim = entry.claim
+        for other in contest.closers(entry.side):
+            closer = other.claim
+            both_undated = claim.since_precision is None and closer.since_precision is None
+            if closer.until is not None and (
+                claim.start < closer.until or (both_undated and claim.said_at < closer.said_at)
+            ):
+                yield closer
+
+    def _may_close(self, closer: ClaimRow, claim: ClaimRow) -> bool:
+        court = self.court
+        return court.counts(closer) and (
+            court.authority(closer) >= court.authority(claim) or court.approved_over(closer, claim)
+        )
+
+    def _overrider(self, contest: Contest, entry: Entry) -> ClaimRow | None:
+        """The rival that an undated claim yields to from its very start."""
+        for other in contest.backdated_rivals(entry):
+            if self.court.compare(other.claim, entry.claim) >= 0:
+                return other.claim
+        return None
+
+    def _takes_effect(self, claim: ClaimRow) -> bool:
+        if claim.since_precision is not None:
+            return True
+        if claim.until is not None and claim.until <= claim.start:
+            return False
+        return not any(self._overrider(*seat) for seat in self.docket.seats(claim))
+
+    def spans(self, claim: ClaimRow) -> list[Span]:
+        """When a claim stands: it is live, and beats every live rival."""
+        if (spans := self._spans.get(claim.seq)) is None:
+            life = self.life(claim)
+            spans = [life] if life.start < life.end else []
+            for bar in self.court.bars(claim) if claim.ruled else ():
+                if bar.start is not None and bar.until is not None:
+                    spans = without(spans, Span(bar.start, bar.until))
+            for defeat in self.defeats(claim):
+                spans = without(spans, self.life(defeat.rival), defeat.rival)
+                if not spans:
+                    break
+            self._spans[claim.seq] = spans
+        return spans
+
+    def stands(self, claim: ClaimRow, at: Instant) -> bool:
+        life = self.life(claim)
+        if not life.start <= at < life.end:
+            return False
+        return any(span.start <= at < span.end for span in self.spans(claim))
+
+    def defeats(self, claim: ClaimRow) -> Iterator[Defeat]:
+        """The rivals that beat or tie a claim at some time in its life."""
+        life = self.life(claim)
+        for contest, entry in self.docket.seats(claim) if life.start < life.end else ():
+            if contest.contested:
+                for other in contest.rivals_during(entry, life.end, self._end):
+                    if (margin := self._margin(other, entry)) >= 0:
+                        yield Defeat(other.claim, margin == 0)
+
+    def defeat(self, claim: ClaimRow, at: Instant) -> Defeat | None:
+        """The strongest rival that beats or ties a claim at an instant."""
+        found = None
+        for contest, entry in self.docket.seats(claim):
+            for other in self.live(contest, at):
+                margin = self._margin(other, entry)
+                if margin >= 0 and contest.opposed(entry.side, other.side):
+                    if margin > 0:
+                        return Defeat(other.claim, False)
+                    found = Defeat(other.claim, True)
+                    break
+        return found
+
+    def live(self, contest: Contest, at: Instant) -> list[Entry]:
+        """The entries that are live at an instant, strongest first."""
+        if (live := self._live.get((contest, at))) is None:
+            live = [each for each in contest.active if each.start <= at < self._end(each.claim)]
+            if len(live) > 1:
+                authority = self.court.authority
+                live.sort(key=lambda e: (e.claim.ruled, authority(e.claim), e.start), reverse=True)
+            self._live[contest, at] = live
+        return live
+
+    def _end(self, claim: ClaimRow) -> Instant:
+        life = self.life(claim)
+        return life.end if life.start < life.end else DAWN
+
+    def _margin(self, one: Entry, other: Entry) -> float:
+        return self.court.compare(one.claim, other.claim) or one.start - other.start
+
+
+def without(spans: list[Span], gap: Span, rival: ClaimRow | None = None) -> list[Span]:
+    pieces = [
+        piece
+        for span in spans
+        for piece in (
+            (span,)
+            if gap.end <= span.start or span.end <= gap.start
+            else (Span(span.start, gap.start, rival), span._replace(start=gap.end))
+        )
+    ]
+    return [piece for piece in pieces if piece.start < piece.end]

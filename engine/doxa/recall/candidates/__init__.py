@@ -1,0 +1,1 @@
+"""The sources of candidates, each with the features that it gives the ranker."""

@@ -1,0 +1,101 @@
+"""The facts that lead to and from an entity, of which a large one gives only the likely few."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from doxa.model.rows import ClaimRow
+from doxa.model.terms import Term
+from doxa.model.vocabulary import DOXA
+from doxa.reasoning.inference.solver import Step
+from doxa.reasoning.listing import entailments
+from doxa.recall.search import Search
+
+_SMALL_ENTITY = 40
+_PER_SLOT = 12
+_PAGE = 100
+_MOST_READ = 5000
+# A few of the claims that cannot be given go to the gate, so that it can report them.
+_MOST_UNUSABLE = 12
+
+
+class Edges:
+    def __init__(self, search: Search) -> None:
+        self._search, self._world, self._ledger = search, search.world, search.snapshot.ledger
+        self._schema = search.snapshot.setup.schema
+        self._enough = _PER_SLOT + search.request.k
+
+    def is_constraint(self, relation: Term, negated: bool) -> bool:
+        flag = self._schema.graph.flag
+        denial = negated and flag(relation, DOXA + "constraintIfDenied")
+        return denial or flag(relation, DOXA + "constraint")
+
+    def leaving(self, entity: Term, likely: Iterable[Term]) -> list[ClaimRow]:
+        claims = self._ledger.select(f"WHERE subject = ? LIMIT {_SMALL_ENTITY}", entity)
+        if len(claims) < _SMALL_ENTITY:
+            return claims
+        return [claim for relation in likely for claim in self._slot(entity, relation)]
+
+    def arriving(self, entity: Term, relations: Iterable[Term]) -> Iterator[ClaimRow]:
+        for relation in relations:
+            yield from self._sample(self._latest("relation = ? AND value = ?", relation, entity))
+
+    def constraints(self, entity: Term, relations: Iterable[Term]) -> Iterator[ClaimRow]:
+        """Every one, however many the entity has."""
+        for relation in relations:
+            if self.is_constraint(relation, negated=True):
+                denials = "" if self.is_constraint(relation, negated=False) else " AND negated = 1"
+                yield from self._latest(f"subject = ? AND relation = ?{denials}", entity, relation)
+
+    def entailed(
+        self, subject: Term | None, relations: Sequence[Term], value: Term | None = None
+    ) -> Iterator[Step]:
+        program = self._world.program
+        for predicate in program.named if program.deriving else ():
+            if predicate in program.deriving and predicate.relation in relations:
+                steps = entailments(self._world, predicate, subject, value)
+                yield from islice((step for step in steps if step.claim is None), self._enough)
+
+    def _slot(self, entity: Term, relation: Term) -> list[ClaimRow]:
+        slot, past = "subject = ? AND relation = ?", self._search.question.past
+        if past is not None:
+            then = self._latest(f"{slot} AND start < ?", entity, relation, past.end)
+            return [*islice(then, self._enough), *self._slot_now(entity, relation)]
+        return self._slot_now(entity, relation)
+
+    def _slot_now(self, entity: Term, relation: Term) -> list[ClaimRow]:
+        latest = self._latest("subject = ? AND relation = ?", entity, relation)
+        if not self._schema.traits(relation).functional:
+            return list(self._sample(latest))
+        # The value that holds, however many later ones are held or still to come.
+        world = self._search.snapshot.world(self._world.at, focus=self._world.at + 1)
+        contest = world.docket.contests(entity, relation, entity)[0][0]
+        live = (entry.claim for entry in world.timeline.live(contest, world.at))
+        return [*islice(live, self._enough), *islice(latest, _MOST_UNUSABLE)]
+
+    def _sample(self, claims: Iterable[ClaimRow]) -> Iterator[ClaimRow]:
+        """Enough usable claims to fill the result. What is over or barred takes no place."""
+        usable = unusable = 0
+        for claim in claims:
+            if self._is_usable(claim):
+                usable += 1
+                yield claim
+                if usable == self._enough:
+                    return
+            elif (unusable := unusable + 1) <= _MOST_UNUSABLE:
+                yield claim
+
+    def _is_usable(self, claim: ClaimRow) -> bool:
+        search = self._search
+        allowed = not search.bars_any or search.allowed[search.catalog.position(claim.seq)]
+        return bool(allowed) and self._world.shows(claim)
+
+    def _latest(self, condition: str, *given: object) -> Iterator[ClaimRow]:
+        for offset in range(0, _MOST_READ, _PAGE):
+            clauses = (
+                f"WHERE {condition} ORDER BY start DESC, seq DESC LIMIT {_PAGE} OFFSET {offset}"
+            )
+            yield from (page := self._ledger.select(clauses, *given))
+            if len(page) < _PAGE:
+                return

@@ -1,0 +1,1 @@
+"""What recall searches: words, vectors, cues and labels."""

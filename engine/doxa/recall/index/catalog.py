@@ -1,0 +1,172 @@
+"""What ranking needs to know of every record, in arrays, so that candidates are scored at once."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from doxa.model.terms import name_key
+from doxa.recall.index.labels import Labels
+from doxa.storage.backend import Transaction
+from doxa.tenant.setup import Recent
+from doxa.text.words import terms
+
+Positions = NDArray[np.int64]
+Scores = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+FACT, EPISODE, PROCEDURE, DIGEST, RULE = range(5)
+NONE = -1
+
+_MOST_POSTINGS = 32
+_READ = ("seq", "kind", "length", "at", "asks", "failed")
+_DERIVED = ("before", "after", "gone")
+_CODED = ("source", "scope", "sensitivity", "thread", "speaker")
+_FILED = "source, scope, sensitivity"
+_NEW = f"""
+SELECT seq, {FACT}, 0, start, 0, 0, {_FILED}, NULL, NULL FROM claims WHERE seq > ?
+UNION ALL SELECT seq, {EPISODE}, length(text), at,
+    CASE WHEN substr(rtrim(text), length(rtrim(text))) = ? THEN 1 ELSE 0 END,
+    CASE WHEN result = 'failure' THEN 1 ELSE 0 END, {_FILED}, thread, speaker
+    FROM episodes WHERE seq > ?
+UNION ALL SELECT seq, CASE WHEN action IS NULL THEN {PROCEDURE} ELSE {RULE} END,
+    length(text) + coalesce(length(steps), 0), recorded_at, 0,
+    CASE WHEN kind IN ('lesson', 'obstacle') THEN 1 ELSE 0 END, {_FILED}, NULL, NULL
+    FROM procedures WHERE seq > ?
+UNION ALL SELECT seq, {DIGEST}, length(text), until, 0, 0, NULL, scope, sensitivity, NULL, NULL
+    FROM digests WHERE seq > ?
+ORDER BY 1
+"""
+_NEW_RULES = "SELECT seq, text FROM procedures WHERE seq > ? AND action IS NOT NULL"
+
+
+class Catalog:
+    """Each record has a position, in order of `seq`. Texts such as sources are held as codes."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self.last_seq = 0
+        self.codes: dict[str, dict[str, int]] = {name: {} for name in _CODED}
+        self._arrays = {name: np.empty(0, np.int64) for name in (*_READ, *_CODED, *_DERIVED)}
+        self._threads: dict[int, list[tuple[int, int]]] = {}
+        self._text_length = 0
+        self.texts = 0
+        """How many records are not facts."""
+        self.labels = Labels()
+        self.rule_terms: dict[int, frozenset[str]] = {}
+        """For the `seq` of each rule. Every recall weighs them all."""
+        self.postings: Recent[tuple[Positions, Scores]] = Recent(_MOST_POSTINGS)
+        """By revision and term. Questions between two writes tend to share their common words."""
+
+    def __getitem__(self, column: str) -> Positions:
+        return self._arrays[column][: self.size]
+
+    @property
+    def facts(self) -> int:
+        return self.size - self.texts
+
+    @property
+    def mean_length(self) -> float:
+        return self._text_length / self.texts if self.texts else 1.0
+
+    def extend(self, db: Transaction, last_seq: int) -> None:
+        if last_seq > self.last_seq:
+            after = self.last_seq
+            rows = db.execute(_NEW, (after, "?", after, after, after)).fetchall()
+            rules = db.execute(_NEW_RULES, (after,)).fetchall()
+            self.labels.extend(db, after)
+            self.rule_terms.update((seq, frozenset(terms(text))) for seq, text in rules)
+            if rows:
+                self._append(rows)
+            if any(row[1] == DIGEST for row in rows):
+                self._drop_rebuilt_digests(db)
+            self.last_seq = last_seq
+
+    def position(self, seq: int) -> int:
+        """Of a record that is here."""
+        return int(np.searchsorted(self["seq"], seq))
+
+    def positions(self, seqs: Positions) -> Positions:
+        """The positions of those that are here."""
+        known = self["seq"]
+        found = np.searchsorted(known, seqs)
+        inside = found < self.size
+        found = found[inside]
+        return np.compress(known[found] == seqs[inside], found)
+
+    def among(self, column: str, values: Iterable[str]) -> Mask:
+        """Which records have one of these values in a coded column."""
+        codes = self.codes[column]
+        wanted = np.zeros(len(codes) + 1, np.bool_)
+        wanted[[codes[each] for each in values]] = True
+        return wanted[self[column]]
+
+    def _drop_rebuilt_digests(self, db: Transaction) -> None:
+        """They keep their positions, and no recall wants them."""
+        kept = [seq for (seq,) in db.execute("SELECT seq FROM digests").fetchall()]
+        digests = np.flatnonzero(self["kind"] == DIGEST)
+        self["gone"][digests] = ~np.isin(self["seq"][digests], kept)
+
+    def _append(self, rows: list[Any]) -> None:
+        first, self.size = self.size, self.size + len(rows)
+        for name, array in self._arrays.items():
+            if len(array) < self.size:
+                self._arrays[name] = np.resize(array, self.size + self.size // 4)
+        columns = list(zip(*rows, strict=True))
+        columns[-1] = tuple(speaker and name_key(speaker) for speaker in columns[-1])
+        for name, values in zip((*_READ, *_CODED), columns, strict=True):
+            if (codes := self.codes.get(name)) is not None:
+                values = tuple(
+                    NONE if v is None else codes.setdefault(v, len(codes)) for v in values
+                )
+            self[name][first:] = values
+        self["before"][first:] = self["after"][first:] = NONE
+        self["gone"][first:] = 0
+        texts = self["kind"][first:] != FACT
+        self.texts += int(texts.sum())
+        self._text_length += int(self["length"][first:][texts].sum())
+        for position in (np.flatnonzero(self["thread"][first:] != NONE) + first).tolist():
+            self._link(position)
+
+    def _link(self, position: int) -> None:
+        """Puts an episode between its neighbours in its thread."""
+        arrays = self._arrays
+        turns = self._threads.setdefault(int(arrays["thread"][position]), [])
+        turn = int(arrays["at"][position]), position
+        turns.insert(index := bisect_left(turns, turn), turn)
+        if index > 0:
+            arrays["before"][position] = turns[index - 1][1]
+            arrays["after"][turns[index - 1][1]] = position
+        if index + 1 < len(turns):
+            arrays["after"][position] = turns[index + 1][1]
+            arrays["before"][turns[index + 1][1]] = position
+
+
+def best(scores: Scores, allowed: Mask, count: int) -> Positions:
+    """The positions of the highest scores above zero. Of equals, the later record wins."""
+    found = np.flatnonzero((scores > 0) & allowed)
+    if len(found) <= count:
+        return found
+    values = scores[found]
+    found = found[values >= np.partition(values, -count)[-count]]
+    return np.take(found, np.lexsort((found, scores[found]))[-count:])
+
+
+def distinct(positions: Positions) -> Positions:
+    """In order. On short arrays this is several times quicker than `numpy.unique`."""
+    ordered = np.sort(positions)
+    first = np.ones(len(ordered), np.bool_)
+    first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[first]
+
+
+def one_of(codes: Positions, wanted: Iterable[int]) -> Mask:
+    """As `numpy.isin`, and quicker for a few codes."""
+    found = np.zeros(len(codes), np.bool_)
+    for code in wanted:
+        found |= codes == code
+    return found

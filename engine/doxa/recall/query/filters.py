@@ -1,0 +1,46 @@
+"""Which records a recall is about, worked out for all of them before any is ranked or cut."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from doxa.model.enums import MemoryType
+from doxa.recall.index.catalog import DIGEST, EPISODE, FACT, PROCEDURE, RULE, Catalog, Mask
+from doxa.recall.query.question import Request
+from doxa.tenant.snapshot import Snapshot
+
+_KINDS = {
+    MemoryType.FACT: [FACT],
+    MemoryType.EPISODE: [EPISODE, DIGEST],
+    MemoryType.PROCEDURE: [PROCEDURE],
+    MemoryType.WORKING: [],
+}
+
+
+def wanted_by(request: Request, snapshot: Snapshot, catalog: Catalog) -> Mask:
+    """The records of the types asked for, and every rule."""
+    kinds = np.zeros(RULE + 1, np.bool_)
+    kinds[[RULE, *(kind for each in request.types for kind in _KINDS[each])]] = True
+    # Another thread may have taken the catalog past this snapshot.
+    wanted = kinds[catalog["kind"]] & (catalog["seq"] <= snapshot.head.last_seq)
+    wanted &= catalog["gone"] == 0
+    if request.at is not None:
+        wanted &= (catalog["at"] <= request.at) | ~np.isin(catalog["kind"], (EPISODE, DIGEST))
+    return wanted
+
+
+def allowed_among(wanted: Mask, request: Request, snapshot: Snapshot, catalog: Catalog) -> Mask:
+    """Those that the gate may let through. It is `wanted` itself if nothing is barred."""
+    trust, levels = snapshot.setup.trust, snapshot.access.levels
+    closed = () if request.frozen else snapshot.setup.closed_scopes
+    codes = catalog.codes
+    barred = {
+        "source": [source for source in codes["source"] if trust.of(source) < trust.floor],
+        "sensitivity": [level for level in codes["sensitivity"] if level not in levels],
+        "scope": [s for s in codes["scope"] if s in closed or request.scope not in (None, s)],
+    }
+    allowed = wanted
+    for column, values in barred.items():
+        if values:
+            allowed = allowed & ~catalog.among(column, values)
+    return allowed

@@ -1,0 +1,220 @@
+"""The opening context of a conversation: chosen by what each record is, not by a query."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import fields, replace
+from itertools import islice, zip_longest
+
+from doxa.model.consolidation import Wake
+from doxa.model.enums import Action, MemoryType, ProcedureKind, Result, Status
+from doxa.model.recalled import Item, Record
+from doxa.model.records import Digest, Episode, Fact
+from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, HeatRow
+from doxa.model.terms import Term
+from doxa.model.time import DAY
+from doxa.model.vocabulary import DOXA, SAME_AS
+from doxa.reasoning.presenter import Presenter
+from doxa.recall.gate import Gate, Pass
+from doxa.recall.prompt import count_tokens, describe, frame
+from doxa.recall.query.mentions import owner_keys
+from doxa.recall.strength import strength, temperature
+from doxa.records.activity import heat_of
+from doxa.storage.tables import DIGESTS, EPISODES, NAMES, PROCEDURES
+from doxa.tenant.indexing import TextRow
+from doxa.tenant.snapshot import Snapshot
+
+Sections = dict[str, list[Item]]
+
+SECTIONS = [each.name for each in fields(Wake) if each.name != "text"]
+
+_URGENT = ("role", "constraints")
+_HEADINGS = {"state": "Current state", "threads": "Open threads", "disputes": "In dispute"}
+_PER_SECTION = 30
+# Enough rows for a full section, though some will be withheld or say the same.
+_ROWS_PER_SECTION = 10 * _PER_SECTION
+_ROWS_PER_RELATION = 20
+_VALUES_PER_RELATION = 5
+_RECENT = 14 * DAY
+_LONGEST_LINE = 400
+_LATEST = f"ORDER BY seq DESC LIMIT {_ROWS_PER_SECTION}"
+_UNFINISHED = (Result.FAILURE, Result.PARTIAL)
+
+
+def gather(snapshot: Snapshot, scope: str | None) -> Sections:
+    """The candidates for each section, best first."""
+    return _Gatherer(snapshot, scope).sections()
+
+
+def compose(sections: Sections, max_tokens: int) -> Wake:
+    """Whole items only, and each in the first section that has room for it."""
+    chosen: Sections = {name: [] for name in SECTIONS}
+    room, seen = max_tokens - count_tokens(frame(["-"])), set[str]()
+    for name, item in _by_urgency(sections):
+        added = [_line(item)] if chosen[name] else [_heading(name), _line(item)]
+        cost = sum(count_tokens(line) + 1 for line in added)
+        if item.id not in seen and cost <= room:
+            chosen[name].append(item)
+            seen.add(item.id)
+            room -= cost
+    lines = [
+        line
+        for name, items in chosen.items()
+        if items
+        for line in (_heading(name), *map(_line, items))
+    ]
+    return Wake(**chosen, text=frame(lines))
+
+
+def _by_urgency(sections: Sections) -> Iterator[tuple[str, Item]]:
+    """The role and the constraints get their room first. The other sections then take turns."""
+    yield from ((name, item) for name in _URGENT for item in sections[name])
+    others = [name for name in SECTIONS if name not in _URGENT]
+    for turn in zip_longest(*(sections[name] for name in others)):
+        yield from ((name, item) for name, item in zip(others, turn, strict=True) if item)
+
+
+def _heading(section: str) -> str:
+    return f"{_HEADINGS.get(section, section.capitalize())}:"
+
+
+def _line(item: Item) -> str:
+    return describe(item, _LONGEST_LINE)
+
+
+class _Gatherer:
+    def __init__(self, snapshot: Snapshot, scope: str | None) -> None:
+        self._snapshot, self._db, self._schema = snapshot, snapshot.db, snapshot.setup.schema
+        self._scope = scope
+        self._world = snapshot.world(visible=snapshot.visible(scope))
+        self._gate = Gate(snapshot, Presenter(self._world), scope)
+
+    def sections(self) -> Sections:
+        own = sorted(self._own_claims(), key=lambda claim: -claim.said_at)
+        rules = PROCEDURES.select(self._db, "WHERE action IS NOT NULL ORDER BY seq DESC")
+        constraints = self._items([*filter(self._constrains, own), *rules])
+        role = "seq IN (SELECT seq FROM cues WHERE cue = ? AND learned = 0)"
+        patterns = self._know_how("kind IN (?, ?)", ProcedureKind.LESSON, ProcedureKind.OBSTACLE)
+        return {
+            "role": _first(self._know_how(role, "role")),
+            "constraints": [replace(item, constraint=True) for item in constraints],
+            "pinned": _first(self._items(self._pinned())),
+            "disputes": _first(self._disputes(own)),
+            "preferences": _first(self._know_how("kind = ?", ProcedureKind.PREFERENCE)),
+            "state": _first(self._state(own)),
+            "threads": _first(self._items(self._open_threads())),
+            "patterns": _first(sorted(patterns, key=lambda item: -item.score)),
+        }
+
+    def _know_how(self, condition: str, *given: str) -> Iterator[Item]:
+        rows = PROCEDURES.select(self._db, f"WHERE {condition} {_LATEST}", *map(str, given))
+        return self._items(rows)
+
+    def _pinned(self) -> Iterator[ClaimRow | TextRow]:
+        pins = f"WHERE pinned = 1 {_LATEST}"
+        yield from self._snapshot.ledger.select(pins)
+        yield from PROCEDURES.select(self._db, pins)
+        yield from EPISODES.select(self._db, pins)
+
+    def _own_claims(self) -> set[ClaimRow]:
+        """The owner's latest claims on each relation, and all that are constraints."""
+        aliases = self._world.docket.identity.aliases
+        names = NAMES.among(self._db, "key", owner_keys(self._snapshot))
+        owners = {alias for row in names for alias in aliases(row.iri)}
+        relations = self._snapshot.setup.program.claimed - {SAME_AS}
+        return {claim for who in owners for each in relations for claim in self._slot(who, each)}
+
+    def _slot(self, owner: Term, relation: Term) -> list[ClaimRow]:
+        select, slot = self._snapshot.ledger.select, "WHERE subject = ? AND relation = ?"
+        if self._schema.graph.flag(relation, DOXA + "constraint"):
+            return select(slot, owner, relation)
+        latest = f"{slot} ORDER BY start DESC, seq DESC LIMIT {_ROWS_PER_RELATION}"
+        claims = select(latest, owner, relation)
+        if self._schema.graph.flag(relation, DOXA + "constraintIfDenied"):
+            claims += select(f"{slot} AND negated = 1", owner, relation)
+        return claims
+
+    def _constrains(self, claim: ClaimRow) -> bool:
+        flag = self._schema.graph.flag
+        denial = claim.negated and flag(claim.relation, DOXA + "constraintIfDenied")
+        return denial or flag(claim.relation, DOXA + "constraint")
+
+    def _disputes(self, own: list[ClaimRow]) -> Iterator[Item]:
+        claims = (*own, *self._snapshot.ledger.select(_LATEST))
+        rivals = (claim for claim in claims if self._world.program.may_conflict(claim))
+        return (item for item in self._items(rivals) if _is_contested(item))
+
+    def _state(self, own: list[ClaimRow]) -> Iterator[Item]:
+        """What has one value comes first, such as a home. No long list may fill the section."""
+        slots: dict[Term, list[ClaimRow]] = {}
+        for claim in sorted(own, key=lambda c: not self._schema.traits(c.relation).functional):
+            if not self._constrains(claim):
+                slots.setdefault(claim.relation, []).append(claim)
+        for claims in slots.values():
+            settled = (item for item in self._items(claims) if not _is_contested(item))
+            yield from islice(settled, _VALUES_PER_RELATION)
+
+    def _open_threads(self) -> Iterator[DigestRow | EpisodeRow]:
+        """The last thread, and each recent one that stopped at a question or short of success."""
+        for rank, row in enumerate(self._last_turns()):
+            unfinished = row.result in _UNFINISHED or row.text.rstrip().endswith("?")
+            recent = row.at > self._snapshot.now - _RECENT
+            if row.result != Result.SUCCESS and (rank == 0 or (unfinished and recent)):
+                yield row
+                digest = "WHERE kind = 'thread' AND label = ? ORDER BY seq"
+                yield from DIGESTS.select(self._db, digest, row.thread) if row.thread else ()
+
+    def _last_turns(self) -> Iterable[EpisodeRow]:
+        """Of each thread that the caller may see, latest first."""
+        snapshot, trust = self._snapshot, self._snapshot.setup.trust
+        latest = f"WHERE at <= ? ORDER BY at DESC, seq DESC LIMIT {_ROWS_PER_SECTION}"
+        last: dict[str | None, EpisodeRow] = {}
+        for row in EPISODES.select(self._db, latest, snapshot.now):
+            in_scope = self._scope is None or row.scope in (None, self._scope)
+            trusted = trust.of(row.source) >= trust.floor
+            if in_scope and trusted and snapshot.access.clears(row.sensitivity):
+                last.setdefault(row.thread, row)
+        return last.values()
+
+    def _items(self, rows: Iterable[ClaimRow | TextRow]) -> Iterator[Item]:
+        """Those that pass the gate, each once."""
+        listed, seen = list(rows), set[str]()
+        heats = heat_of(self._db, (row.seq for row in listed))
+        for row in listed:
+            passed = self._gate.decide(row, heats[row.seq])
+            if isinstance(passed, Pass) and passed.record.id not in seen:
+                seen.add(passed.record.id)
+                yield self._item(row, heats[row.seq], passed)
+
+    def _item(self, row: ClaimRow | TextRow, heat: HeatRow, passed: Pass) -> Item:
+        record, snapshot = passed.record, self._snapshot
+        level = strength(row, heat, snapshot.now, snapshot.access.site.policy)
+        kind, text = _type_and_text(record)
+        return Item(
+            record.id,
+            kind,
+            text,
+            score=level,
+            action=passed.action,
+            record=record,
+            features={"strength": level},
+            temperature=temperature(level),
+            caution=passed.caution,
+        )
+
+
+def _first(items: Iterable[Item]) -> list[Item]:
+    return list(islice(items, _PER_SECTION))
+
+
+def _type_and_text(record: Record) -> tuple[MemoryType, str]:
+    if isinstance(record, Fact):
+        return MemoryType.FACT, record.text
+    if isinstance(record, Episode | Digest):
+        return MemoryType.EPISODE, record.text
+    return MemoryType.PROCEDURE, str(record)
+
+
+def _is_contested(item: Item) -> bool:
+    disputed = isinstance(item.record, Fact) and item.record.status is Status.DISPUTED
+    return disputed or item.action is Action.WARN

@@ -1,0 +1,1 @@
+"""Writing, finding and presenting each type of record."""

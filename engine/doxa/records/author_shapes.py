@@ -1,0 +1,218 @@
+"""Enforces the SHACL shapes that a tenant has loaded, on what is believed and entailed.
+
+Facts arrive one at a time, so a property that is required and still missing is not refused: it
+is reported as incomplete. Nor is a write refused for a fault that was there before it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from doxa.model.errors import ShapeError
+from doxa.model.literals import literal
+from doxa.model.rdf import from_rdflib, to_rdflib
+from doxa.model.reports import Violation
+from doxa.model.rows import ClaimRow
+from doxa.model.terms import Literal, Term, Triple, is_blank
+from doxa.model.time import Instant
+from doxa.model.vocabulary import FIRST, LABEL, NIL, REST, SH, TYPE
+from doxa.ontology.rules import Role
+from doxa.ontology.schema import Schema
+from doxa.reasoning.listing import matching
+from doxa.reasoning.presenter import Presenter
+from doxa.reasoning.world import World
+from doxa.tenant.writer import Writer
+
+if TYPE_CHECKING:
+    from pyshacl.shape import Shape
+
+    from doxa.ontology.shacl import Finding
+
+# How pyshacl's own messages spell a value, alone or as a member of a list.
+_LITERAL = re.compile(r"""'?Literal\(("[^"]*")(?:, \w+=[^)]*)*\)'?""")
+_IRI = re.compile(r"<([a-z]+:[^<>\s]+)>")
+_MOST_UPSTREAM = 200
+_NESTING = tuple(SH + name for name in ("node", "property", "and", "or", "xone", "not"))
+_PATH_PARTS = (
+    *(FIRST, REST),
+    *(f"{SH}{kind}Path" for kind in ("alternative", "zeroOrMore", "oneOrMore", "zeroOrOne")),
+)
+_HIDDEN = "it breaks the shape together with facts above your clearance"
+
+
+class _Targets(NamedTuple):
+    shape: Shape
+    nodes: set[Term | None]
+    patterns: list[tuple[Term, Term | None, bool]]
+    """Each is a relation, a value, and whether the focus stands as the value instead."""
+
+
+@lru_cache(maxsize=32)
+def targeted_shapes(schema: Schema) -> list[_Targets]:
+    if not any(relation.startswith(SH) for _, relation, _ in schema.own):
+        return []
+    from doxa.ontology.shacl import parse_shapes, require_usable
+
+    found = []
+    for shape in parse_shapes(schema.own).values():
+        require_usable(shape)
+        nodes, classes, implicit, objects_of, subjects_of = map(list, shape.target())  # type: ignore[no-untyped-call]
+        patterns: list[tuple[Term, Term | None, bool]] = [
+            *((TYPE, from_rdflib(cls), False) for cls in (*classes, *implicit)),
+            *((str(relation), None, False) for relation in subjects_of),
+            *((str(relation), None, True) for relation in objects_of),
+        ]
+        if nodes or patterns:
+            found.append(_Targets(shape, set(map(from_rdflib, nodes)), patterns))
+    return found
+
+
+def findings(world: World, nodes: Iterable[Term], extra: Iterable[Triple] = ()) -> list[Finding]:
+    """What the shapes find wrong with these nodes, if the `extra` triples held as well."""
+    from doxa.ontology.shacl import lazy_graph, validate
+
+    added, focus = list(extra), list(dict.fromkeys(nodes))
+
+    def lookup(subject: Term | None, relation: Term | None, value: Term | None) -> Iterator[Triple]:
+        pattern = subject, relation, value
+        found = dict.fromkeys(matching(world, *pattern))
+        asks_name = (relation, value) == (LABEL, None)
+        if subject and asks_name and (name := world.docket.ledger.name(subject)):
+            found[subject, LABEL, literal(name)] = None
+        for triple in added:
+            if all(asked in (None, term) for asked, term in zip(pattern, triple, strict=True)):
+                found[triple] = None
+        return iter(found)
+
+    def targets(shape: _Targets, node: Term) -> bool:
+        return node in shape.nodes or any(
+            any(lookup(None, relation, node) if inverse else lookup(node, relation, value))
+            for relation, value, inverse in shape.patterns
+        )
+
+    data, results = lazy_graph(lookup), []
+    for shape in targeted_shapes(world.docket.schema):
+        if chosen := [to_rdflib(node) for node in focus if targets(shape, node)]:
+            results += validate(shape.shape, data, chosen)
+    return results
+
+
+@lru_cache(maxsize=32)
+def _steps_inward(schema: Schema) -> frozenset[Role]:
+    """The roles that shapes follow in order to judge the facts of what they reach."""
+    graph, steps = schema.graph, set()
+    queue = [
+        Role(path)
+        for shape, path in graph.pairs(SH + "path")
+        if is_blank(path)
+        or any(graph.values(shape, relation) for relation in _NESTING)
+        or graph.values(shape, SH + "qualifiedValueShape")
+    ]
+    for role in queue:
+        if role not in steps and role.relation != NIL:
+            steps.add(role)
+            node, inverse = role
+            queue += (Role(p, inverse) for part in _PATH_PARTS for p in graph.values(node, part))
+            queue += (Role(p, not inverse) for p in graph.values(node, SH + "inversePath"))
+    return frozenset(role for role in steps if not is_blank(role.relation))
+
+
+def with_upstream(world: World, nodes: list[Term]) -> list[Term]:
+    """The nodes, and the nearest of those whose shapes look as far as them."""
+    reached, steps = dict.fromkeys(nodes), sorted(_steps_inward(world.docket.schema))
+    queue, most = list(reached), len(reached) + _MOST_UPSTREAM
+    for node in (each for each in queue if not isinstance(each, Literal)):
+        for relation, inverse in steps:
+            ends = (node, None) if inverse else (None, node)
+            for subject, _, value in matching(world, ends[0], relation, ends[1]):
+                if (other := value if inverse else subject) not in reached and len(queue) < most:
+                    reached[other] = None
+                    queue.append(other)
+    return queue
+
+
+def new_findings(
+    before: World,
+    after: World,
+    claims: list[ClaimRow],
+    wanted: Callable[[Finding], bool] | None = None,
+) -> list[Finding]:
+    """A claim that is not believed is judged as if it were, since approval may make it so."""
+    ends = [claim[2:3] if claim.relation == TYPE else claim[2:5:2] for claim in claims]
+    nodes = with_upstream(after, [term for terms in ends for term in terms])
+    found = findings(after, nodes)
+    if held := [c for c in claims if not c.negated and not after.believes(c)]:
+        supposed = findings(after, nodes, [(c.subject, c.relation, c.value) for c in held])
+        # It would displace its rivals, so it does not count together with them.
+        found += [each for each in supposed if each.rule != "sh:maxCount" and each not in found]
+    if not (found := list(filter(wanted, found))):
+        return []
+    old = {_identity(each) for each in findings(before, {each.focus for each in found})}
+    stated = {(claim.subject, claim.relation) for claim in claims if not claim.negated}
+    return [
+        each
+        for each in found
+        if _identity(each) not in old
+        or (
+            each.rule == "sh:maxCount"
+            and (each.focus, each.path) in stated
+            and _grew(before, after, each)
+        )
+    ]
+
+
+def _identity(finding: Finding) -> tuple[object, ...]:
+    return finding.focus, finding.shape, finding.rule, finding.path, finding.value
+
+
+def _grew(before: World, after: World, finding: Finding) -> bool:
+    was, now = (len(list(matching(w, finding.focus, finding.path, None))) for w in (before, after))
+    return now > was
+
+
+def refuses(finding: Finding) -> bool:
+    return finding.binding and not finding.missing
+
+
+def violation(presenter: Presenter, finding: Finding) -> Violation:
+    naming, message = presenter.world.docket.schema.naming, finding.message
+    message = _IRI.sub(lambda found: presenter.words(found[1]), _LITERAL.sub(r"\1", message))
+    field = naming.short(finding.path) if finding.path else None
+    return Violation(presenter.words(finding.focus), field, finding.rule, message)
+
+
+def as_told(writer: Writer, at: Instant, found: list[Finding]) -> list[Violation]:
+    """Shapes judge all the facts, but their messages quote only those that the caller may see."""
+    if not found:
+        return []
+    cleared, revision = writer.visible(), writer.head.revision
+    world = writer.world(at, lambda claim: claim.revision == revision or cleared(claim))
+    nodes = {each.focus for each in found}
+    whole, seen = ({*map(_identity, findings(w, nodes))} for w in (writer.world(at), world))
+    return [
+        Violation("this write", None, each.rule, _HIDDEN)
+        if _identity(each) in whole and _identity(each) not in seen
+        else violation(Presenter(world), each)
+        for each in found
+    ]
+
+
+def judged_at(claim: ClaimRow, now: Instant) -> Instant:
+    """The instant nearest the present at which a claim says that it holds."""
+    at = max(claim.start, now)
+    return at if claim.until is None else min(at, claim.until - 1)
+
+
+def enforce_on_claim(writer: Writer, claim: ClaimRow) -> list[str]:
+    """Raises ShapeError if a claim just stored breaks a shape. Gives the lesser findings."""
+    if not targeted_shapes(writer.setup.schema):
+        return []
+    at = judged_at(claim, writer.now)
+    before, after = writer.world(at, revision=writer.previous.revision), writer.world(at)
+    found = new_findings(before, after, [claim])
+    if refused := list(filter(refuses, found)):
+        raise ShapeError(as_told(writer, at, refused))
+    return list(map(str, as_told(writer, at, found)))

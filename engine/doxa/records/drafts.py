@@ -1,0 +1,115 @@
+"""Claims on their way in: resolved to terms, checked against their shape, then stored."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from doxa.model.errors import ShapeError
+from doxa.model.forms import CLAIM, NAME
+from doxa.model.reports import Violation
+from doxa.model.rows import ClaimRow
+from doxa.model.terms import Term, Triple, new_id
+from doxa.model.time import Instant, Precision, parse_instant, parse_time
+from doxa.model.vocabulary import TYPE
+from doxa.ontology.record_shapes import violations
+from doxa.storage.tables import NAMES
+from doxa.tenant.arguments import Filing, require_flag
+from doxa.tenant.names import Resolver, is_bare_text
+from doxa.tenant.writer import Writer
+
+Time = tuple[Instant, Precision]
+
+
+class Statement(NamedTuple):
+    """All of a claim but its triple."""
+
+    filing: Filing = Filing()
+    negated: bool = False
+    since: Time | None = None
+    until: Time | None = None
+    said_at: Instant | None = None
+    evidence: tuple[str, ...] = ()
+    line: int | None = None
+    quote: str | None = None
+
+
+def statement(
+    filing: Filing, negated: object, since: object, until: object, said_at: object
+) -> Statement:
+    return Statement(
+        filing,
+        require_flag(negated, "negated"),
+        None if since is None else parse_time(since, "since"),
+        None if until is None else parse_time(until, "until"),
+        parse_instant(said_at, "said_at"),
+    )
+
+
+class Drafts:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self.resolver = Resolver(writer)
+
+    def draft(self, subject: object, relation: object, value: object, said: Statement) -> ClaimRow:
+        resolver = self.resolver
+        predicate = resolver.relation(relation)
+        triple = resolver.entity(subject, "subject"), predicate, resolver.value(value, predicate)
+        spelling = str.__str__(value) if is_bare_text(value) and predicate != TYPE else None
+        return self.of_terms(triple, said, spelling)
+
+    def of_terms(self, triple: Triple, said: Statement, spelling: str | None = None) -> ClaimRow:
+        """A row that has no `seq` until it is stored."""
+        head, filing = self._writer.head, said.filing
+        said_at = head.tick if said.said_at is None else said.said_at
+        return ClaimRow(
+            0,
+            new_id("c"),
+            *triple,
+            said.negated,
+            said.since[0] if said.since else said_at,
+            said.since[1].value if said.since else None,
+            said.until[0] if said.until else None,
+            said.until[1].value if said.until else None,
+            said_at,
+            filing.source,
+            said.evidence,
+            spelling,
+            filing.scope,
+            filing.sensitivity,
+            filing.salience,
+            filing.pinned,
+            filing.key,
+            said.line,
+            said.quote is not None,
+            said.quote,
+            head.revision,
+            head.recorded_at,
+        )
+
+    def faults(self, claims: list[ClaimRow]) -> dict[int, list[Violation]]:
+        """What is wrong with each faulty claim, by its index."""
+        names = list(self.resolver.fresh.values())
+        bad_names = {names[index].iri: found for index, found in violations(NAME, names).items()}
+        found = violations(CLAIM, claims)
+        for index, claim in enumerate(claims) if bad_names else ():
+            for field, term in (("subject", claim.subject), ("value", claim.value)):
+                for violation in bad_names.get(term, ()):
+                    renamed = replace(violation, focus="the claim", field=field)
+                    found.setdefault(index, []).append(renamed)
+        return found
+
+    def require_sound(self, claim: ClaimRow) -> None:
+        if faults := self.faults([claim]):
+            raise ShapeError(faults[0])
+
+    def store(self, claims: list[ClaimRow]) -> list[ClaimRow]:
+        """Stores sound claims, with the names that they bring."""
+        writer, fresh = self._writer, self.resolver.fresh
+        used: dict[Term, None] = {
+            t: None for c in claims for t in (c.subject, c.value) if t in fresh
+        }
+        NAMES.insert(writer.db, map(fresh.pop, used))
+        numbered = [claim._replace(seq=writer.next_seq()) for claim in claims]
+        writer.add_claims(numbered)
+        return numbered

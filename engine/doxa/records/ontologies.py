@@ -1,0 +1,132 @@
+"""Changing a tenant's ontology. Beliefs are derived, so only how stored text reads can change."""
+
+from __future__ import annotations
+
+from pathlib import PurePath
+from urllib.parse import unquote
+
+from doxa.model.errors import InputError, NotFoundError
+from doxa.model.reports import Ontology
+from doxa.model.rows import ClaimRow
+from doxa.model.terms import IRI, Term
+from doxa.model.time import DAWN, moment
+from doxa.model.vocabulary import REL, TYPE
+from doxa.ontology.documents import DEFINITION, Document
+from doxa.ontology.naming import spelling_key
+from doxa.ontology.schema import Schema
+from doxa.records.author_shapes import targeted_shapes
+from doxa.records.phrasing import require_phrases
+from doxa.storage.claims import delete_claims
+from doxa.storage.tables import CHANGES, DOCUMENTS, NAMES, SIGNATURE, batched
+from doxa.tenant.names import Resolver
+from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.writer import Writer, usages_of
+
+
+def install(writer: Writer, document: Document) -> None:
+    """Puts a document in force, in place of any of the same name."""
+    current = writer.setup.schema.documents
+    if not any(each.name == document.name and each.digest == document.digest for each in current):
+        _retire(writer, document.name)
+        writer.insert_document(document)
+        _follow(writer)
+
+
+def remove(writer: Writer, name: str) -> None:
+    """Takes a document's name, the name of a defined relation, or a file's name or path."""
+    documents = writer.setup.schema.documents
+    found = [each.name for each in documents if each.name == name]
+    found = found or [each.name for each in documents if _goes_by(writer, each, name)]
+    if len(found) > 1:
+        raise InputError(f"{name!r} could be any of {', '.join(found)}. Give the whole name.")
+    if not found:
+        names = ", ".join(each.name for each in documents)
+        raise NotFoundError(f"No ontology is named {name!r}. In force: {names or 'none'}")
+    _retire(writer, found[0])
+    _follow(writer)
+
+
+def _goes_by(writer: Writer, document: Document, name: str) -> bool:
+    if document.kind == DEFINITION:
+        return spelling_key(writer.setup.schema.naming.short(document.name)) == spelling_key(name)
+    tail = PurePath(name).as_posix().lstrip("/")
+    return document.name.startswith("file:") and unquote(document.name).endswith(f"/{tail}")
+
+
+def in_force(snapshot: Snapshot) -> list[Ontology]:
+    rows = {row.name: row for row in DOCUMENTS.select(snapshot.db, "WHERE removed IS NULL")}
+    listed = []
+    for document in snapshot.setup.schema.documents:
+        added = rows[document.name].added if rows else 0
+        change = CHANGES.one(snapshot.db, "WHERE revision = ?", added)
+        when = moment(change.recorded_at) if change and change.recorded_at != DAWN else None
+        listed.append(Ontology(document.name, document.kind, len(document.triples), when))
+    return listed
+
+
+def _retire(writer: Writer, name: str) -> None:
+    writer.db.execute(
+        "UPDATE documents SET removed = ? WHERE name = ? AND removed IS NULL",
+        (writer.head.revision, name),
+    )
+
+
+def _follow(writer: Writer) -> None:
+    old = writer.setup.schema
+    writer.reload_setup()
+    targeted_shapes(writer.setup.schema)  # refuses shapes that cannot be parsed
+    require_phrases(old, writer.setup.schema)
+    stale = [
+        each for each in sorted(writer.setup.program.claimed) if _reads_anew(writer, old, each)
+    ]
+    for relation in stale:
+        seqs = writer.db.execute("SELECT seq FROM claims WHERE relation = ?", (relation,))
+        for page in batched(seq for (seq,) in seqs.fetchall()):
+            _read_again(writer, writer.ledger.among("seq", page))
+    if stale:
+        drop_unused_signature(writer)
+
+
+def _reads_anew(writer: Writer, old: Schema, relation: Term) -> bool:
+    """Whether a relation's text is now another kind of value, or its name has a new spelling."""
+    resolver = Resolver(writer)
+    if relation == TYPE:
+        classes = (usage.cls for usage in writer.setup.program.signature)
+        return any(cls.startswith(REL) and resolver.cls(IRI(cls)) != cls for cls in classes)
+    was, now = old.traits(relation), writer.setup.schema.traits(relation)
+    retyped = (was.takes_literals, was.datatypes) != (now.takes_literals, now.datatypes)
+    return retyped or resolver.relation(IRI(relation)) != relation
+
+
+def _read_again(writer: Writer, claims: list[ClaimRow]) -> None:
+    resolver, rewritten = Resolver(writer), []
+    for claim in claims:
+        relation, value = resolver.relation(IRI(claim.relation)), claim.value
+        if relation == TYPE and value.startswith(REL):
+            value = resolver.cls(IRI(value))
+        elif claim.spelling is not None and claim.spelling.strip():
+            try:
+                value = resolver.value(claim.spelling, relation)
+            except InputError as error:
+                raise InputError(f"The claim {claim.id} cannot be read anew: {error}") from error
+        rewritten.append(claim._replace(relation=relation, value=value))
+    NAMES.insert(writer.db, resolver.fresh.values())
+    delete_claims(writer.db, claims)
+    writer.add_claims(rewritten)
+    renamed = {old.relation: new.relation for old, new in zip(claims, rewritten, strict=True)}
+    carried = [
+        usage._replace(relation=renamed[usage.relation])
+        for usage in writer.setup.program.signature
+        if usage.relation in renamed
+    ]
+    writer.note_usage([*carried, *(usage for claim in rewritten for usage in usages_of(claim))])
+
+
+def drop_unused_signature(writer: Writer) -> None:
+    for usage in SIGNATURE.select(writer.db):
+        if not writer.ledger.select(
+            f"WHERE relation = ?{' AND value = ?' * bool(usage.cls)} LIMIT 1",
+            *filter(None, usage[:2]),
+        ):
+            writer.db.execute("DELETE FROM signature WHERE relation = ? AND cls = ?", usage[:2])
+    writer.reload_setup()

@@ -1,0 +1,158 @@
+"""Procedures: learned, replaced by better versions, and retracted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from doxa.model.enums import Action, ProcedureKind, RulingKind, Sensitivity, Status
+from doxa.model.errors import InputError, NotFoundError
+from doxa.model.forms import PROCEDURE
+from doxa.model.records import Procedure
+from doxa.model.rows import ProcedureRow
+from doxa.model.terms import new_id, require_text
+from doxa.model.time import moment
+from doxa.ontology.record_shapes import require_shape
+from doxa.records.activity import heat_of
+from doxa.records.episodes import require_episodes
+from doxa.storage.claims import cite
+from doxa.storage.tables import PROCEDURES
+from doxa.tenant.arguments import Filing, id_of, ids, optional_text, several, texts
+from doxa.tenant.indexing import index_texts
+from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.writer import Writer
+
+# Its successor was erased, or `sleep` merged it into a duplicate.
+_OUSTINGS = (RulingKind.ERASURE, RulingKind.CORRECTION)
+
+
+def draft_procedure(
+    writer: Writer,
+    text: object,
+    filing: Filing,
+    *,
+    kind: object = "procedure",
+    steps: object = (),
+    cues: object = (),
+    action: object = None,
+    replaces: object = None,
+    evidence: object = (),
+) -> ProcedureRow:
+    """A row that has no `seq` until it is stored."""
+    if action is None and kind == ProcedureKind.RULE:
+        action = Action.WARN
+    return ProcedureRow(
+        0,
+        new_id("p"),
+        require_text(text, "text"),
+        require_text(kind, "kind"),
+        tuple(require_text(step, "steps") for step in several(steps, "steps")),
+        texts(cues, "cues"),
+        optional_text(action, "action"),
+        None if replaces is None else id_of(replaces, "replaces"),
+        ids(evidence, "evidence"),
+        False,
+        *filing,
+        writer.head.revision,
+        writer.head.recorded_at,
+    )
+
+
+def learn(writer: Writer, row: ProcedureRow) -> Procedure:
+    require_shape(PROCEDURE, row)
+    if row.key is not None and (earlier := PROCEDURES.one(writer.db, "WHERE key = ?", row.key)):
+        if (*earlier[2:5], earlier.action) != (*row[2:5], row.action):
+            raise InputError(f"The key {row.key!r} was already used for a different procedure")
+        return present(writer, earlier)
+    require_episodes(writer, row.evidence, "evidence")
+    if row.replaces is not None:
+        older = require_procedure(writer, row.replaces)
+        # A line of versions has one head, so replacing an old version replaces the newest.
+        while (newer := successor(writer, older)) is not None:
+            older = newer
+        row = row._replace(replaces=older.id, cues=row.cues or older.cues)
+    row = row._replace(seq=writer.next_seq())
+    insert_procedures(writer, [row])
+    return present(writer, row)
+
+
+def insert_procedures(writer: Writer, rows: Sequence[ProcedureRow]) -> None:
+    PROCEDURES.insert(writer.db, rows)
+    cite(writer.db, [(cited, row.seq) for row in rows for cited in row.evidence])
+    index_texts(writer.db, rows)
+
+
+def find_procedure(snapshot: Snapshot, id: str) -> ProcedureRow | None:
+    row = PROCEDURES.one(snapshot.db, "WHERE id = ?", id)
+    return row if row and snapshot.access.clears(row.sensitivity) else None
+
+
+def require_procedure(snapshot: Snapshot, id: str) -> ProcedureRow:
+    if (row := find_procedure(snapshot, id)) is None:
+        raise NotFoundError(f"No procedure has the id {id!r:.60}")
+    return row
+
+
+def rule_on(writer: Writer, row: ProcedureRow, kind: RulingKind) -> Procedure:
+    if kind is RulingKind.APPROVAL and _ruled(writer, row, RulingKind.RETRACTION):
+        raise InputError(f"{row.id} was retracted, so it cannot be approved. Learn it anew.")
+    if not _ruled(writer, row, kind):
+        writer.rule(kind, [row])
+    return present(writer, row)
+
+
+def successor(snapshot: Snapshot, row: ProcedureRow) -> ProcedureRow | None:
+    """The version that took this one's place, even if that was replaced or retracted in turn."""
+    for newer in PROCEDURES.select(snapshot.db, "WHERE replaces = ? ORDER BY seq DESC", row.id):
+        withdrawn = _ruled(snapshot, newer, RulingKind.RETRACTION)
+        if not _is_held(snapshot, newer) and (not withdrawn or successor(snapshot, newer)):
+            return newer
+    return None
+
+
+def _is_held(snapshot: Snapshot, row: ProcedureRow) -> bool:
+    """A source cannot replace what one with more authority taught, unless it is approved."""
+    trust = snapshot.setup.trust
+    older = row.replaces and PROCEDURES.one(snapshot.db, "WHERE id = ?", row.replaces)
+    needed = max(trust.floor, trust.of(older.source) if older else 0)
+    return trust.of(row.source) < needed and not _ruled(snapshot, row, RulingKind.APPROVAL)
+
+
+def _ruled(snapshot: Snapshot, row: ProcedureRow, kind: RulingKind) -> bool:
+    return any(ruling.kind == kind for ruling in snapshot.ledger.rulings(row.id))
+
+
+def present(snapshot: Snapshot, row: ProcedureRow) -> Procedure:
+    newer, heat = successor(snapshot, row), heat_of(snapshot.db, [row.seq])[row.seq]
+    if _ruled(snapshot, row, RulingKind.RETRACTION):
+        status = Status.RETRACTED
+    elif newer is not None or any(_ruled(snapshot, row, kind) for kind in _OUSTINGS):
+        status = Status.SUPERSEDED
+    else:
+        status = Status.HELD if _is_held(snapshot, row) else Status.CURRENT
+    return Procedure(
+        row.id,
+        row.text,
+        ProcedureKind(row.kind),
+        row.steps,
+        row.cues,
+        Action(row.action) if row.action else None,
+        status,
+        row.replaces,
+        newer.id if newer else None,
+        row.evidence,
+        row.source,
+        heat.helped,
+        heat.hindered,
+        moment(row.recorded_at),
+        row.scope,
+        Sensitivity(row.sensitivity or Sensitivity.PERSONAL),
+        row.salience,
+        row.pinned,
+    )
+
+
+def listing(snapshot: Snapshot, kind: str | None, scope: str | None) -> Iterable[Procedure]:
+    for row in PROCEDURES.scan(snapshot.db):
+        wanted = kind in (None, row.kind) and (scope is None or row.scope in (None, scope))
+        if wanted and snapshot.access.clears(row.sensitivity):
+            yield present(snapshot, row)

@@ -1,0 +1,117 @@
+"""Questions about the beliefs at one instant."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from doxa.model.enums import Reason, Verdict
+from doxa.model.records import Check, Fact
+from doxa.model.terms import Term
+from doxa.model.time import Instant, parse_instant
+from doxa.reasoning.check import check
+from doxa.reasoning.listing import believed
+from doxa.reasoning.presenter import Presenter
+from doxa.reasoning.world import World
+from doxa.records.drafts import Statement
+from doxa.tenant.arguments import optional_text, require_flag
+from doxa.tenant.names import Asker, is_bare_text
+from doxa.tenant.snapshot import Access, Snapshot
+
+
+class Asked(NamedTuple):
+    pattern: tuple[object, object, object]
+    negated: bool
+    at: Instant | None
+    known_at: Instant | None
+    scope: str | None
+
+
+def ask(
+    pattern: tuple[object, object, object],
+    negated: object,
+    at: object,
+    known_at: object,
+    scope: object,
+) -> Asked:
+    instants = parse_instant(at, "at"), parse_instant(known_at, "known_at")
+    return Asked(
+        pattern, require_flag(negated, "negated"), *instants, optional_text(scope, "scope")
+    )
+
+
+def check_in(access: Access, layers: Sequence[Access], asked: Asked) -> Check:
+    """A shared layer decides what the tenant leaves open, or says with less authority."""
+    own = _check(access, asked)
+    for layer in () if own.reason is Reason.DISPUTED else layers:
+        shared = _check(layer, asked)
+        differs = shared.verdict not in (Verdict.UNKNOWN, own.verdict)
+        if differs and _authority(shared) > _authority(own):
+            return replace(shared, facts=[replace(f, layer=layer.tenant) for f in shared.facts])
+    return own
+
+
+def layers_veto(
+    access: Access, layers: Sequence[Access], triple: tuple[object, object, object], said: Statement
+) -> Check | None:
+    """The contradiction that a shared layer finds in a claim, if it is a layer that decides."""
+    if not layers:
+        return None
+    at = said.since[0] if said.since else said.said_at
+    if said.until and not said.since:
+        # It ended before it was said, or else it holds from then.
+        at = min(said.until[0] - 1, access.site.now() if at is None else at)
+    found = check_in(access, layers, Asked(triple, said.negated, at, None, None))
+    return found if found.veto and any(fact.layer for fact in found.facts) else None
+
+
+def _authority(check: Check) -> float:
+    """That of a verdict's weakest fact."""
+    if check.verdict is Verdict.UNKNOWN:
+        return -1
+    return min((fact.authority for fact in check.facts), default=1)
+
+
+def facts_in(access: Access, layers: Sequence[Access], asked: Asked) -> list[Fact]:
+    shared = (
+        replace(fact, layer=layer.tenant) for layer in layers for fact in _facts(layer, asked)
+    )
+    return [*_facts(access, asked), *shared]
+
+
+def _world(snapshot: Snapshot, asked: Asked) -> World:
+    instant = snapshot.now if asked.at is None else asked.at
+    return snapshot.world(instant, snapshot.visible(asked.scope), focus=instant + 1)
+
+
+def _check(access: Access, asked: Asked) -> Check:
+    with Snapshot(access, asked.known_at) as snapshot:
+        triple = Asker(snapshot).triple(*asked.pattern)
+        return check(Presenter(_world(snapshot, asked)), triple, asked.negated)
+
+
+def _facts(access: Access, asked: Asked) -> list[Fact]:
+    with Snapshot(access, asked.known_at) as snapshot:
+        return _matching(snapshot, _world(snapshot, asked), asked.pattern, asked.negated)
+
+
+def _matching(
+    snapshot: Snapshot, world: World, pattern: tuple[object, object, object], negated: bool
+) -> list[Fact]:
+    resolver, (subject, relation, value) = Asker(snapshot), pattern
+    holder = None if subject is None else resolver.subject(subject)
+    relations: list[Term | None] = [None if relation is None else resolver.relation(relation)]
+    if relation is None and is_bare_text(value):
+        # Bare text is a name on one relation, and a literal or a class on another.
+        relations = list(dict.fromkeys(each.relation for each in world.program.named))
+    steps = [
+        step
+        for each in relations
+        for filler in (
+            [None] if value is None else resolver.readings(value, each, relation is None)
+        )
+        for step in believed(world, holder, each, filler, negated)
+    ]
+    steps.sort(key=lambda step: step.claim is None)
+    return list(map(Presenter(world).of_step, steps))

@@ -1,0 +1,1 @@
+"""Consolidation: facts and lessons from episodes, digests, and fading."""

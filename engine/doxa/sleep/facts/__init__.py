@@ -1,0 +1,1 @@
+"""From episodes to claims, through the evidence gate."""

@@ -1,0 +1,117 @@
+"""The second half of the evidence gate: a vetted proposal meets the shapes and the checker."""
+
+from __future__ import annotations
+
+from doxa.model.consolidation import Proposed
+from doxa.model.enums import Outcome, Sensitivity, levels_up_to
+from doxa.model.errors import ContradictionError, InputError
+from doxa.model.extraction import Proposal
+from doxa.model.records import Admission
+from doxa.model.rows import MUTED, REDIGEST, ClaimRow, EpisodeRow
+from doxa.model.terms import IRI, Term
+from doxa.model.time import Instant
+from doxa.model.vocabulary import DOXA, OWL, RDFS
+from doxa.records.drafts import Drafts, Statement, statement
+from doxa.records.remember import remember
+from doxa.sleep.echoes import is_echo
+from doxa.sleep.facts.endings import fitted_to_record
+from doxa.sleep.facts.names import Names
+from doxa.sleep.facts.vetting import Vetted
+from doxa.sleep.progress import mark
+from doxa.sleep.tally import Tally
+from doxa.storage.tables import EPISODES, MARKS, citing
+from doxa.tenant.arguments import Filing
+from doxa.tenant.writer import Writer
+from doxa.text.speakers import is_machine
+
+_MOST_OUTDATED = 50
+
+
+class EvidenceGate:
+    def __init__(self, writer: Writer, tally: Tally) -> None:
+        self._writer, self._tally = writer, tally
+        self._names = Names(writer)
+
+    def admit(self, row: EpisodeRow, vetted: Vetted) -> None:
+        proposal, objection = vetted
+        if objection is None:
+            try:
+                with self._writer.attempt():
+                    admission = self._admission(row, proposal)
+            except (InputError, ContradictionError) as error:
+                objection = str(error)
+            else:
+                self._account_for(row, proposal, admission)
+                return
+        self._tally.refused.append(Proposed(row.id, proposal, objection))
+
+    def _admission(self, row: EpisodeRow, proposal: Proposal) -> Admission:
+        writer, drafts = self._writer, Drafts(self._writer)
+        # Each claim is judged against all before it, those of this transaction included.
+        writer.next_revision()
+        relation = drafts.resolver.relation(proposal.relation)
+        if relation.startswith((OWL, RDFS, DOXA)):
+            raise InputError("an extractor states facts, and neither aliases nor axioms")
+        subject = self._names.subject_in_full(proposal.subject, row.text)
+        value = self._names.value_in_full(subject, relation, proposal.value)
+        said = self._statement(row, relation, proposal)
+        draft = drafts.draft(subject, IRI(relation), value, said)
+        self._require_news(row, draft)
+        self._names.note_new(drafts.resolver.fresh.values())
+        said = fitted_to_record(writer, draft, said, row.at)
+        return remember(writer, (subject, IRI(relation), value), said)
+
+    def _require_news(self, row: EpisodeRow, draft: ClaimRow) -> None:
+        writer, muted = self._writer, "WHERE kind = ? AND seq = ? AND detail = ?"
+        if MARKS.one(writer.db, muted, MUTED, row.seq, draft.relation):
+            raise InputError("what this episode says of that relation was forgotten")
+        if _gist(draft) in map(_gist, writer.ledger.select(citing([row.id]), row.id)):
+            raise InputError("a claim that says this already cites the episode")
+        if is_echo(writer, row, draft):
+            raise InputError("it repeats what memory gave out, and an echo is not evidence")
+
+    def _statement(self, row: EpisodeRow, relation: Term, proposal: Proposal) -> Statement:
+        filing = Filing(
+            _source(row), row.scope, self._level(row, relation), row.salience, row.pinned
+        )
+        said = statement(filing, proposal.negated, proposal.since, proposal.until, None)
+        return said._replace(said_at=self._said_at(row), evidence=(row.id,), quote=proposal.quote)
+
+    def _level(self, row: EpisodeRow, relation: Term) -> str | None:
+        """A claim is kept as closely as its episode, or as its relation if that is closer."""
+        default = self._writer.setup.schema.traits(relation).sensitivity
+        level = Sensitivity(row.sensitivity or default)
+        return None if level in levels_up_to(default) else level.value
+
+    def _said_at(self, row: EpisodeRow) -> Instant:
+        """Turns that share one timestamp were still said one after another."""
+        first_of_them = "SELECT min(seq) FROM episodes WHERE at = ?"
+        (first,) = self._writer.db.execute(first_of_them, (row.at,)).fetchone()
+        return max(row.at, min(row.at + row.seq - int(first), self._writer.now))
+
+    def _account_for(self, row: EpisodeRow, proposal: Proposal, admission: Admission) -> None:
+        outcome, fact, tally = admission.outcome, admission.fact, self._tally
+        if outcome in (Outcome.HELD, Outcome.DISPUTED):
+            why = self._why_held(admission)
+            tally.held.append(Proposed(row.id, proposal, why, outcome, fact))
+            return
+        tally.accepted.append(Proposed(row.id, proposal, outcome.value, outcome, fact))
+        tally.aliases.extend(self._names.propose_aliases(admission.claim))
+        over = (fact,) if outcome is Outcome.ENDED else admission.superseded
+        outdated = [id for each in over for id in each.evidence[-_MOST_OUTDATED:]]
+        mark(self._writer, REDIGEST, EPISODES.among(self._writer.db, "id", outdated))
+
+    def _why_held(self, admission: Admission) -> str:
+        trust = self._writer.setup.trust
+        if trust.of(admission.claim.source) < trust.floor:
+            return "its source is under the trust floor"
+        return admission.check.explanation
+
+
+def _source(row: EpisodeRow) -> str:
+    """`observe` takes the user as the source by default, even of the assistant's turn."""
+    return "agent" if row.source == "user" and is_machine(row.speaker, row.source) else row.source
+
+
+def _gist(claim: ClaimRow) -> tuple[object, ...]:
+    return claim.subject, claim.relation, claim.value, claim.negated, claim.until is None

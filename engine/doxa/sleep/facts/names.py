@@ -1,0 +1,143 @@
+"""Names in conversation: short forms of those on record, and near misses that may be the same."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+
+from doxa.model.errors import ContradictionError, InputError
+from doxa.model.literals import PythonValue
+from doxa.model.policy import SLEEP
+from doxa.model.records import Claim, Fact
+from doxa.model.rows import NameRow
+from doxa.model.terms import Term, name_key
+from doxa.model.vocabulary import DOXA, SAME_AS
+from doxa.records.drafts import Statement
+from doxa.records.remember import alias
+from doxa.storage.tables import NAMES
+from doxa.tenant.arguments import Filing
+from doxa.tenant.names import Resolver, is_bare_text
+from doxa.tenant.writer import Writer
+
+_ALIKE = 0.87
+_NEIGHBOURS = 20
+_MOST_LONGER = 200
+_SHORTEST = 4
+_SHARED_START = 2
+_LAST_CHARACTER = "\U0010ffff"
+
+
+class Names:
+    def __init__(self, writer: Writer) -> None:
+        self._writer = writer
+        self._new: list[NameRow] = []
+
+    def subject_in_full(self, name: str, text: str) -> str:
+        """A person's or a thing's whole name, if just one that the owner is tied to starts so."""
+        if name == self._writer.access.owner:
+            # A tenant is often a name in lower case, which its owner spells better.
+            return name.title() if name.islower() and _mentions(text, name.title()) else name
+        longer = self._longer(name)
+        if not longer or (owner := self._named(self._writer.access.owner)) is None:
+            return name
+        claims, relations = self._writer.ledger.claims, self._writer.setup.program.claimed
+        tied = [row for row in longer if any(claims(r, owner.iri, row.iri, 1) for r in relations)]
+        return _only(name, tied)
+
+    def value_in_full(self, subject: str, relation: Term, value: PythonValue) -> PythonValue:
+        """The context of a value is what its subject has had for the same relation."""
+        if not is_bare_text(value) or self._writer.setup.schema.traits(relation).takes_literals:
+            return value
+        longer = self._longer(str(value))
+        if not longer or (holder := self._named(subject)) is None:
+            return value
+        claims = self._writer.ledger.claims
+        held = [row for row in longer if claims(relation, holder.iri, row.iri, 1)]
+        return _only(str(value), held)
+
+    def note_new(self, names: Iterable[NameRow]) -> None:
+        """The names that the next claim brings."""
+        self._new = list(names)
+
+    def propose_aliases(self, claim: Claim) -> list[Fact]:
+        """Each is stored as a claim that is too weak to be believed, so it waits in `pending`."""
+        said = Statement(
+            Filing(SLEEP, claim.scope, claim.sensitivity), evidence=tuple(claim.evidence)
+        )
+        pairs = [*self._given_names(claim), *self._near_misses()]
+        proposed = (self._propose(*pair, said) for pair in pairs if not self._on_record(*pair))
+        return [fact for fact in proposed if fact is not None]
+
+    def _given_names(self, claim: Claim) -> Iterator[tuple[str, str]]:
+        """To say "I'm Noor" does not prove that every Noor is the speaker."""
+        relation, name = Resolver(self._writer).relation(claim.relation), str(claim.value)
+        names = self._writer.setup.schema.graph.flag(relation, DOXA + "namesSubject")
+        if names and not claim.negated and name_key(name) != name_key(claim.subject):
+            yield claim.subject, name
+
+    def _near_misses(self) -> Iterator[tuple[str, str]]:
+        for new in (each for each in self._new if len(each.key) >= _SHORTEST):
+            yield from ((new.label, old.label) for old in self._around(new.key) if _near(new, old))
+
+    def _propose(self, name: str, other: str, said: Statement) -> Fact | None:
+        try:
+            with self._writer.attempt():
+                return alias(self._writer, name, other, said).fact
+        except (ContradictionError, InputError):
+            return None  # the ontology or a shape says that they are two things
+
+    def _on_record(self, name: str, other: str) -> bool:
+        """Whether the two were proposed before, whatever was decided."""
+        one, two, claims = self._named(name), self._named(other), self._writer.ledger.claims
+        if one is None or two is None:
+            return False
+        return bool(claims(SAME_AS, one.iri, two.iri) or claims(SAME_AS, two.iri, one.iri))
+
+    def _named(self, name: str) -> NameRow | None:
+        return NAMES.one(self._writer.db, "WHERE key = ?", name_key(name))
+
+    def _longer(self, name: str) -> list[NameRow]:
+        if self._named(name) is not None:
+            return []
+        start = name_key(name) + " "
+        found = self._between(start, start + _LAST_CHARACTER, f"LIMIT {_MOST_LONGER}")
+        return list(filter(_is_proper, found))
+
+    def _around(self, key: str) -> list[NameRow]:
+        """The nearest in alphabetical order, so that the cost does not grow with the store."""
+        start = key[:_SHARED_START]
+        before = self._between(start, key, f"DESC LIMIT {_NEIGHBOURS}")
+        return before + self._between(key, start + _LAST_CHARACTER, f"LIMIT {_NEIGHBOURS}")
+
+    def _between(self, low: str, high: str, order: str) -> list[NameRow]:
+        clauses = f"WHERE key > ? AND key < ? ORDER BY key {order}"
+        return NAMES.select(self._writer.db, clauses, low, high)
+
+
+def _mentions(text: str, name: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) is not None
+
+
+def _only(name: str, candidates: list[NameRow]) -> str:
+    if len(candidates) > 1:
+        raise InputError(f"{name!r} could be any of {len(candidates)} names on record")
+    return candidates[0].label if candidates else name
+
+
+def _is_proper(row: NameRow) -> bool:
+    parts = row.label.split()
+    return not (parts[0][0].islower() or parts[-1][0].islower())
+
+
+def _near(one: NameRow, other: NameRow) -> bool:
+    """Names that differ in a number, such as two lockers, are never near."""
+    if re.findall(r"\d+", one.key) != re.findall(r"\d+", other.key):
+        return False
+    short, long = sorted((one, other), key=lambda row: len(row.key))
+    if long.key.startswith(short.key + " "):
+        return _is_proper(short) and _is_proper(long)
+    matcher = SequenceMatcher(None, one.key, other.key)
+    # Each estimate is an upper bound on the next, and quicker.
+    estimates = matcher.real_quick_ratio, matcher.quick_ratio, matcher.ratio
+    return all(estimate() >= _ALIKE for estimate in estimates)

@@ -1,0 +1,141 @@
+"""Graduated forgetting, and the limits on how long records are kept."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from typing import Any
+
+from doxa.erasure.plan import ErasurePlan, Record
+from doxa.model.enums import MemoryType, Sensitivity
+from doxa.model.errors import InputError
+from doxa.model.literals import duration_of
+from doxa.model.policy import Retention
+from doxa.model.rows import ClaimRow, EpisodeRow, HeatRow, ProcedureRow
+from doxa.model.terms import Term
+from doxa.model.time import microseconds
+from doxa.model.vocabulary import DOXA
+from doxa.records.activity import heat_of, update_heat
+from doxa.records.lookup import rows_of
+from doxa.sleep.tally import Tally
+from doxa.storage.tables import DIGESTS, EPISODES, PROCEDURES, WORKING, Table, marks
+from doxa.tenant.names import Resolver
+from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.writer import Writer
+
+_SALIENT = 0.7
+_TABLES: tuple[tuple[MemoryType, Table[Any]], ...] = (
+    (MemoryType.EPISODE, EPISODES),
+    (MemoryType.EPISODE, DIGESTS),
+    (MemoryType.PROCEDURE, PROCEDURES),
+)
+# Which records are due for each step. The database decides, since most wait for months.
+_HEAT = "EXISTS (SELECT 1 FROM heat WHERE heat.seq = record.seq AND {})"
+_UNUSED = "NOT " + _HEAT.format("(demoted_at IS NOT NULL OR last_used > ?)")
+_LONG_DEMOTED = _HEAT.format("quarantined_at IS NULL AND demoted_at <= ?")
+_LONG_QUARANTINED = _HEAT.format("demoted_at IS NOT NULL AND quarantined_at <= ?")
+
+_Perishable = EpisodeRow | ProcedureRow
+
+
+def fade(writer: Writer, tally: Tally) -> None:
+    """Moves each unused record one step, so that none is erased without a time in quarantine."""
+    policy, now = writer.access.site.policy, writer.now
+    unused_since = now - microseconds(policy.demote_after)
+    demoted_by = now - microseconds(policy.quarantine_after)
+    unused = _perishable(writer, unused_since, _UNUSED, unused_since)
+    lingering = _perishable(writer, unused_since, _LONG_DEMOTED, demoted_by)
+    # A quarantine from before its last use does not count toward a new one.
+    _move(writer, unused, lambda heat: heat._replace(demoted_at=now, quarantined_at=None))
+    _move(writer, lingering, lambda heat: heat._replace(quarantined_at=now))
+    tally.demoted.extend(row.id for row in unused)
+    tally.quarantined.extend(row.id for row in lingering)
+
+
+def _move(writer: Writer, rows: list[_Perishable], step: Callable[[HeatRow], HeatRow]) -> None:
+    if rows:
+        update_heat(writer.db, (row.seq for row in rows), step)
+        writer.logged += (row.id for row in rows)
+        writer.changed = True
+
+
+def reinstate(writer: Writer, id: str) -> None:
+    seqs = [row.seq for row in rows_of(writer, id)]
+    heats = heat_of(writer.db, seqs).values()
+    if all(heat.demoted_at is None and heat.quarantined_at is None for heat in heats):
+        raise InputError(f"{id} is neither demoted nor in quarantine")
+    update_heat(
+        writer.db,
+        seqs,
+        lambda h: h._replace(last_used=writer.now, demoted_at=None, quarantined_at=None),
+    )
+    writer.changed = True
+    writer.logged.append(id)
+
+
+def plan_expiry(snapshot: Snapshot, plan: ErasurePlan) -> None:
+    """A fact outlives an episode that expires: it has its own limit."""
+    policy = snapshot.access.site.policy
+    served = snapshot.now - microseconds(policy.quarantine_for)
+    plan.add_records(_perishable(snapshot, served, _LONG_QUARANTINED, served), keep_facts=True)
+    past = list(_past_their_limit(snapshot))
+    plan.add_records([row for row in past if not isinstance(row, ClaimRow)], keep_facts=True)
+    plan.add_facts(list({row.seq: row for row in past if isinstance(row, ClaimRow)}.values()))
+
+
+def drop_expired_state(writer: Writer) -> None:
+    writer.db.execute(f"DELETE FROM {WORKING.name} WHERE expires_at <= ?", (writer.now,))
+
+
+def _perishable(snapshot: Snapshot, before: int, due: str, by: int) -> list[_Perishable]:
+    """Not what is pinned, salient or a rule, nor an episode that a fact or a procedure rests on."""
+    if not (sources := list(snapshot.access.site.policy.perishable)):
+        return []
+    old = (
+        f"AS record WHERE source IN ({marks(sources)}) AND recorded_at <= ? AND {due} "
+        f"AND pinned = 0 AND coalesce(salience, 0) < {_SALIENT} AND "
+    )
+    uncited = (
+        "NOT EXISTS (SELECT 1 FROM citations WHERE cited = record.id "
+        "AND NOT EXISTS (SELECT 1 FROM digests WHERE seq = citing))"
+    )
+    return [
+        *EPISODES.select(snapshot.db, old + uncited, *sources, before, by),
+        *PROCEDURES.select(snapshot.db, old + "action IS NULL", *sources, before, by),
+    ]
+
+
+def _past_their_limit(snapshot: Snapshot) -> Iterator[Record]:
+    graph = snapshot.setup.schema.graph
+    for relation, span in graph.pairs(DOXA + "keepFor"):
+        if limit := duration_of(span):
+            yield from _old_claims(snapshot, limit, relation, None)
+    for rule in snapshot.access.site.policy.retention:
+        if rule.type in (None, MemoryType.FACT):
+            named = None if rule.relation is None else Resolver(snapshot).relation(rule.relation)
+            yield from _old_claims(snapshot, rule.keep_for, named, rule.sensitivity)
+        if rule.relation is None:
+            yield from _old_texts(snapshot, rule)
+
+
+def _old_texts(snapshot: Snapshot, rule: Retention) -> Iterator[Record]:
+    clauses = "WHERE recorded_at <= ?"
+    given: list[object] = [snapshot.now - microseconds(rule.keep_for)]
+    if rule.sensitivity is not None:
+        clauses += " AND coalesce(sensitivity, ?) = ?"
+        given += (Sensitivity.PERSONAL.value, str(rule.sensitivity))
+    for kind, table in _TABLES:
+        if rule.type in (None, kind):
+            yield from table.select(snapshot.db, clauses, *given)
+
+
+def _old_claims(
+    snapshot: Snapshot, limit: timedelta, relation: Term | None, level: str | None
+) -> Iterator[ClaimRow]:
+    traits, cutoff = snapshot.setup.schema.traits, snapshot.now - microseconds(limit)
+    for each in [relation] if relation else sorted(snapshot.setup.program.claimed):
+        clauses, given = "WHERE relation = ? AND recorded_at <= ?", [each, cutoff]
+        if level is not None:
+            clauses += " AND coalesce(sensitivity, ?) = ?"
+            given += (traits(each).sensitivity.value, str(level))
+        yield from snapshot.ledger.select(clauses, *given)

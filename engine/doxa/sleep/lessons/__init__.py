@@ -1,0 +1,1 @@
+"""From episodes and their outcomes to procedures."""

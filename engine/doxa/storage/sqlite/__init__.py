@@ -1,0 +1,1 @@
+"""A folder with one SQLite file for each tenant."""

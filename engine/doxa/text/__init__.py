@@ -1,0 +1,1 @@
+"""English as doxa reads it: words, sentences and dates."""

@@ -1,0 +1,224 @@
+"""Reads an export: whole into an empty tenant, or as ordinary data into any other."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from typing import Any, get_args, get_type_hints
+
+from doxa.ingest.intake import Intake
+from doxa.ingest.rdf.files import RdfFile
+from doxa.model import forms
+from doxa.model.enums import RulingKind
+from doxa.model.errors import FormatError, InputError, LoadError
+from doxa.model.reports import LoadReport
+from doxa.model.rows import APPROVED, SLEEP_CURSORS, ClaimRow, DocumentRow
+from doxa.model.terms import IRI, Term, Triple, new_id
+from doxa.model.time import Precision
+from doxa.model.vocabulary import TYPE
+from doxa.ontology.documents import Document
+from doxa.ontology.record_shapes import violations
+from doxa.records.digests import insert_digests
+from doxa.records.drafts import Drafts, Statement
+from doxa.records.episodes import insert_episodes, store_episodes
+from doxa.records.procedures import insert_procedures
+from doxa.storage import tables
+from doxa.storage.tables import batched, put_setting
+from doxa.tenant.writer import Writer, usages_of
+from doxa.transfer.export import BESIDE_RECORDS, FORMAT, PREFIX_MAP, RECORDS, VERSION
+
+_RECORDS = (forms.CLAIM, forms.EPISODE, forms.PROCEDURE, forms.DIGEST)
+_SHAPED = (*_RECORDS, forms.NAME, forms.RATING, forms.RULING)
+_BOOKKEEPING = (forms.CHANGE, forms.DOCUMENT, forms.LOAD, forms.PROGRESS, *BESIDE_RECORDS)
+_FORMS = {form.cls: form for form in (*_SHAPED, *_BOOKKEEPING)}
+
+
+def restore(writer: Writer, file: RdfFile) -> LoadReport:
+    rows, db = _read(file), writer.db
+    if not rows[forms.CHANGE]:
+        return LoadReport(0, restored=True)
+    _require_order(rows, file)
+    for name in ("changes", "documents"):
+        db.execute(f"DELETE FROM {name}")
+    token = new_id("")
+    changes = [row._replace(setup=f"{token}{row.revision}") for row in rows[forms.CHANGE]]
+    tables.CHANGES.insert(db, changes)
+    tables.DOCUMENTS.insert(db, rows[forms.DOCUMENT])
+    tables.TRUST.insert(db, rows[forms.RATING])
+    tables.LOADS.insert(db, rows[forms.LOAD])
+    tables.NAMES.insert(db, rows[forms.NAME])
+    tables.RULINGS.insert(db, rows[forms.RULING])
+    insert_episodes(writer, rows[forms.EPISODE])
+    insert_procedures(writer, rows[forms.PROCEDURE])
+    insert_digests(db, rows[forms.DIGEST])
+    writer.insert_claims(rows[forms.CLAIM])
+    for form, table in BESIDE_RECORDS.items():
+        table.insert_new(db, rows[form])
+    for row in rows[forms.PROGRESS]:
+        if row.name in SLEEP_CURSORS and row.value.isdecimal():
+            put_setting(db, row.name, row.value)
+    approved = {row.claim for row in rows[forms.RULING] if row.kind == RulingKind.APPROVAL}
+    usages = {usage for claim in rows[forms.CLAIM] for usage in usages_of(claim)}
+    usages |= {
+        usages_of(c)[0]._replace(manner=APPROVED) for c in rows[forms.CLAIM] if c.id in approved
+    }
+    tables.SIGNATURE.insert(db, usages)
+    writer.resume_after(changes[-1])
+    claims, episodes, procedures = (len(rows[form]) for form in _RECORDS[:3])
+    return LoadReport(claims + episodes + procedures, episodes, procedures, restored=True)
+
+
+def merge(intake: Intake, file: RdfFile) -> None:
+    """Its records are said anew. Its trust, approvals and ontologies count for nothing."""
+    rows, writer = _read(file), intake.writer
+    intake.warn(
+        "this export was loaded as ordinary data, without its trust, approvals and ontologies. "
+        "To restore it whole, load it into an empty tenant and give no source."
+    )
+    ids = _merge_episodes(intake, rows[forms.EPISODE])
+    _merge_procedures(intake, rows, ids)
+    names = {row.iri: row.label for row in rows[forms.NAME]}
+    withdrawn = (RulingKind.RETRACTION, RulingKind.CORRECTION, RulingKind.ERASURE)
+    ruled_out = {row.claim for row in rows[forms.RULING] if row.kind in withdrawn}
+
+    def draft(drafts: Drafts, row: ClaimRow) -> ClaimRow:
+        filing = intake.filing._replace(
+            source=intake.source_for(row.source),
+            scope=intake.filing.scope or row.scope,
+            sensitivity=intake.sensitivity_for(row.sensitivity),
+            salience=row.salience,
+            pinned=row.pinned,
+        )
+        said = Statement(
+            filing,
+            row.negated,
+            (row.start, Precision(row.since_precision)) if row.since_precision else None,
+            None if row.until is None else (row.until, Precision(row.until_precision or "instant")),
+            min(row.said_at, writer.now),
+            tuple(ids[id] for id in row.evidence if id in ids),
+            quote=row.quote,
+        )
+        relation = drafts.resolver.relation(IRI(row.relation))
+        subject, value = (
+            drafts.resolver.entity(names[term], "a name") if term in names else term
+            for term in (row.subject, row.value)
+        )
+        if row.spelling is not None:
+            value = drafts.resolver.value(row.spelling, relation)
+        return drafts.of_terms((subject, relation, value), said, row.spelling)
+
+    kept = (row for row in rows[forms.CLAIM] if row.id not in ruled_out)
+    intake.admit((file.path, file.digest), kept, draft, lambda row: (f"{row.id}: ", None))
+
+
+def _merge_episodes(intake: Intake, rows: list[Any]) -> dict[str, str]:
+    """The id that each episode has here. One that is here already is not stored twice."""
+    writer = intake.writer
+    ids: dict[str, str] = {}
+    for row in rows:
+        key = f"export:{row.id}"
+        known = tables.EPISODES.one(writer.db, "WHERE id = ? OR key = ?", row.id, key)
+        if known is None:
+            causes = tuple(ids[id] for id in row.caused_by if id in ids)
+            (known,) = store_episodes(writer, [_said_anew(intake, row)._replace(caused_by=causes)])
+            intake.count(stored=1, episodes=1)
+        ids[row.id] = known.id
+    return ids
+
+
+def _merge_procedures(
+    intake: Intake, rows: dict[forms.Form, list[Any]], ids: dict[str, str]
+) -> None:
+    """Only the versions in force are taken."""
+    writer, listed = intake.writer, rows[forms.PROCEDURE]
+    over = {row.replaces for row in listed}
+    over |= {row.claim for row in rows[forms.RULING] if row.kind != RulingKind.APPROVAL}
+    for row in (each for each in listed if each.id not in over):
+        key = f"export:{row.id}"
+        if not tables.PROCEDURES.one(writer.db, "WHERE id = ? OR key = ?", row.id, key):
+            anew = _said_anew(intake, row)._replace(
+                replaces=None, evidence=tuple(ids[id] for id in row.evidence if id in ids)
+            )
+            insert_procedures(writer, [anew._replace(seq=writer.next_seq())])
+            intake.count(stored=1, procedures=1)
+
+
+def _said_anew(intake: Intake, row: Any) -> Any:
+    head = intake.writer.head
+    return row._replace(
+        id=new_id(row.id[0]),
+        key=f"export:{row.id}",
+        source=intake.source_for(row.source),
+        scope=intake.filing.scope or row.scope,
+        sensitivity=intake.sensitivity_for(row.sensitivity),
+        revision=head.revision,
+        recorded_at=head.recorded_at,
+    )
+
+
+def _read(file: RdfFile) -> dict[forms.Form, list[Any]]:
+    file.keep_labels = True
+    about: dict[Term, dict[Term, list[Term]]] = defaultdict(lambda: defaultdict(list))
+    graphs: dict[Term, list[Triple]] = defaultdict(list)
+    for subject, relation, value, graph in file.quads():
+        if graph == RECORDS:
+            about[subject][relation].append(value)
+        elif graph is not None:
+            graphs[graph].append((subject, relation, value))
+    rows: dict[forms.Form, list[Any]] = {form: [] for form in _FORMS.values()}
+    try:
+        if not about[RECORDS][FORMAT]:
+            raise InputError("its end is missing")
+        if (version := forms.COUNT.read(about[RECORDS][FORMAT]) or 0) > VERSION:
+            raise FormatError(
+                f"{file.path.name} is an export of format {version}, which is newer than this "
+                f"release of doxa knows (format {VERSION}). Upgrade doxa to load it."
+            )
+        for node, said in about.items():
+            for form in filter(None, map(_FORMS.get, said[TYPE])):
+                row = form.parse(node, said)
+                if isinstance(row, DocumentRow):
+                    row = _with_content(row, graphs[node], said[PREFIX_MAP])
+                rows[form].append(row)
+        for form, parsed in rows.items():
+            _require_sound(form, parsed)
+    except InputError as error:
+        raise LoadError(f"{file.path.name} is a damaged export: {error}") from error
+    return rows
+
+
+def _with_content(row: DocumentRow, triples: list[Triple], prefixes: list[Term]) -> DocumentRow:
+    try:
+        declared = {str(k): str(v) for k, v in json.loads(forms.TEXT.read(prefixes)).items()}
+    except (AttributeError, TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"the prefixes of {row.name} cannot be read") from error
+    document = Document(row.name, row.kind, triples, declared)
+    return row._replace(digest=document.digest, content=document.content)
+
+
+def _require_sound(form: forms.Form, rows: list[Any]) -> None:
+    hints = get_type_hints(form.row)
+    for name in (name for name, kind in hints.items() if type(None) not in get_args(kind)):
+        if any(getattr(row, name) is None for row in rows):
+            raise InputError(f"a {form.row.__name__.removesuffix('Row').lower()} has no {name}")
+    for batch in batched(rows) if form in _SHAPED else ():
+        for found in violations(form, batch).values():
+            raise InputError(str(found[0]))
+    rows.sort(key=lambda row: row[0])
+
+
+def _require_order(rows: dict[forms.Form, list[Any]], file: RdfFile) -> None:
+    """Ids, keys and numbers must be unique, and nothing may be newer than the last change."""
+    last = rows[forms.CHANGE][-1]
+    records = [row for form in _RECORDS for row in rows[form]]
+    columns = [
+        [row.seq for row in records],
+        [row.revision for row in rows[forms.CHANGE]],
+        [row.key for row in rows[forms.NAME]],
+        *([r.key for r in rows[form] if r.key] for form in _RECORDS[:3]),
+    ]
+    late = any(not 0 < row.seq <= last.last_seq or row.revision > last.revision for row in records)
+    if late or any(len(set(values)) < len(values) for values in columns):
+        raise LoadError(
+            f"{file.path.name} is a damaged export: its records repeat or are out of order"
+        )

@@ -1,0 +1,160 @@
+"""Writes a whole tenant as RDF: its beliefs in the default graph, and its records beside them."""
+
+from __future__ import annotations
+
+import json
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from doxa.ingest.rdf.files import SYNTAXES, Quad
+from doxa.ingest.rdf.parts import EXPORT
+from doxa.model import forms
+from doxa.model.errors import InputError, StorageError
+from doxa.model.literals import from_python, literal
+from doxa.model.reports import ExportReport
+from doxa.model.rows import SLEEP_CURSORS, SettingRow
+from doxa.model.terms import Literal, Term, is_blank
+from doxa.model.vocabulary import DOXA, ENTITY, GRAPH, PREFIXES, RECORD, STRING, TYPE
+from doxa.ontology.documents import Document
+from doxa.sparql.graphs import default_graph
+from doxa.storage import tables
+from doxa.tenant.snapshot import Snapshot
+
+VERSION = 1
+"""Apart from the store's, as most migrations leave an export as it is."""
+
+RECORDS = GRAPH + "records"
+FORMAT = DOXA + "format"
+PREFIX_MAP = DOXA + "prefixes"
+
+BESIDE_RECORDS: dict[forms.Form, tables.Table[Any]] = {
+    forms.HEAT: tables.HEAT,
+    forms.CUE: tables.CUES,
+    forms.LINK: tables.LINKS,
+    forms.MARK: tables.MARKS,
+    forms.CLOSED_SCOPE: tables.CLOSED_SCOPES,
+}
+
+_BY_SUFFIX = {".trig": "trig", ".nq": "nquads", ".nquads": "nquads", ".jsonld": "jsonld"}
+
+
+def export(snapshot: Snapshot, path: Path, syntax: str | None) -> ExportReport:
+    syntax = syntax or (_BY_SUFFIX | {".json": "jsonld"}).get(path.suffix.lower())
+    if syntax not in _BY_SUFFIX.values():
+        raise InputError(
+            f"An export has named graphs, so it must be TriG, N-Quads or JSON-LD. Name the file "
+            f".trig, .nq or .jsonld, not {path.name!r}, or pass format=."
+        )
+    if snapshot.access.site.backend.owns(path):
+        raise InputError(f"{path} is part of the live store, and cannot be written over")
+    contents = _Contents(snapshot)
+    _write(path, str(syntax), contents.quads())
+    return ExportReport(contents.records, contents.withheld)
+
+
+class _Contents:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._hidden: set[str] = set()
+        self._hidden_seqs: set[int] = set()
+        self.records = 0
+
+    @property
+    def withheld(self) -> int:
+        return len(self._hidden)
+
+    def quads(self) -> Iterator[Quad]:
+        snapshot = self._snapshot
+        yield RECORDS, TYPE, EXPORT, RECORDS
+        for form, rows in self._rows():
+            for number, row in enumerate(rows):
+                node = form.node(row) or f"{RECORD}{form.cls[len(DOXA) :].lower()}-{number}"
+                yield from ((*triple, RECORDS) for triple in form.triples(node, row, whole=True))
+                if form is forms.DOCUMENT:
+                    document = Document.decode(row.name, row.kind, row.content)
+                    yield node, PREFIX_MAP, literal(json.dumps(document.prefixes)), RECORDS
+                    yield from ((*triple, node) for triple in document.triples)
+        # After the records, so that a file which was cut short lacks it.
+        yield RECORDS, FORMAT, from_python(VERSION), RECORDS
+        for triple in default_graph(snapshot, snapshot.now, snapshot.visible()):
+            yield *triple, None
+
+    def _rows(self) -> Iterator[tuple[forms.Form, Iterable[Any]]]:
+        db, named = self._snapshot.db, set[Term]()
+        yield forms.CHANGE, tables.CHANGES.scan(db, -1)
+        yield forms.DOCUMENT, tables.DOCUMENTS.select(db, "ORDER BY added, name")
+        yield forms.RATING, tables.TRUST.select(db, "ORDER BY revision")
+        yield forms.LOAD, tables.LOADS.select(db, "ORDER BY revision, name")
+        yield forms.EPISODE, self._cleared(tables.EPISODES.scan(db), "caused_by")
+        yield forms.PROCEDURE, self._cleared(tables.PROCEDURES.scan(db), "evidence")
+        yield forms.DIGEST, self._cleared(tables.DIGESTS.scan(db), "evidence")
+        yield forms.CLAIM, self._claims(named)
+        for form, table in BESIDE_RECORDS.items():
+            beside = sorted(table.select(db), key=repr)
+            yield (
+                form,
+                (row for row in beside if getattr(row, "seq", None) not in self._hidden_seqs),
+            )
+        cursors = (SettingRow(name, tables.setting(db, name) or "0") for name in SLEEP_CURSORS)
+        yield forms.PROGRESS, cursors
+        rulings = tables.RULINGS.select(db, "ORDER BY revision, claim, start NULLS FIRST")
+        yield forms.RULING, (each for each in rulings if each.claim not in self._hidden)
+        yield forms.NAME, (row for row in tables.NAMES.scan(db, "") if row.iri in named)
+
+    def _cleared(self, rows: Iterable[Any], links: str) -> Iterator[Any]:
+        for row in rows:
+            if self._snapshot.access.clears(row.sensitivity):
+                yield self._counted(row, links)
+            else:
+                self._hide(row)
+
+    def _claims(self, named: set[Term]) -> Iterator[Any]:
+        visible = self._snapshot.visible()
+        for claim in (claim for page in self._snapshot.ledger.pages() for claim in page):
+            if visible(claim):
+                named.update(term for term in claim[2:5] if term.startswith(ENTITY))
+                yield self._counted(claim, "evidence")
+            else:
+                self._hide(claim)
+
+    def _hide(self, row: Any) -> None:
+        self._hidden.add(row.id)
+        self._hidden_seqs.add(row.seq)
+
+    def _counted(self, row: Any, links: str) -> Any:
+        self.records += 1
+        kept = tuple(id for id in getattr(row, links) if id not in self._hidden)
+        return row._replace(**{links: kept})
+
+
+def _write(path: Path, syntax: str, quads: Iterable[Quad]) -> None:
+    """The file appears whole or not at all, and only its owner can read it."""
+    import pyoxigraph as ox
+
+    def node(term: Term | None) -> Any:
+        if term is None:
+            return ox.DefaultGraph()
+        if not isinstance(term, Literal):
+            return ox.BlankNode(term[2:]) if is_blank(term) else ox.NamedNode(term)
+        if term.datatype[0] == "@":
+            return ox.Literal(term.lexical, language=term.datatype[1:])
+        datatype = None if term.datatype == STRING else ox.NamedNode(term.datatype)
+        return ox.Literal(term.lexical, datatype=datatype)
+
+    prefixes = {**PREFIXES, "entity": ENTITY, "record": RECORD} if syntax == "trig" else None
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".doxa-") as folder:
+            draft = Path(folder) / "export"
+            draft.touch(0o600)
+            with draft.open("wb") as stream:
+                statements = (ox.Quad(*map(node, quad)) for quad in quads)
+                format = getattr(ox.RdfFormat, SYNTAXES[syntax])
+                ox.serialize(statements, stream, format, prefixes=prefixes)
+                stream.flush()
+                os.fsync(stream.fileno())
+            draft.replace(path)
+    except OSError as error:
+        raise StorageError(f"{path} cannot be written: {error.strerror or error}") from error
