@@ -9,6 +9,7 @@ import typing as _typing
 from doxa.memory import Memory
 from doxa.memory.files import lint
 from doxa.memory.task import Task
+from doxa.model.base import Shown as _Shown
 from doxa.model.consolidation import ForgetRequest, Proposed, Related, SleepReport, Wake
 from doxa.model.enums import (
     Action,
@@ -19,6 +20,7 @@ from doxa.model.enums import (
     ProcedureKind,
     Reason,
     Result,
+    Right,
     RulingKind,
     Sensitivity,
     Status,
@@ -28,7 +30,6 @@ from doxa.model.enums import (
 )
 from doxa.model.errors import (
     BusyError,
-    ContradictionError,
     DoxaError,
     DoxaWarning,
     ExtractionError,
@@ -40,7 +41,6 @@ from doxa.model.errors import (
     QueryError,
     QueryTimeoutError,
     ReadOnlyError,
-    ShapeError,
     StorageError,
     UsageError,
 )
@@ -53,6 +53,7 @@ from doxa.model.records import (
     Axiom,
     Check,
     Claim,
+    ContradictionError,
     Digest,
     Episode,
     Explanation,
@@ -60,6 +61,7 @@ from doxa.model.records import (
     Procedure,
     Proof,
     Ruling,
+    Token,
     Working,
 )
 from doxa.model.reports import (
@@ -73,11 +75,11 @@ from doxa.model.reports import (
     Plan,
     Problem,
     Relation,
+    ShapeError,
     Violation,
 )
 from doxa.model.terms import IRI
 from doxa.model.time import Moment, Precision
-from doxa.model.tokens import Right, Token
 from doxa.plain import as_json
 from doxa.store import Store, open
 
@@ -195,6 +197,15 @@ __all__ = [
     "lint",
     "open",
 ]
+
+
+def _html(result: object) -> str | None:
+    from doxa.display.notebook import html
+
+    return html(result)
+
+
+_Shown.render = _html
 
 # A traceback should name an error as it is caught: `doxa.InputError`.
 for _public in map(globals().get, __all__):

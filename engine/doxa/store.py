@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Self
 
 from doxa.memory import Memory
 from doxa.memory.base import Default, Services
-from doxa.model.enums import Sensitivity, choose
+from doxa.model.enums import Right, Sensitivity, choose
 from doxa.model.errors import DoxaWarning, InputError, StorageError
 from doxa.model.extraction import Extractor
-from doxa.model.policy import Policy
+from doxa.model.policy import Policy, read_policy
 from doxa.model.receipts import Receipt
+from doxa.model.records import Token
 from doxa.model.terms import require_text
-from doxa.model.tokens import Right, Token
 from doxa.storage.backend import Backend
 from doxa.storage.files import read_secret
 from doxa.storage.locations import connect, is_url
@@ -207,8 +207,6 @@ def open(
     missing, to use in place of the key that is kept beside the data.
     """
     if isinstance(policy, str | os.PathLike):
-        from doxa.model.policy_file import read_policy
-
         policy = read_policy(as_path(policy, "policy"))
     if not isinstance(policy, Policy | None):
         raise InputError(f"policy must be a doxa.Policy or a TOML file's path, not {policy!r:.60}")

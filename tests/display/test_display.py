@@ -2,7 +2,7 @@ import pickle
 import re
 from html.parser import HTMLParser
 
-from doxa.display.markup import MOST_ROWS
+from doxa.display.notebook import MOST_ROWS
 
 MARKUP = '<img src=x onerror="go()"></td> & $5 or $6'
 OUR_TAGS = set("div span code table thead tbody tr th td ol li".split())

@@ -8,9 +8,8 @@ import pytest
 
 from doxa.ingest.chats.mem0 import read_mem0
 from doxa.ingest.chats.messages import read_chat
-from doxa.ingest.drafts import EpisodeDraft
-from doxa.ingest.rows import BadRow
-from doxa.ingest.sniff import json_kind
+from doxa.ingest.drafts import BadRow, EpisodeDraft
+from doxa.ingest.formats import json_kind
 from doxa.model.errors import LoadError
 
 ASK = {"role": "user", "content": "Hi"}

@@ -3,8 +3,8 @@ import tracemalloc
 
 import pytest
 
+from doxa.ingest.drafts import BadRow, FactRow
 from doxa.ingest.encoding import open_text
-from doxa.ingest.rows import BadRow, FactRow
 from doxa.ingest.tables.facts import read_csv, read_json_lines
 from doxa.model.errors import InputError, LoadError
 from doxa.model.time import parse_time

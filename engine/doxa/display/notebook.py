@@ -2,17 +2,69 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from html import escape
+from typing import TYPE_CHECKING, Any, cast
 
-from doxa.display.markup import MOST_ROWS, Markup, bar, quiet, table, tag
+from doxa.model.base import History
 from doxa.model.enums import Outcome
 from doxa.model.recalled import Item, Recall
 from doxa.model.receipts import Receipt
 from doxa.model.records import Admission, Check, Episode, Explanation, Fact, Procedure, Proof
-from doxa.model.shown import History
 from doxa.model.time import Moment
+
+MOST_ROWS = 100
+_LONGEST_TEXT = 1000
+# Controls, marks that reorder text, and lone surrogates.
+_UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# A notebook would typeset what lies between two of these as mathematics, if they met in one node.
+_TEX = re.compile(r"[$\\]")
+_CELL = "text-align:left;vertical-align:top;padding:3px 8px"
+
+
+class Markup(str):
+    """Text that is already HTML."""
+
+
+def tag(name: str, *children: object, style: str = "") -> Markup:
+    attribute = f' style="{escape(style)}"' if style else ""
+    return Markup(f"<{name}{attribute}>{''.join(map(_markup, children))}</{name}>")
+
+
+def _markup(child: object) -> str:
+    if isinstance(child, Markup):
+        return child
+    text = "" if child is None else str(child)
+    if len(text) > _LONGEST_TEXT:
+        text = text[:_LONGEST_TEXT] + "…"
+    visible = _UNSEEN.sub(lambda found: found[0].encode("unicode_escape").decode(), text)
+    return _TEX.sub(r"<span>\g<0></span>", escape(visible))
+
+
+def quiet(text: object) -> Markup:
+    return tag("div", text, style="opacity:.7;font-size:90%")
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]], total: int) -> Markup:
+    """Leaves out empty columns. `total` counts the rows that were not given, too."""
+    shown = list(rows)
+    used = [at for at in range(len(header)) if any(row[at] not in (None, "") for row in shown)]
+    head = tag("tr", *(tag("th", header[at], style=_CELL) for at in used))
+    body = (tag("tr", *(tag("td", row[at], style=_CELL) for at in used)) for row in shown)
+    more = quiet(f"and {total - len(shown):,} more") if total > len(shown) else None
+    return tag("div", tag("table", tag("thead", head), tag("tbody", *body)), more)
+
+
+def bar(start: float, end: float, colour: str, width: int) -> Markup:
+    """The stretch of a track from `start` to `end`, which are shares of its `width` in pixels."""
+    left = round(min(max(start, 0), 1) * width)
+    length = max(round(min(end, 1) * width) - left, 2)
+    filled = f"margin-left:{left}px;width:{length}px;height:10px;background:{colour}"
+    track = f"display:inline-block;width:{width}px;background:#8882"
+    return tag("div", tag("div", style=filled), style=track)
+
 
 if TYPE_CHECKING:
     from rdflib.query import Result
@@ -49,10 +101,12 @@ def html(result: object) -> str | None:
             return _recall(result)
         case Receipt():
             return _receipt(result)
+    if hasattr(result, "bindings"):
+        return _solutions(cast("Result", result))
     return None
 
 
-def solutions(result: Result) -> str:
+def _solutions(result: Result) -> str:
     names = result.vars or []
     rows = ([row.get(name) for name in names] for row in result.bindings[:MOST_ROWS])
     total = len(result.bindings)

@@ -11,10 +11,11 @@ from itertools import chain
 from doxa.erasure.leftovers import loose_text
 from doxa.erasure.mentions import Mentions, said_in, said_in_state
 from doxa.erasure.phrases import Likenesses, Phrases, sentences
-from doxa.erasure.plan import ErasurePlan, Record
+from doxa.erasure.plan import ErasurePlan
 from doxa.erasure.removal import remove
 from doxa.erasure.residue import look_for, needles_for
 from doxa.erasure.targets import Planner
+from doxa.ingest.columns import Record
 from doxa.integrity.seals import pages
 from doxa.integrity.verification import signed, tenant_seal
 from doxa.model.errors import NotFoundError, StorageError

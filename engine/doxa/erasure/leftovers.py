@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from doxa.erasure.mentions import BUILT_IN_SOURCES, Mentions, said_in
 from doxa.erasure.phrases import Phrases
-from doxa.erasure.plan import ErasurePlan, Record
+from doxa.erasure.plan import ErasurePlan
+from doxa.ingest.columns import Record
 from doxa.model.rows import ALIAS, ClaimRow, EpisodeRow
 from doxa.model.terms import Term, name_key
 from doxa.reasoning.presenter import ENTAILED

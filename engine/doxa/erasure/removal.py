@@ -8,9 +8,10 @@ from doxa.erasure.leftovers import drop_leftovers
 from doxa.erasure.mentions import candidates
 from doxa.erasure.ontologies import strike_from_documents
 from doxa.erasure.phrases import Phrases
-from doxa.erasure.plan import ErasurePlan, Record, is_derived
+from doxa.erasure.plan import ErasurePlan, is_derived
 from doxa.erasure.suppression import hold_beliefs_back
 from doxa.erasure.versions import close_ranks, hold_versions_back
+from doxa.ingest.columns import Record
 from doxa.integrity.seals import records_at
 from doxa.model.rows import (
     MUTED,

@@ -1,4 +1,4 @@
-"""What a reader of conversations or notes hands to the loader."""
+"""What the reader of a file hands to the loader."""
 
 from __future__ import annotations
 
@@ -60,3 +60,26 @@ def result_of(given: object, warn: Warn) -> Result | None:
     if result is None:
         warn("ignored a result that is not success, partial or failure")
     return result
+
+
+class FactRow(NamedTuple):
+    """One fact as a file gave it. Times are ISO 8601 text, as exact as the file had them."""
+
+    line: int
+    subject: str
+    relation: str
+    value: str | bool | int | float
+    since: str | None = None
+    until: str | None = None
+    said_at: str | None = None
+    negated: bool = False
+    source: str | None = None
+    scope: str | None = None
+    sensitivity: str | None = None
+
+
+class BadRow(NamedTuple):
+    """A row that cannot be read, and why."""
+
+    line: int
+    reason: str

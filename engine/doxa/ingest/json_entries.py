@@ -13,8 +13,8 @@ from functools import lru_cache
 from typing import TextIO
 
 from doxa.ingest.columns import bare
+from doxa.ingest.drafts import BadRow
 from doxa.ingest.json_stream import Value, scanned_values
-from doxa.ingest.rows import BadRow
 from doxa.model.errors import InputError
 from doxa.model.terms import require_text
 from doxa.text.written_dates import iso_time

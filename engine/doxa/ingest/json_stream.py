@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple, TextIO
 
-from doxa.ingest.rows import BadRow
+from doxa.ingest.drafts import BadRow
 from doxa.model.errors import LoadError
 
 _CHUNK = 1 << 16

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from doxa.ingest import review
 from doxa.ingest.chats.mem0 import read_mem0
 from doxa.ingest.chats.messages import read_chat
+from doxa.ingest.drafts import BadRow, FactRow
 from doxa.ingest.formats import format_of
 from doxa.ingest.intake import Intake
 from doxa.ingest.load_texts import load_episodes, load_notes
 from doxa.ingest.notes.vault import read_notes
-from doxa.ingest.progress import Report
+from doxa.ingest.notices import Report
 from doxa.ingest.rdf.files import SYNTAXES, digest_of
 from doxa.ingest.rdf.load import RdfLoad
-from doxa.ingest.rows import BadRow, FactRow
 from doxa.ingest.tables.facts import read_csv, read_json_lines
 from doxa.model.errors import InputError, LoadError
 from doxa.model.literals import DATES, read_as

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from doxa.ingest.drafts import EpisodeDraft, digest
+from doxa.ingest.drafts import BadRow, EpisodeDraft, digest
 from doxa.ingest.intake import Intake
 from doxa.ingest.notes.vault import Note
-from doxa.ingest.rows import BadRow
 from doxa.model.enums import ProcedureKind
 from doxa.model.errors import InputError
 from doxa.model.forms import EPISODE

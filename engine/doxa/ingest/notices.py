@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import TextIO, TypeVar
+
+from doxa.model.errors import InputError
 
 Warn = Callable[[str], None]
 Advance = Callable[[int], None]
@@ -36,3 +40,26 @@ def tracked(items: Iterable[_Item], stream: TextIO, progress: Advance | None) ->
             progress(stream.buffer.tell())
     if progress:
         progress(stream.buffer.tell())
+
+
+Report = Callable[[int, int], None]
+"""Told how many bytes have been read, and of how many."""
+
+
+@contextmanager
+def reporting(wanted: Report | bool | None, name: str) -> Iterator[Report | None]:
+    if callable(wanted):
+        yield wanted
+    elif not isinstance(wanted, bool | None):
+        raise InputError(f"progress must be a function, True or False, not {wanted!r}")
+    elif wanted or (wanted is None and sys.stderr is not None and sys.stderr.isatty()):
+        from rich.console import Console
+        from rich.markup import escape
+        from rich.progress import Progress
+
+        shown = "".join(character for character in name if character.isprintable())
+        with Progress(console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task(f"Loading {escape(shown)}", total=None)
+            yield lambda done, total: bar.update(task, completed=done, total=total)
+    else:
+        yield None

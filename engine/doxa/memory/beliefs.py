@@ -7,12 +7,20 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from doxa.memory.base import Handle
+from doxa.model.base import History, Listing
 from doxa.model.enums import OnConflict, Sensitivity, choose
-from doxa.model.errors import ContradictionError
 from doxa.model.literals import PythonValue
 from doxa.model.policy import require_seconds, require_share
-from doxa.model.records import Admission, Check, Claim, Episode, Explanation, Fact, Procedure
-from doxa.model.shown import History, Listing
+from doxa.model.records import (
+    Admission,
+    Check,
+    Claim,
+    ContradictionError,
+    Episode,
+    Explanation,
+    Fact,
+    Procedure,
+)
 from doxa.model.terms import require_text
 from doxa.model.time import TimeLike, parse_instant
 from doxa.reasoning import listing

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from doxa.memory.base import Handle
+from doxa.model.base import Listing
 from doxa.model.enums import Result, Sensitivity, choose
 from doxa.model.errors import InputError
 from doxa.model.records import Episode
-from doxa.model.shown import Listing
 from doxa.model.time import TimeLike, parse_instant
 from doxa.records import episodes
 from doxa.tenant.arguments import filing, optional_text, require_count, texts

@@ -40,7 +40,7 @@ class Files(Handle):
         is told the bytes read and their total; by default a terminal shows a bar.
         """
         from doxa.ingest.load import Options, load
-        from doxa.ingest.progress import reporting
+        from doxa.ingest.notices import reporting
 
         file = as_path(path)
         filed = filing(

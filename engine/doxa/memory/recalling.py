@@ -7,13 +7,13 @@ from datetime import timedelta
 
 from doxa.memory.base import Handle
 from doxa.memory.task import Task
+from doxa.model.base import Listing
 from doxa.model.enums import Action, MemoryType, ProcedureKind, Sensitivity, Status, choose
 from doxa.model.errors import InputError, NotFoundError, ReadOnlyError
 from doxa.model.policy import require_span
 from doxa.model.recalled import Item, Recall, Trace
 from doxa.model.records import Episode, Procedure
 from doxa.model.reports import Diagnosis
-from doxa.model.shown import Listing
 from doxa.model.terms import require_text
 from doxa.model.time import TimeLike, parse_instant
 from doxa.records import activity, procedures, scopes
@@ -164,7 +164,7 @@ class Recalling(Handle):
 
     def trace(self, id: Recall | str) -> Trace:
         """What an earlier recall gave, and why."""
-        from doxa.recall.traces import present
+        from doxa.recall.effects import present
 
         with Snapshot(self._access) as snapshot:
             if (row := TRACES.one(snapshot.db, "WHERE id = ?", id_of(id))) is None:
@@ -173,7 +173,7 @@ class Recalling(Handle):
 
     def traces(self, *, limit: int = 20) -> list[Trace]:
         """The latest traces, oldest first."""
-        from doxa.recall.traces import present
+        from doxa.recall.effects import present
 
         latest = f"ORDER BY number DESC LIMIT {require_count(limit, 'limit')}"
         with Snapshot(self._access) as snapshot:

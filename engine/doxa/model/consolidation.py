@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from doxa.model.base import Frozen
 from doxa.model.enums import Outcome
 from doxa.model.extraction import Proposal
-from doxa.model.frozen import Frozen
 from doxa.model.recalled import Item
 from doxa.model.receipts import Receipt
 from doxa.model.records import Digest, Episode, Fact, Procedure

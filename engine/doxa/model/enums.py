@@ -191,3 +191,11 @@ def strictest(levels: Iterable[Sensitivity]) -> Sensitivity | None:
 @cache
 def levels_up_to(clearance: Sensitivity) -> frozenset[str]:
     return frozenset(level for level in Sensitivity if level <= clearance)
+
+
+class Right(Ladder):
+    """What a token may do. Each right includes those before it."""
+
+    READ = auto()
+    WRITE = auto()
+    MANAGE = auto()

@@ -1,13 +1,7 @@
-"""Every error that doxa raises descends from `DoxaError`."""
+"""Every error that doxa raises descends from `DoxaError`.
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from doxa.model.records import Check
-    from doxa.model.reports import Violation
+Two carry a record, and stand beside it: `ContradictionError` and `ShapeError`.
+"""
 
 
 class DoxaError(Exception):
@@ -18,30 +12,8 @@ class InputError(DoxaError, ValueError):
     """An argument cannot be used. Nothing was stored."""
 
 
-class ShapeError(InputError):
-    """A write breaks a SHACL shape. Nothing was stored."""
-
-    def __init__(self, violations: Sequence[Violation]) -> None:
-        super().__init__(violations)
-        self.violations = tuple(violations)
-
-    def __str__(self) -> str:
-        return "; ".join(map(str, self.violations))
-
-
 class LoadError(InputError):
     """A file cannot be read. Nothing was stored."""
-
-
-class ContradictionError(DoxaError):
-    """A write was vetoed because the beliefs contradict it. Nothing was stored."""
-
-    def __init__(self, check: Check) -> None:
-        super().__init__(check)
-        self.check = check
-
-    def __str__(self) -> str:
-        return self.check.explanation
 
 
 class NotFoundError(DoxaError, LookupError):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
-from doxa.model.frozen import Frozen
+from doxa.model.base import Frozen
 from doxa.model.literals import PythonValue
 from doxa.model.records import Episode
 from doxa.model.time import TimeLike

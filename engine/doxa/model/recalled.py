@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from doxa.model.base import Frozen, Shown
 from doxa.model.enums import Action, Intent, MemoryType, Temperature, Withholding
-from doxa.model.frozen import Frozen
 from doxa.model.records import Digest, Episode, Fact, Procedure, Working
-from doxa.model.shown import Shown
 from doxa.model.time import Moment
 
 Record = Fact | Episode | Procedure | Digest | Working

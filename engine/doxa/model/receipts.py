@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 
-from doxa.model.frozen import Frozen
+from doxa.model.base import Frozen, Shown
 from doxa.model.reports import Findings, Problem
-from doxa.model.shown import Shown
 from doxa.model.signing import canonical, filled
 from doxa.model.time import Moment
 

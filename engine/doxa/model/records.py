@@ -6,22 +6,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NoReturn
 
+from doxa.model.base import Frozen, FrozenList, Shown
 from doxa.model.enums import (
     Action,
     Outcome,
     ProcedureKind,
     Reason,
     Result,
+    Right,
     RulingKind,
     Sensitivity,
     Status,
     Verdict,
 )
-from doxa.model.errors import UsageError
-from doxa.model.frozen import Frozen, FrozenList
+from doxa.model.errors import DoxaError, UsageError
 from doxa.model.literals import PythonValue
 from doxa.model.rdf import RdfTriple, triple_to_rdflib
-from doxa.model.shown import Shown
 from doxa.model.terms import Triple, one_line
 from doxa.model.time import Moment
 
@@ -309,3 +309,26 @@ class Explanation(Shown, Frozen):
 
     def __str__(self) -> str:
         return self.text
+
+
+@dataclass(frozen=True)
+class Token:
+    """What the bearer of a secret may do, and in whose name. The secret itself is not kept."""
+
+    id: str
+    tenant: str
+    source: str
+    clearance: Sensitivity
+    right: Right
+    created_at: Moment
+
+
+class ContradictionError(DoxaError):
+    """A write was vetoed because the beliefs contradict it. Nothing was stored."""
+
+    def __init__(self, check: Check) -> None:
+        super().__init__(check)
+        self.check = check
+
+    def __str__(self) -> str:
+        return self.check.explanation

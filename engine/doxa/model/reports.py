@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from doxa.model.base import Frozen
 from doxa.model.enums import Sensitivity
-from doxa.model.frozen import Frozen
+from doxa.model.errors import InputError
 from doxa.model.records import Axiom, Fact
 from doxa.model.time import Moment
 
@@ -170,3 +171,14 @@ class Ontology:
     kind: str
     triples: int
     added_at: Moment | None
+
+
+class ShapeError(InputError):
+    """A write breaks a SHACL shape. Nothing was stored."""
+
+    def __init__(self, violations: Sequence[Violation]) -> None:
+        super().__init__(violations)
+        self.violations = tuple(violations)
+
+    def __str__(self) -> str:
+        return "; ".join(map(str, self.violations))

@@ -9,9 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from doxa.model.errors import ShapeError
 from doxa.model.forms import Field, Form, column
-from doxa.model.reports import Violation
+from doxa.model.reports import ShapeError, Violation
 from doxa.model.terms import Term, Triple, local_name
 from doxa.model.vocabulary import RECORD, SH
 from doxa.ontology.documents import shipped

@@ -12,7 +12,7 @@ from doxa.model.recalled import Item, Recall
 from doxa.model.terms import new_id
 from doxa.model.time import Instant
 from doxa.providers.embedders import Embedder
-from doxa.recall import traces
+from doxa.recall import effects
 from doxa.recall.candidates.rules import under_rules
 from doxa.recall.effects import Effects, effects_of, strengthen
 from doxa.recall.index.catalog import Catalog
@@ -74,7 +74,7 @@ class Recaller:
     def _select(self, access: Access, request: Request) -> tuple[Selection, _View, Instant]:
         with Snapshot(access) as snapshot:
             view = self._view(access.tenant, snapshot.setup.epoch)
-            draw = traces.last_number(snapshot.db) if access.site.policy.exploration else 0
+            draw = effects.last_number(snapshot.db) if access.site.policy.exploration else 0
             with view.lock:
                 view.catalog.extend(snapshot.db, snapshot.head.last_seq)
                 search = Search(snapshot, request, view.catalog, view.vectors, self.semantics)
@@ -104,7 +104,7 @@ class Recaller:
                     writer.abandon()
                     return
                 save_vectors(writer.db, str(self.semantics.model), vectors)
-                traces.save_traces(writer.db, [each.trace for each in pending])
+                effects.save_traces(writer.db, [each.trace for each in pending])
                 for each in pending:
                     strengthen(writer.db, each)
         except StorageError as error:

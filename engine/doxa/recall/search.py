@@ -20,8 +20,7 @@ from doxa.recall.query.filters import allowed_among, wanted_by
 from doxa.recall.query.mentions import SELF, Mention, find_mentions, find_owners
 from doxa.recall.query.probe import Probe
 from doxa.recall.query.question import Question, Request
-from doxa.recall.query.spans import spans_of, without
-from doxa.recall.query.terms import content_terms
+from doxa.recall.query.terms import content_terms, spans_of, without
 from doxa.recall.query.wording import lexicon_of
 from doxa.tenant.snapshot import Snapshot
 from doxa.text.words import terms

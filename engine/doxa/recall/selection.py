@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 from doxa.model.enums import Intent, Withholding
-from doxa.model.recalled import Item, Withheld
+from doxa.model.recalled import Item, Record, Withheld
+from doxa.model.records import Digest, Episode
 from doxa.model.rows import ClaimRow, DigestRow, HeatRow
 from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import entailed_id
@@ -15,11 +17,54 @@ from doxa.recall.candidates.graph import fact_candidates
 from doxa.recall.candidates.texts import text_candidates
 from doxa.recall.index.vectors import text_rows
 from doxa.recall.items import as_item
-from doxa.recall.repeats import Copies, behind_its_sources, is_too_many
 from doxa.recall.search import Candidate, Search
 from doxa.recall.strength import Row
 from doxa.records.activity import heat_of
 from doxa.storage.tables import batched
+
+_JUST_UNDER = 1e-6
+# The same words at another time may be another event, so a few are worth showing.
+_MOST_ALIKE = 3
+
+
+class Copies:
+    """Counts the records that it is shown, by their wording."""
+
+    def __init__(self) -> None:
+        self._seen: Counter[tuple[object, ...]] = Counter()
+
+    def before(self, record: Record) -> int:
+        """How many copies of a record came before it."""
+        wording = _wording(record)
+        self._seen[wording] += 1
+        return self._seen[wording] - 1
+
+
+def is_too_many(record: Record, copies: int) -> bool:
+    if isinstance(record, Episode):
+        return copies >= _MOST_ALIKE
+    return isinstance(record, Digest) and copies > 0
+
+
+def _wording(record: Record) -> tuple[object, ...]:
+    """The same for copies. Other kinds of record are copies only of themselves."""
+    if isinstance(record, Episode):
+        return record.text, record.speaker, record.source, record.result
+    return (record.text,) if isinstance(record, Digest) else (record.id,)
+
+
+def behind_its_sources(item: Item, items: Sequence[Item], overview: bool) -> Item | None:
+    """A digest ranks under each of its sources, and adds nothing if all of them are here.
+
+    Unless an `overview` is wanted, one source is enough: it is why the digest matched.
+    """
+    if not isinstance(item.record, Digest):
+        return item
+    scores = [each.score for each in items if each.id in item.record.evidence]
+    if len(scores) >= (len(item.record.evidence) if overview else 1):
+        return None
+    return replace(item, score=min([item.score, *(score - _JUST_UNDER for score in scores)]))
+
 
 # The features that are added after the gate can move a candidate up only so far.
 _MARGIN = 6

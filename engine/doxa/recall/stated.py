@@ -12,7 +12,7 @@ from doxa.model.terms import Literal, Term, name_key
 from doxa.model.time import Instant
 from doxa.reasoning.presenter import Presenter
 from doxa.recall.query.mentions import owner_keys
-from doxa.recall.query.spans import Span, spans_of
+from doxa.recall.query.terms import Span, spans_of
 from doxa.recall.query.wording import lexicon_of
 from doxa.storage.tables import NAMES, marks
 from doxa.tenant.snapshot import Snapshot

@@ -11,10 +11,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from doxa.model.errors import ShapeError
 from doxa.model.literals import literal
 from doxa.model.rdf import from_rdflib, to_rdflib
-from doxa.model.reports import Violation
+from doxa.model.reports import ShapeError, Violation
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Literal, Term, Triple, is_blank
 from doxa.model.time import Instant

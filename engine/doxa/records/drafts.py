@@ -5,9 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import NamedTuple
 
-from doxa.model.errors import ShapeError
 from doxa.model.forms import CLAIM, NAME
-from doxa.model.reports import Violation
+from doxa.model.reports import ShapeError, Violation
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term, Triple, new_id
 from doxa.model.time import Instant, Precision, parse_instant, parse_time

@@ -6,21 +6,45 @@ from pathlib import PurePath
 from urllib.parse import unquote
 
 from doxa.model.errors import InputError, NotFoundError
+from doxa.model.extraction import PHRASE_ANNOTATIONS, Wording
 from doxa.model.reports import Ontology
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import IRI, Term
 from doxa.model.time import DAWN, moment
 from doxa.model.vocabulary import REL, TYPE
 from doxa.ontology.documents import DEFINITION, Document
+from doxa.ontology.lexicon import lexicon
 from doxa.ontology.naming import spelling_key
 from doxa.ontology.schema import Schema
 from doxa.records.author_shapes import targeted_shapes
-from doxa.records.phrasing import require_phrases
 from doxa.storage.claims import delete_claims
 from doxa.storage.tables import CHANGES, DOCUMENTS, NAMES, SIGNATURE, batched
 from doxa.tenant.names import Resolver
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer, usages_of
+
+
+def require_phrases(old: Schema, new: Schema) -> None:
+    """Compiles only what changed: a whole lexicon takes a noticeable time."""
+    before, after = _worded(old), _worded(new)
+    changed = after - before
+    if _with_known_values(before) - _with_known_values(after):
+        changed = after  # any phrase may have had a slot for those values
+    if changed:
+        from doxa.extraction.patterns import compile_phrases
+
+        compile_phrases(lexicon(new, owner=""), only=changed)
+
+
+def _worded(schema: Schema) -> set[Wording]:
+    relations = lexicon(schema, owner="").relations
+    return {
+        each for each in relations if not each.annotations.keys().isdisjoint(PHRASE_ANNOTATIONS)
+    }
+
+
+def _with_known_values(wordings: set[Wording]) -> set[str]:
+    return {each.name for each in wordings if "knownValues" in each.annotations}
 
 
 def install(writer: Writer, document: Document) -> None:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from doxa.model.enums import Reason, RulingKind, Verdict
-from doxa.model.errors import ContradictionError, InputError
-from doxa.model.records import Admission, Check
+from doxa.model.errors import InputError
+from doxa.model.records import Admission, Check, ContradictionError
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import IRI, Literal
 from doxa.model.time import DAWN, Instant, Precision

@@ -1,9 +1,9 @@
-"""A query's result in each of the W3C's formats."""
+"""A query's result in each of the W3C's formats, and the choice among them."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, SubElement, tostring
@@ -126,3 +126,22 @@ GRAPH_WRITERS: Mapping[str, Writer] = {
     "application/rdf+xml": _graph_xml,
     "application/json": partial(_graph, "jsonld"),
 }
+
+
+_QUALITY = re.compile(r";\s*q\s*=\s*([01](?:\.[0-9]*)?|\.[0-9]+)")
+
+
+def acceptable(accept: str, offered: Iterable[str]) -> list[str]:
+    """The offered types that the client takes, best first. Ties keep the order of the offer."""
+    qualities = dict(map(_parse, (accept.strip().lower() or "*/*").split(",")))
+
+    def quality(media_type: str) -> float:
+        ranges = (media_type, media_type.partition("/")[0] + "/*", "*/*")
+        return next((qualities[each] for each in ranges if each in qualities), 0.0)
+
+    return sorted(filter(quality, offered), key=quality, reverse=True)
+
+
+def _parse(entry: str) -> tuple[str, float]:
+    found = _QUALITY.search(entry)
+    return entry.partition(";")[0].strip(), float(found[1]) if found else 1.0

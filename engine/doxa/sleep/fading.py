@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from datetime import timedelta
 from typing import Any
 
-from doxa.erasure.plan import ErasurePlan, Record
+from doxa.erasure.plan import ErasurePlan
+from doxa.ingest.columns import Record
 from doxa.model.enums import MemoryType, Sensitivity
 from doxa.model.errors import InputError
 from doxa.model.literals import duration_of
@@ -17,7 +18,7 @@ from doxa.model.time import microseconds
 from doxa.model.vocabulary import DOXA
 from doxa.records.activity import heat_of, update_heat
 from doxa.records.lookup import rows_of
-from doxa.sleep.tally import Tally
+from doxa.sleep.progress import Tally
 from doxa.storage.tables import DIGESTS, EPISODES, PROCEDURES, WORKING, Table, marks
 from doxa.tenant.names import Resolver
 from doxa.tenant.snapshot import Snapshot

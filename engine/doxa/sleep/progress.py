@@ -1,9 +1,13 @@
-"""How far each step of `sleep` has got, and the episodes that it must come back to."""
+"""What a `sleep` has done, how far each step has got, and what it must come back to."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 
+from doxa.model.consolidation import ForgetRequest, Proposed
+from doxa.model.records import Digest, Fact, Procedure
+from doxa.model.reports import Problem
 from doxa.model.rows import SLEEP_CURSORS, EpisodeRow, MarkRow
 from doxa.storage.tables import EPISODES, MARKS, marks, put_setting, setting
 from doxa.tenant.snapshot import Snapshot
@@ -40,3 +44,20 @@ def mark(writer: Writer, kind: str, rows: Iterable[EpisodeRow]) -> None:
 def unmark(writer: Writer, kind: str, rows: Iterable[EpisodeRow]) -> None:
     if keys := [(kind, row.seq) for row in rows]:
         writer.db.executemany("DELETE FROM marks WHERE kind = ? AND seq = ?", keys)
+
+
+@dataclass
+class Tally:
+    """Each list becomes the field of that name in the `SleepReport`."""
+
+    accepted: list[Proposed] = field(default_factory=list)
+    held: list[Proposed] = field(default_factory=list)
+    refused: list[Proposed] = field(default_factory=list)
+    failed: list[Problem] = field(default_factory=list)
+    aliases: list[Fact] = field(default_factory=list)
+    forget_requests: list[ForgetRequest] = field(default_factory=list)
+    merged: list[str] = field(default_factory=list)
+    procedures: list[Procedure] = field(default_factory=list)
+    digests: list[Digest] = field(default_factory=list)
+    demoted: list[str] = field(default_factory=list)
+    quarantined: list[str] = field(default_factory=list)

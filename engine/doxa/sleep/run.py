@@ -21,8 +21,7 @@ from doxa.sleep.echoes import without_recalled
 from doxa.sleep.facts import reading
 from doxa.sleep.lessons.drawing import Lessons
 from doxa.sleep.lessons.duplicates import merge_duplicates
-from doxa.sleep.progress import CONSOLIDATED, DIGESTED, advance, cursor, mark, marked, unmark
-from doxa.sleep.tally import Tally
+from doxa.sleep.progress import CONSOLIDATED, DIGESTED, Tally, advance, cursor, mark, marked, unmark
 from doxa.storage.tables import EPISODES, batched
 from doxa.tenant.snapshot import UNWRITTEN, Access, Snapshot
 from doxa.tenant.writer import Writer

@@ -13,6 +13,7 @@ from rdflib import XSD, BNode, Graph, Literal, URIRef, Variable
 from rdflib.query import Result, ResultRow
 from rdflib.term import Identifier
 
+from doxa.model.base import Shown
 from doxa.model.errors import QueryError
 
 # Oxigraph writes no escape that JSON lacks, but leaves some control characters as they are.
@@ -65,7 +66,7 @@ def _bare_datatype(text: str) -> URIRef:
     return XSD.decimal if "." in text else XSD.integer
 
 
-class _Solutions(Result):
+class _Solutions(Shown, Result):
     """Iterates as rdflib does, without working out the labels anew for every row."""
 
     def __iter__(self) -> Iterator[ResultRow]:
@@ -75,11 +76,6 @@ class _Solutions(Result):
             row = tuple.__new__(ResultRow, map(binding.get, variables))
             row.labels = labels
             yield row
-
-    def _repr_html_(self) -> str:
-        from doxa.display.notebook import solutions
-
-        return solutions(self)
 
 
 def from_rows(tsv: str) -> Result:

@@ -12,11 +12,11 @@ import secrets
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from typing import NamedTuple
 
-from doxa.model.enums import Sensitivity
+from doxa.model.enums import Right, Sensitivity
 from doxa.model.errors import InputError, NotFoundError
+from doxa.model.records import Token
 from doxa.model.terms import new_id
 from doxa.model.time import Instant, moment
-from doxa.model.tokens import Right, Token
 from doxa.storage.tables import Table
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer

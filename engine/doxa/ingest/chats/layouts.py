@@ -8,10 +8,10 @@ from itertools import count
 from typing import Any
 
 from doxa.ingest.chats.logs import Entry
+from doxa.ingest.drafts import BadRow
 from doxa.ingest.json_entries import Fields
 from doxa.ingest.json_stream import Value
 from doxa.ingest.notices import Warn
-from doxa.ingest.rows import BadRow
 from doxa.model.errors import InputError
 
 TEXT = ("content", "text", "message", "parts", "utterance", "body", "msg", "value")

@@ -8,12 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from doxa.ingest.columns import Record
-from doxa.ingest.drafts import EpisodeDraft
+from doxa.ingest.drafts import BadRow, EpisodeDraft
 from doxa.ingest.encoding import open_text
 from doxa.ingest.json_entries import Fields, as_json, json_values
 from doxa.ingest.json_stream import Value
 from doxa.ingest.notices import NO_AUTHORITY, Advance, Warn, once, tracked
-from doxa.ingest.rows import BadRow
 from doxa.ingest.tables.facts import settle_day_first
 from doxa.model.errors import InputError, LoadError
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from doxa.ingest.chats.logs import Entry, LogReader
-from doxa.ingest.drafts import EpisodeDraft, digest
+from doxa.ingest.drafts import BadRow, EpisodeDraft, digest
 from doxa.ingest.json_entries import Fields, clean, time_text
 from doxa.ingest.json_stream import Value
 from doxa.ingest.notices import Warn
-from doxa.ingest.rows import BadRow
 from doxa.model.errors import InputError
 from doxa.text.speakers import MEM0
 

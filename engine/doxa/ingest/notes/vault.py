@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from doxa.ingest.columns import bare
-from doxa.ingest.drafts import EpisodeDraft, Keys, digest, result_of
+from doxa.ingest.drafts import BadRow, EpisodeDraft, Keys, digest, result_of
 from doxa.ingest.encoding import open_text
 from doxa.ingest.json_entries import clean, time_text
 from doxa.ingest.notes.front_matter import split_front_matter
 from doxa.ingest.notes.markdown import Block, outline, sentences
 from doxa.ingest.notes.wikilinks import Link, links_of
 from doxa.ingest.notices import NO_AUTHORITY, Warn, once
-from doxa.ingest.rows import BadRow
 from doxa.model.enums import Result
 from doxa.model.errors import InputError, LoadError
 

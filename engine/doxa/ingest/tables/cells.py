@@ -7,7 +7,7 @@ import re
 import unicodedata
 
 from doxa.ingest.columns import Record
-from doxa.ingest.rows import BadRow, FactRow
+from doxa.ingest.drafts import BadRow, FactRow
 from doxa.model.errors import InputError
 from doxa.text.written_dates import iso_time
 

@@ -9,8 +9,8 @@ from itertools import chain, islice
 from typing import NamedTuple, TextIO
 
 from doxa.ingest.columns import REQUIRED, Record, bare, field_of, match_columns
+from doxa.ingest.drafts import BadRow
 from doxa.ingest.notices import Warn
-from doxa.ingest.rows import BadRow
 from doxa.model.errors import LoadError
 
 _DELIMITERS = ",;\t|"

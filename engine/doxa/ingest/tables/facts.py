@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TextIO
 
 from doxa.ingest.columns import Record
+from doxa.ingest.drafts import BadRow, FactRow
 from doxa.ingest.encoding import open_text
 from doxa.ingest.notices import Advance, Warn, once, tracked
-from doxa.ingest.rows import BadRow, FactRow
 from doxa.ingest.tables.cells import TIME_FIELDS, fact_row
 from doxa.ingest.tables.csv_records import csv_records
 from doxa.ingest.tables.json_records import json_records

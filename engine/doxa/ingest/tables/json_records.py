@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import TextIO
 
 from doxa.ingest.columns import Record, match_columns
+from doxa.ingest.drafts import BadRow
 from doxa.ingest.json_stream import scanned_values
 from doxa.ingest.notices import Warn
-from doxa.ingest.rows import BadRow
 from doxa.model.errors import LoadError
 
 

@@ -11,7 +11,7 @@ from doxa.model.terms import name_key
 from doxa.model.time import Instant
 from doxa.recall.index.catalog import RULE, Catalog
 from doxa.recall.query.periods import calendar_cues
-from doxa.recall.query.spans import Span
+from doxa.recall.query.terms import Span
 from doxa.storage.backend import Transaction
 from doxa.storage.tables import CUES
 from doxa.text.words import stem

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from doxa.model.terms import Term, name_key
 from doxa.reasoning.world import World
 from doxa.recall.index.labels import Labels
-from doxa.recall.query.spans import Span
+from doxa.recall.query.terms import Span
 from doxa.storage.tables import NAMES
 from doxa.tenant.snapshot import Snapshot
 

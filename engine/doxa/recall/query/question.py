@@ -10,8 +10,7 @@ from functools import cached_property
 from doxa.model.enums import Intent, MemoryType
 from doxa.model.time import Instant
 from doxa.recall.query.periods import ANY_TIME, Period, period_in
-from doxa.recall.query.spans import Span, without
-from doxa.recall.query.terms import content_terms
+from doxa.recall.query.terms import Span, content_terms, without
 from doxa.text.words import stem, terms
 
 

@@ -1,10 +1,14 @@
-"""The terms of a query that are worth searching for."""
+"""The terms of a query that are worth searching for, and its runs of words that may be names."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
 
-from doxa.text.words import UNSPACED, terms
+from doxa.model.terms import name_key
+from doxa.text.words import STOPWORDS, UNSPACED, terms, words
 
 # Words that ask for memory in general, and so say nothing of which.
 _ASKING = frozenset(
@@ -40,3 +44,52 @@ def content_terms(text: str) -> list[str]:
 def is_fragment(term: str) -> bool:
     """Whether it was cut from a script without spaces, and so may straddle two words."""
     return len(term) == 2 and bool(_UNSPACED.match(term))
+
+
+_TOKEN = re.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])[\w\u0300-\u036f\u0900-\u0dff])+")
+_LONGEST_NAME = 12
+_MOST_TOKENS = 400
+# Names such as "C++", "Apple Inc." and ".NET" take in punctuation.
+_OPENERS, _CLOSERS = ".@#$'\"(", ".+#!?)'\"*"
+_MOST_CLOSERS = 2
+
+
+class Span(NamedTuple):
+    key: str
+    start: int
+    end: int
+
+    def is_within(self, other: Span) -> bool:
+        return other.start <= self.start and self.end <= other.end and self != other
+
+
+def spans_of(text: str, longest: int = _LONGEST_NAME) -> Iterator[Span]:
+    """Every run of up to `longest` words, bar those made only of words such as "of the"."""
+    tokens = [found.span() for found in islice(_TOKEN.finditer(text), _MOST_TOKENS)]
+    plain = [all(word in STOPWORDS for word in words(text[start:end])) for start, end in tokens]
+    for first, (start, _) in enumerate(tokens):
+        for last, (_, end) in enumerate(tokens[first : first + longest], first):
+            # "Who" is not a name when it opens a question, but "The Who" and "US" are.
+            unmarked = text[start:end].islower() or last == 0 or end - start < 2
+            if not (unmarked and all(plain[first : last + 1])):
+                yield Span(name_key(text[start:end]), start, end)
+                if text[end : end + 1] != " " or (start and text[start - 1] != " "):
+                    yield from _with_punctuation(text, start, end)
+
+
+def _with_punctuation(text: str, start: int, end: int) -> Iterator[Span]:
+    for wider in range(end + 1, min(end + _MOST_CLOSERS, len(text)) + 1):
+        if text[wider - 1] not in _CLOSERS:
+            break
+        yield Span(name_key(text[start:wider]), start, wider)
+    if start and text[start - 1] in _OPENERS:
+        yield Span(name_key(text[start - 1 : end]), start - 1, end)
+
+
+def without(text: str, spans: Iterable[Span], instead: str = "X") -> str:
+    """The text with each span replaced. Of two that overlap, the later or the longer goes."""
+    edge = len(text)
+    for span in sorted(spans, key=lambda each: (-each.end, each.start)):
+        if span.end <= edge:
+            text, edge = text[: span.start] + instead + text[span.end :], span.start
+    return text

@@ -10,8 +10,7 @@ from fastapi import Request, Response
 from doxa.server.caller import Caller
 from doxa.server.errors import Refusal
 from doxa.server.lanes import Work
-from doxa.server.negotiation import acceptable
-from doxa.server.results import GRAPH_WRITERS, SOLUTION_WRITERS, writers_for
+from doxa.server.results import GRAPH_WRITERS, SOLUTION_WRITERS, acceptable, writers_for
 from doxa.server.routing import api_router
 
 router = api_router("SPARQL")

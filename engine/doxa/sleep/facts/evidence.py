@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from doxa.model.consolidation import Proposed
 from doxa.model.enums import Outcome, Sensitivity, levels_up_to
-from doxa.model.errors import ContradictionError, InputError
+from doxa.model.errors import InputError
 from doxa.model.extraction import Proposal
-from doxa.model.records import Admission
+from doxa.model.records import Admission, ContradictionError
 from doxa.model.rows import MUTED, REDIGEST, ClaimRow, EpisodeRow
 from doxa.model.terms import IRI, Term
 from doxa.model.time import Instant
@@ -17,8 +17,7 @@ from doxa.sleep.echoes import is_echo
 from doxa.sleep.facts.endings import fitted_to_record
 from doxa.sleep.facts.names import Names
 from doxa.sleep.facts.vetting import Vetted
-from doxa.sleep.progress import mark
-from doxa.sleep.tally import Tally
+from doxa.sleep.progress import Tally, mark
 from doxa.storage.tables import EPISODES, MARKS, citing
 from doxa.tenant.arguments import Filing
 from doxa.tenant.writer import Writer

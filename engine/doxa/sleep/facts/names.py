@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 
-from doxa.model.errors import ContradictionError, InputError
+from doxa.model.errors import InputError
 from doxa.model.literals import PythonValue
 from doxa.model.policy import SLEEP
-from doxa.model.records import Claim, Fact
+from doxa.model.records import Claim, ContradictionError, Fact
 from doxa.model.rows import NameRow
 from doxa.model.terms import Term, name_key
 from doxa.model.vocabulary import DOXA, SAME_AS

@@ -18,11 +18,10 @@ from doxa.model.rows import RETRY, EpisodeRow
 from doxa.ontology.lexicon import lexicon
 from doxa.records.episodes import present
 from doxa.sleep.echoes import without_recalled
+from doxa.sleep.facts.endings import settled
 from doxa.sleep.facts.evidence import EvidenceGate
-from doxa.sleep.facts.open_endings import settled
 from doxa.sleep.facts.vetting import Vetted, Vetting
-from doxa.sleep.progress import EXTRACTED, advance, cursor, mark, marked, unmark
-from doxa.sleep.tally import Tally
+from doxa.sleep.progress import EXTRACTED, Tally, advance, cursor, mark, marked, unmark
 from doxa.storage.tables import EPISODES, MARKS
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer

@@ -14,7 +14,7 @@ from doxa.sleep.echoes import without_recalled
 from doxa.sleep.lessons.outcomes import Outcome, first_fix, is_one_fault, repeated
 from doxa.sleep.lessons.routines import routines
 from doxa.sleep.lessons.steps import steps_in, taught_in
-from doxa.sleep.tally import Tally
+from doxa.sleep.progress import Tally
 from doxa.storage.tables import EPISODES, MARKS, PROCEDURES, batched, citing
 from doxa.tenant.arguments import Filing
 from doxa.tenant.writer import Writer

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from doxa.model.errors import DoxaWarning, StorageError, UsageError
-from doxa.storage.backend import Inspection, Roster, Transaction
+from doxa.storage.backend import Inspection, Roster, Transaction, Turns
 from doxa.storage.files import (
     leave_marker,
     markers_of,
@@ -25,7 +25,6 @@ from doxa.storage.files import (
 )
 from doxa.storage.sqlite.connection import NO_FILE, Connection, busy, connect
 from doxa.storage.tables import setting
-from doxa.storage.turns import Turns
 
 _SUFFIX = ".sqlite"
 _KEY = "signing.key"

@@ -1,9 +1,9 @@
-"""What makes a record's collections as frozen as the record."""
+"""What records share: collections that are frozen too, and a view for notebooks."""
 
 from __future__ import annotations
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, NoReturn, TypeVar
 
 from doxa.model.errors import UsageError
@@ -57,3 +57,24 @@ class Frozen:
         values = vars(self)
         for name in self._sequences:
             values[name] = FrozenList(values[name])
+
+
+_Record = TypeVar("_Record")
+
+
+class Shown:
+    """Gives a result its HTML in a notebook."""
+
+    render: ClassVar[Callable[[object], str | None]]
+    """Set by the package, since `display` builds on these records."""
+
+    def _repr_html_(self) -> str | None:
+        return Shown.render(self)
+
+
+class Listing(Shown, list[_Record]):
+    """A list like any other, which a notebook shows as a table."""
+
+
+class History(Listing[_Record]):
+    """A list like any other, which a notebook shows as a timeline."""
