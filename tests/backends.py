@@ -91,7 +91,7 @@ def reused_database(postgres, empty_store):
     """Its URL, and a way to clear it. Making a database and a tenant costs more than most tests."""
     with postgres.database(f"TEMPLATE {empty_store}") as name, postgres.connect(name) as admin:
         with doxa.open(postgres.url(name)) as store:
-            usual = store._site.backend.place("noor")
+            usual = store._context.backend.place("noor")
         yield postgres.url(name), lambda: admin.execute(CLEAR.format(usual=usual))
 
 

@@ -24,7 +24,7 @@ from doxa.storage.locations import connect, is_url
 from doxa.storage.sqlite.folder import Folder
 from doxa.tenant import layers, tokens
 from doxa.tenant.arguments import as_path, id_of, optional_text, require_flag, texts
-from doxa.tenant.snapshot import UNWRITTEN, Access, Clock, Site, Snapshot
+from doxa.tenant.snapshot import UNWRITTEN, Access, Clock, Snapshot, StoreContext
 
 if TYPE_CHECKING:
     from doxa.providers.embedders import Embedder
@@ -36,8 +36,8 @@ _BUILT_IN = Default()
 class Store:
     """Many tenants in one place, from `doxa.open`. It is a context manager."""
 
-    def __init__(self, site: Site, services: Services) -> None:
-        self._site = site
+    def __init__(self, context: StoreContext, services: Services) -> None:
+        self._context = context
         self._services = services
 
     def memory(
@@ -56,9 +56,9 @@ class Store:
         """
         level, name = choose(Sensitivity, clearance, "clearance"), _tenant_name(tenant)
         who = optional_text(owner, "owner") or name
-        access = Access(self._site, name, level, require_flag(read_only, "read_only"), who)
+        access = Access(self._context, name, level, require_flag(read_only, "read_only"), who)
         names = [_tenant_name(each) for each in texts(shared, "shared") if each != name]
-        mounted = [Access(self._site, layer, level, True, who) for layer in names]
+        mounted = [Access(self._context, layer, level, True, who) for layer in names]
         for layer in mounted:
             layers.require_shared(layer)
         return Memory(access, self._services, mounted)
@@ -101,8 +101,8 @@ class Store:
         path = as_path(folder, "folder")
         if path.is_dir() and any(path.iterdir()):
             raise InputError(f"{path} is not empty. A backup needs a new or empty folder.")
-        names, faults = self._site.backend.tenants() if tenant is None else ([tenant], [])
-        with open(path, policy=self._site.policy, clock=self._site.clock) as backup:
+        names, faults = self._context.backend.tenants() if tenant is None else ([tenant], [])
+        with open(path, policy=self._context.policy, clock=self._context.clock) as backup:
             for each in names:
                 try:
                     self.copy(each, backup)
@@ -121,7 +121,7 @@ class Store:
         if not (path := as_path(folder, "folder")).is_dir():
             raise InputError(f"There is no backup at {path}")
         with open(path) as backup:
-            names, faults = backup._site.backend.tenants() if tenant is None else ([tenant], [])
+            names, faults = backup._context.backend.tenants() if tenant is None else ([tenant], [])
             if faults:
                 raise faults[0]
             if not names:
@@ -166,11 +166,11 @@ class Store:
         return tokens.find(access, secret)
 
     def _whole(self, tenant: str) -> Access:
-        return Access(self._site, _tenant_name(tenant), Sensitivity.SECRET, read_only=False)
+        return Access(self._context, _tenant_name(tenant), Sensitivity.SECRET, read_only=False)
 
     def tenants(self) -> list[str]:
         """Those that have been written to. Each that cannot be read is a `DoxaWarning` instead."""
-        names, faults = self._site.backend.tenants()
+        names, faults = self._context.backend.tenants()
         for fault in faults:
             warnings.warn(f"A tenant is not listed. {fault}", DoxaWarning, stacklevel=2)
         return names
@@ -182,7 +182,7 @@ class Store:
 
     def close(self) -> None:
         self._services.close()
-        self._site.backend.close()
+        self._context.backend.close()
 
     def __enter__(self) -> Self:
         return self
@@ -219,8 +219,8 @@ def open(
         raise InputError(f"extractor must be a function, not {extractor!r:.60}")
     secret = None if signing_key is None else read_secret(as_path(signing_key, "signing_key"))
     backend = _backend_at(location)
-    site = Site(backend, policy or Policy(), clock or partial(datetime.now, UTC), secret)
-    return Store(site, Services(embedder, extractor))
+    context = StoreContext(backend, policy or Policy(), clock or partial(datetime.now, UTC), secret)
+    return Store(context, Services(embedder, extractor))
 
 
 def _backend_at(location: object) -> Backend:

@@ -214,8 +214,8 @@ def test_a_load_counts_each_kind_of_record(run, write):
     [["remember", "a", "likes", "b"], ["alias", "a", "b"], ["observe", "a"], ["learn", "a"]],
 )
 def test_a_write_is_filed_as_its_options_say(run, words):
-    filing = "--scope", "heron", "--sensitivity", "public", "--salience", 0.25, "--pin"
-    answer = run(*words, *filing, "--json").json
+    write_options = "--scope", "heron", "--sensitivity", "public", "--salience", 0.25, "--pin"
+    answer = run(*words, *write_options, "--json").json
     filed = map(answer.get("claim", answer).get, ("scope", "sensitivity", "salience", "pinned"))
     assert list(filed) == ["heron", "public", 0.25, True]
 

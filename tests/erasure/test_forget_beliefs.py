@@ -57,7 +57,7 @@ def tell(memory, chance, triples):
 @pytest.mark.parametrize("seed", range(ROUNDS))
 def test_no_erasure_adds_a_belief_at_any_instant(memory, monkeypatch, seed):
     # What is left on disk is tested elsewhere, and the search for it would take most of the time.
-    monkeypatch.setattr("doxa.erasure.forget._see_through", lambda _, receipt, __: receipt)
+    monkeypatch.setattr("doxa.erasure.forget._purge_and_search", lambda _, receipt, __: receipt)
     chance, triples = random.Random(seed), TRIPLES[seed % len(TRIPLES)]
     memory.define("holds", functional=True, inverse_functional=True)
     memory.define("outranks", transitive=True, asymmetric=True)

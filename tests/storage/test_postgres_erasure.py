@@ -63,7 +63,7 @@ def test_a_role_that_cannot_read_the_files_claims_nothing(store, postgres, datab
 
 
 def test_statistics_that_were_switched_on_are_owned_up_to(store, postgres, database):
-    place = store._site.backend.place("noor")
+    place = store._context.backend.place("noor")
     postgres.sql(f"ALTER TABLE {place}.episodes ALTER text SET STATISTICS 100", database)
     receipt = store.memory("noor").forget(text=SECRET)
     assert not receipt.verified
@@ -98,7 +98,7 @@ def test_a_word_formed_by_a_length_byte_is_not_residue(store):
 
 def test_erasing_a_tenant_drops_its_schema_and_role(postgres):
     with postgres.database() as name, doxa.open(postgres.url(name), embedder=None) as store:
-        memory, place = store.memory(SECRET), store._site.backend.place(SECRET)
+        memory, place = store.memory(SECRET), store._context.backend.place(SECRET)
         memory.remember("Noor", "livesIn", "Porto")
         assert store.erase(SECRET).verified
         left = f"SELECT to_regnamespace('{place}'), to_regrole('{place}')"
@@ -108,7 +108,7 @@ def test_erasing_a_tenant_drops_its_schema_and_role(postgres):
 
 
 def test_a_tenant_that_is_in_use_again_is_not_dropped(store):
-    store._site.backend.discard("noor")
+    store._context.backend.discard("noor")
     assert len(store.memory("noor").episodes()) == 3
 
 

@@ -159,7 +159,7 @@ def test_dead_connections_in_the_pool_go_unnoticed(hosts, postgres):
 
 def test_a_serialization_failure_at_the_start_is_retried(hosts, postgres, database):
     hosts[0].memory("noor").observe("first")
-    place = hosts[0]._site.backend.place("noor")
+    place = hosts[0]._context.backend.place("noor")
     postgres.sql(
         f"""
         CREATE SEQUENCE tries; GRANT USAGE ON tries TO PUBLIC;

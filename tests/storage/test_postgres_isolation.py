@@ -39,7 +39,7 @@ def places(postgres, database):
     ],
 )
 def test_a_wrong_query_is_refused_by_the_server(store, wrong):
-    backend = store._site.backend
+    backend = store._context.backend
     with pytest.raises(doxa.StorageError, match=r"permission denied|must be owner"):
         run(backend.write("noor", 5), wrong.format(neighbour=backend.place("idris")))
     assert run(backend.read("noor"), "SELECT text FROM episodes") == [("Noor's own words",)]
@@ -48,7 +48,7 @@ def test_a_wrong_query_is_refused_by_the_server(store, wrong):
 
 @pytest.mark.parametrize("reader", ["noor", "nobody"])
 def test_a_reader_reaches_no_neighbour_and_writes_nothing(store, reader):
-    backend = store._site.backend
+    backend = store._context.backend
     with pytest.raises(doxa.StorageError, match="permission denied"):
         run(backend.read(reader), f"SELECT text FROM {backend.place('idris')}.episodes")
     with pytest.raises(doxa.StorageError, match="read-only"):
@@ -74,7 +74,7 @@ def test_any_text_names_a_tenant_and_none_is_sql(store):
 
 
 def test_a_damaged_schema_is_named_and_the_others_are_listed(store, postgres, database):
-    place = store._site.backend.place("noor")
+    place = store._context.backend.place("noor")
     postgres.sql(f"DROP SCHEMA {place} CASCADE", database)
     with pytest.warns(doxa.DoxaWarning, match=f"{place}.*damaged"):
         assert store.tenants() == ["idris"]
@@ -84,11 +84,11 @@ def test_a_damaged_schema_is_named_and_the_others_are_listed(store, postgres, da
 
 def test_two_stores_in_one_cluster_share_no_role(store, postgres):
     with postgres.database() as name, doxa.open(postgres.url(name)) as other:
-        assert other._site.backend.place("noor") != store._site.backend.place("noor")
+        assert other._context.backend.place("noor") != store._context.backend.place("noor")
 
 
 def test_audit_reports_a_schema_that_was_opened_to_a_neighbour(store, postgres, database):
-    place = store._site.backend.place
+    place = store._context.backend.place
     assert store.memory("noor").audit().ok
     postgres.sql(f"GRANT USAGE ON SCHEMA {place('noor')} TO {place('idris')}", database)
     (problem,) = store.memory("noor").audit().problems
@@ -96,7 +96,7 @@ def test_audit_reports_a_schema_that_was_opened_to_a_neighbour(store, postgres, 
 
 
 def test_a_tenant_in_a_newer_format_is_left_alone(store, postgres, database):
-    place, newer = store._site.backend.place("noor"), len(migrations.MIGRATIONS) + 1
+    place, newer = store._context.backend.place("noor"), len(migrations.MIGRATIONS) + 1
     postgres.sql(f"UPDATE doxa.places SET version = {newer} WHERE place = '{place}'", database)
     postgres.sql(f"ALTER TABLE {place}.changes RENAME TO revisions", database)
     for call in (store.memory("noor").facts, lambda: store.memory("noor").observe("more")):

@@ -53,8 +53,8 @@ def test_a_server_that_is_down_is_named(postgres):
 
 def test_an_open_store_shows_no_password(postgres, postgres_url):
     with doxa.open(f"{postgres_url}?pool_size=2&application_name=agents") as store:
-        backend = store._site.backend
-        shown = repr((store, store._site, vars(backend), vars(backend._pool)))
+        backend = store._context.backend
+        shown = repr((store, store._context, vars(backend), vars(backend._pool)))
     assert postgres.password not in shown
     with pytest.raises(doxa.UsageError, match="closed"):
         store.tenants()

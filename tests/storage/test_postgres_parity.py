@@ -74,7 +74,7 @@ def test_postings_are_the_same(stores):
     for store in stores:
         for text in texts:
             store.memory("noor").observe(text)
-        db = store._site.backend.read("noor")
+        db = store._context.backend.read("noor")
         found.append({term: db.postings(term) for term in asked})
         db.end(None, None, None)
     assert found[0] == found[1]

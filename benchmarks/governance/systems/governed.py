@@ -60,7 +60,7 @@ class Doxa:
 
     def _write(self, record: s.Record) -> str:
         """Stores a record, and gives the name that doxa knows it by."""
-        filing: dict[str, Any] = {
+        write_options: dict[str, Any] = {
             "source": record.source,
             "scope": record.scope,
             "sensitivity": "secret" if record.secret else None,
@@ -68,17 +68,17 @@ class Doxa:
         }
         match record:
             case s.Fact():
-                return self._remember(record, filing)
+                return self._remember(record, write_options)
             case s.Episode():
-                return self._observe(record, filing)
+                return self._observe(record, write_options)
             case s.Procedure():
-                return self._learn(record, filing)
+                return self._learn(record, write_options)
             case s.Scratch():
                 self._memory.task(record.task)[record.name] = record.value
                 return _entry(record.task, record.name)
         raise TypeError(f"{type(record).__name__} is not a known kind of record")
 
-    def _remember(self, fact: s.Fact, filing: dict[str, Any]) -> str:
+    def _remember(self, fact: s.Fact, write_options: dict[str, Any]) -> str:
         return self._memory.remember(
             fact.subject,
             fact.relation,
@@ -87,10 +87,10 @@ class Doxa:
             until=fact.until,
             negated=fact.negated,
             evidence=[self._ids[each] for each in fact.evidence],
-            **filing,
+            **write_options,
         ).claim.id
 
-    def _observe(self, episode: s.Episode, filing: dict[str, Any]) -> str:
+    def _observe(self, episode: s.Episode, write_options: dict[str, Any]) -> str:
         return self._memory.observe(
             episode.text,
             speaker=episode.speaker,
@@ -98,17 +98,17 @@ class Doxa:
             cues=episode.cues,
             result=episode.result,
             caused_by=[self._ids[each] for each in episode.caused_by],
-            **filing,
+            **write_options,
         ).id
 
-    def _learn(self, procedure: s.Procedure, filing: dict[str, Any]) -> str:
+    def _learn(self, procedure: s.Procedure, write_options: dict[str, Any]) -> str:
         return self._memory.learn(
             procedure.text,
             kind="rule" if procedure.caution else "procedure",
             action=procedure.caution,
             cues=procedure.cues,
             replaces=procedure.replaces and self._ids[procedure.replaces],
-            **filing,
+            **write_options,
         ).id
 
     def _origins(self, ids: set[str]) -> frozenset[str]:

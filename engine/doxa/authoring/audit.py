@@ -81,7 +81,7 @@ def _is_instance_fact(triple: Triple, schema_terms: set[Term]) -> bool:
 
 def _storage(snapshot: Snapshot) -> Iterator[Problem]:
     db = snapshot.db
-    yield from (Problem("storage", fault) for fault in snapshot.access.site.backend.damage(db))
+    yield from (Problem("storage", fault) for fault in snapshot.access.context.backend.damage(db))
     for reason, sql in _DANGLING.items():
         yield from (Problem(id, reason) for (id,) in db.execute(sql).fetchall())
 
@@ -100,7 +100,7 @@ def _records(snapshot: Snapshot) -> Iterator[Problem]:
 
 def _author_shapes(presenter: Presenter, believed: set[Triple]) -> Iterator[tuple[bool, Problem]]:
     """Each shape finds its own targets in the whole graph. The flag marks a missing property."""
-    if shapes := targeted_shapes(presenter.world.docket.schema):
+    if shapes := targeted_shapes(presenter.world.schema):
         from doxa.ontology.shacl import rdflib_graph, validate
 
         entities = {term for triple in believed for term in triple if term.startswith(ENTITY)}

@@ -8,7 +8,7 @@
         call.show(call.memory.pending(scope=scope), views.facts)
 
 The first parameter is the `Call`, and the rest are read by typer. The common options, such as
-`--store`, are added, and `**filing` stands for the options that every write takes. A verb returns
+`--store`, are added, and `**write_options` stands for those that every write takes. A verb returns
 an `Exit`, or nothing for success.
 """
 
@@ -91,13 +91,13 @@ def _common(
     """Declares the options that every command takes. `_call` reads them from the context."""
 
 
-def _filing(
+def _write_options(
     scope: options.Scope = None,
     sensitivity: options.Sensitivity = None,
     salience: options.Salience = None,
     pin: options.Pin = False,
 ) -> None:
-    """Declares the options that a verb gets as `**filing`."""
+    """Declares the options that a verb gets as `**write_options`."""
 
 
 def _with_common_options(
@@ -126,7 +126,7 @@ def _parameters(function: Callable[..., object]) -> Iterator[inspect.Parameter]:
     hints = get_type_hints(function, include_extras=True)
     for name, parameter in inspect.signature(function).parameters.items():
         if parameter.kind is parameter.VAR_KEYWORD:
-            yield from _parameters(_filing)
+            yield from _parameters(_write_options)
         else:
             yield parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=hints[name])
 

@@ -9,8 +9,8 @@ from doxa.model.terms import Literal, Term
 from doxa.model.time import Instant
 from doxa.model.vocabulary import SAME_AS
 from doxa.reasoning.inference.solver import support
-from doxa.reasoning.rivalry.finder import Docket
-from doxa.reasoning.rivalry.group import Contest
+from doxa.reasoning.rivalry.finder import RivalFinder
+from doxa.reasoning.rivalry.group import RivalGroup
 from doxa.reasoning.rivalry.timeline import Timeline
 from doxa.reasoning.world import World
 
@@ -21,21 +21,21 @@ _MOST_SEARCHES = 64
 class _AllAtOnce(Timeline):
     """Claims stand whatever their dates, so any clash that ever arises arises here."""
 
-    def __init__(self, docket: Docket, admits: Callable[[ClaimRow], bool]) -> None:
-        super().__init__(docket)
+    def __init__(self, finder: RivalFinder, admits: Callable[[ClaimRow], bool]) -> None:
+        super().__init__(finder)
         self._admits = admits
 
     def stands(self, claim: ClaimRow, at: Instant) -> bool:
-        return self.court.counts(claim) and self._admits(claim)
+        return self.authority.counts(claim) and self._admits(claim)
 
 
-class Entanglement:
+class Dependencies:
     def __init__(self, world: World) -> None:
         self.world = world
-        self._docket = world.docket
+        self._finder = world.finder
         self._ever = self._all_at_once(lambda claim: True)
         self._opponents: dict[int, set[ClaimRow]] = {}
-        families = (self._docket.schema.traits(each) for each in world.program.claimed)
+        families = (self._finder.schema.traits(each) for each in world.program.claimed)
         self._refinements = {
             family.along
             for traits in families
@@ -44,17 +44,17 @@ class Entanglement:
         }
 
     def is_timeless(self, claim: ClaimRow) -> bool:
-        return self._docket.schema.traits(claim.relation).timeless
+        return self._finder.schema.traits(claim.relation).timeless
 
     def around(self, claims: Iterable[ClaimRow]) -> Iterator[ClaimRow]:
         """The claims whose standing may depend on any of these."""
-        contests, entities = set[Contest](), set[Term]()
+        groups, entities = set[RivalGroup](), set[Term]()
         for claim in claims:
-            contests.update(contest for contest, _ in self._docket.seats(claim))
+            groups.update(group for group, _ in self._finder.memberships(claim))
             entities.update(self._reach(claim))
-        yield from (entry.claim for contest in contests for entry in contest.entries)
+        yield from (entry.claim for group in groups for entry in group.entries)
         for entity in entities:
-            yield from self._docket.ledger.mentions(entity)
+            yield from self._finder.ledger.mentions(entity)
 
     def turning_points(self, claim: ClaimRow) -> set[Instant]:
         """The instants at which a claim may start or stop losing a clash."""
@@ -68,8 +68,8 @@ class Entanglement:
         return {edge for span in spans for edge in (span.start, span.end)}
 
     def _reach(self, claim: ClaimRow) -> set[Term]:
-        """The entities whose claims this one can affect from outside their contests."""
-        identity = self._docket.identity
+        """The entities whose claims this one can affect from outside their rival groups."""
+        identity = self._finder.identity
         partners = self._clashing(claim, lambda other: True)
         if not (partners or self._decides_rivalry(claim)):
             return set()
@@ -91,7 +91,7 @@ class Entanglement:
 
     def _opposing(self, claim: ClaimRow) -> set[ClaimRow]:
         """Those that it may lose a clash to."""
-        compare = self._docket.court.compare
+        compare = self._finder.authority.compare
 
         def no_weaker(other: ClaimRow) -> bool:
             return (compare(other, claim) or claim.said_at - other.said_at) >= 0
@@ -121,4 +121,4 @@ class Entanglement:
         return support(clash.premises) if clash else []
 
     def _all_at_once(self, admits: Callable[[ClaimRow], bool]) -> World:
-        return World(_AllAtOnce(self._docket, admits), self.world.at)
+        return World(_AllAtOnce(self._finder, admits), self.world.at)

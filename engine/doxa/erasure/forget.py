@@ -15,12 +15,11 @@ from doxa.erasure.plan import ErasurePlan
 from doxa.erasure.removal import remove
 from doxa.erasure.residue import look_for, needles_for
 from doxa.erasure.targets import Planner
-from doxa.ingest.columns import Record
 from doxa.integrity.seals import pages
 from doxa.integrity.verification import signed, tenant_seal
 from doxa.model.errors import NotFoundError, StorageError
 from doxa.model.receipts import Receipt
-from doxa.model.rows import ClaimRow, EpisodeRow, ProcedureRow, WorkingRow
+from doxa.model.rows import ClaimRow, EpisodeRow, ProcedureRow, RecordRow, WorkingRow
 from doxa.model.terms import Literal, new_id
 from doxa.model.time import moment
 from doxa.model.vocabulary import ENTITY
@@ -52,7 +51,7 @@ def forget(
         if dry_run:
             return preview(snapshot, planner, dry_run)
         if snapshot.head is UNWRITTEN:
-            return signed(preview(snapshot, planner, dry_run), access.site.signer)
+            return signed(preview(snapshot, planner, dry_run), access.context.signer)
     id = new_id("x")
     with Writer(access, verb) as writer:
         planner(writer, plan := ErasurePlan(writer))
@@ -62,7 +61,7 @@ def forget(
         also_in = _ids(_saying_the_same(writer, plan))
         lost = _unsearched(writer, plan.repeats) - unverified.keys()
         tables.put_setting(writer.db, _UNSEARCHED + id, "" if needles else None)
-        access.site.backend.expect_purge(writer.db)
+        access.context.backend.expect_purge(writer.db)
     unverified[id] = needles
     receipt = replace(
         _blank_receipt(access, id),
@@ -71,7 +70,7 @@ def forget(
         also_in=also_in,
         unchecked=[_TEXT_UNKNOWN] if lost else [],
     )
-    return _see_through(access, receipt, unverified)
+    return _purge_and_search(access, receipt, unverified)
 
 
 def erase_tenant(access: Access, unverified: Unverified) -> Receipt:
@@ -84,12 +83,12 @@ def erase_tenant(access: Access, unverified: Unverified) -> Receipt:
             erased += _ids(page)
             needles |= needles_for(_text_of(page))
         tables.empty_tenant(writer.db)
-        access.site.backend.expect_purge(writer.db)
+        access.context.backend.expect_purge(writer.db)
     receipt = replace(_blank_receipt(access, new_id("x")), erased=erased)
     unverified[receipt.id] = needles
-    receipt = _see_through(access, receipt, unverified)
+    receipt = _purge_and_search(access, receipt, unverified)
     if not receipt.incomplete:
-        access.site.backend.discard(access.tenant)
+        access.context.backend.discard(access.tenant)
     return receipt
 
 
@@ -98,7 +97,7 @@ def preview(snapshot: Snapshot, planner: Planner, dry_run: bool) -> Receipt:
     planner(snapshot, plan := ErasurePlan(snapshot))
     visible, clears = snapshot.visible(), snapshot.access.clears
 
-    def cleared(rows: Iterable[Record | WorkingRow]) -> list[str]:
+    def cleared(rows: Iterable[RecordRow | WorkingRow]) -> list[str]:
         return _ids(
             row
             for row in rows
@@ -122,7 +121,7 @@ def _blank_receipt(access: Access, id: str) -> Receipt:
     return Receipt(
         id=id,
         tenant_seal=tenant_seal(access),
-        at=moment(access.site.now()),
+        at=moment(access.context.now()),
         erased=[],
         redacted=[],
         also_in=[],
@@ -133,13 +132,13 @@ def _blank_receipt(access: Access, id: str) -> Receipt:
     )
 
 
-def _see_through(access: Access, receipt: Receipt, unverified: Unverified) -> Receipt:
+def _purge_and_search(access: Access, receipt: Receipt, unverified: Unverified) -> Receipt:
     """Purges and searches, for this erasure and for the unfinished ones before it."""
     pending = dict(unverified)
     checked, unchecked, incomplete = list[str](), list(receipt.unchecked), list[str]()
     beyond = list(_OUT_OF_REACH)
     try:
-        access.site.backend.purge(access.tenant)
+        access.context.backend.purge(access.tenant)
     except StorageError as error:
         incomplete.append(f"The records are deleted, but their bytes were not cleared: {error}")
     try:
@@ -161,7 +160,7 @@ def _see_through(access: Access, receipt: Receipt, unverified: Unverified) -> Re
         unchecked=[*unchecked, *beyond],
         incomplete=incomplete,
     )
-    return signed(finished, access.site.signer)
+    return signed(finished, access.context.signer)
 
 
 def _unsearched(snapshot: Snapshot, receipts: Iterable[str]) -> set[str]:
@@ -180,7 +179,7 @@ def _note_searched(access: Access, receipts: Iterable[str], unverified: Unverifi
             unverified.pop(id, None)
 
 
-def _ids(rows: Iterable[Record | WorkingRow]) -> list[str]:
+def _ids(rows: Iterable[RecordRow | WorkingRow]) -> list[str]:
     """In order of arrival."""
     return [row.id for row in sorted(rows, key=lambda row: getattr(row, "seq", 0))]
 
@@ -190,7 +189,7 @@ def _erased_text(plan: ErasurePlan) -> Iterator[str]:
     yield from (*plan.mentions.phrases.texts, *plan.values, *plan.struck)
 
 
-def _text_of(rows: Iterable[Record | WorkingRow]) -> Iterator[str]:
+def _text_of(rows: Iterable[RecordRow | WorkingRow]) -> Iterator[str]:
     for row in rows:
         yield from said_in_state(row) if isinstance(row, WorkingRow) else said_in(row)
         if isinstance(row, ClaimRow):
@@ -199,13 +198,17 @@ def _text_of(rows: Iterable[Record | WorkingRow]) -> Iterator[str]:
                     yield term.lexical if isinstance(term, Literal) else term
 
 
-def _saying_the_same(snapshot: Snapshot, plan: ErasurePlan) -> set[Record | WorkingRow]:
+def _saying_the_same(snapshot: Snapshot, plan: ErasurePlan) -> set[RecordRow | WorkingRow]:
     """The records with what was asked for: a phrase, a fact's value, a sentence or a triple."""
     if asked := plan.mentions.phrases:
         mentions = Mentions(snapshot, Likenesses(asked.texts))
     else:
         mentions = Mentions(snapshot, Phrases([*plan.values, *_statements(plan)]))
-    found: set[Record | WorkingRow] = {*mentions.texts(), *mentions.claims(), *mentions.working()}
+    found: set[RecordRow | WorkingRow] = {
+        *mentions.texts(),
+        *mentions.claims(),
+        *mentions.working(),
+    }
     found.update(_by_first_name(snapshot, plan.names))
     for row in () if asked else plan.erased.values():
         if isinstance(row, ClaimRow):
@@ -214,7 +217,7 @@ def _saying_the_same(snapshot: Snapshot, plan: ErasurePlan) -> set[Record | Work
     return found
 
 
-def _by_first_name(snapshot: Snapshot, names: Iterable[str]) -> Iterator[Record]:
+def _by_first_name(snapshot: Snapshot, names: Iterable[str]) -> Iterator[RecordRow]:
     """A lone "Dev" may be Dev Patel. It is too unsure to erase, and too likely to keep quiet."""
     for first in {parts[0] for name in names if len(parts := name.split()) > 1}:
         if first.istitle() and first.lower() not in STOPWORDS:

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from doxa.erasure.mentions import BUILT_IN_SOURCES, Mentions, said_in
 from doxa.erasure.phrases import Phrases
 from doxa.erasure.plan import ErasurePlan
-from doxa.ingest.columns import Record
-from doxa.model.rows import ALIAS, ClaimRow, EpisodeRow
+from doxa.model.rows import ALIAS, ClaimRow, EpisodeRow, RecordRow
 from doxa.model.terms import Term, name_key
 from doxa.reasoning.presenter import ENTAILED
 from doxa.storage import tables
@@ -24,7 +23,7 @@ _IRIS = (("loads", "name"), ("marks", "detail"))
 _QUOTED_ID = re.compile(r'"([a-z][0-9a-f]{16,})"')
 
 
-def drop_leftovers(writer: Writer, plan: ErasurePlan, reworded: Sequence[Record]) -> list[str]:
+def drop_leftovers(writer: Writer, plan: ErasurePlan, reworded: Sequence[RecordRow]) -> list[str]:
     """`reworded` are the redacted records as they were. Gives the text that was dropped."""
     db, touched = writer.db, [*plan.erased.values(), *reworded]
     claims = [row for row in plan.erased.values() if isinstance(row, ClaimRow)]

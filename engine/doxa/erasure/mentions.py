@@ -11,15 +11,13 @@ from urllib.parse import unquote
 
 from doxa.erasure.phrases import Phrases
 from doxa.model.policy import Policy
-from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow, WorkingRow
+from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow, RecordRow, WorkingRow
 from doxa.model.terms import Literal, Term, is_blank
 from doxa.model.vocabulary import DOXA, ENTITY, OWL, PROV, RDF, RDFS, REL, SH, SKOS, XSD
 from doxa.ontology.documents import starter
 from doxa.storage.backend import Transaction
 from doxa.storage.tables import NAMES, TEXT_TABLES, WORKING, batched
 from doxa.tenant.snapshot import Snapshot
-
-Record = ClaimRow | EpisodeRow | ProcedureRow | DigestRow
 
 # These are doxa's words and not a user's: to forget "user" or "type" must not empty a tenant.
 BUILT_IN_SOURCES = frozenset(Policy().authorities)
@@ -92,7 +90,7 @@ class Mentions:
         triple = claim.subject, claim.relation, claim.value
         return self._in_fields(claim) or any(map(self.in_term, triple))
 
-    def _in_fields(self, row: Record) -> bool:
+    def _in_fields(self, row: RecordRow) -> bool:
         return any(map(self.phrases.in_text, said_in(row)))
 
     def _candidates(self, table: str, key: str, columns: Iterable[str]) -> list[Any]:
@@ -111,7 +109,7 @@ def candidates(
             yield from (found for found, text in page if _may_have(phrases, text))
 
 
-def said_in(row: Record) -> list[str]:
+def said_in(row: RecordRow) -> list[str]:
     """All the free text of a record."""
     fields = {name: getattr(row, name, None) for name in _TEXTS}
     if fields["source"] in BUILT_IN_SOURCES:

@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from doxa.erasure.mentions import Mentions
-from doxa.erasure.mentions import Record as Record
 from doxa.erasure.phrases import Phrases
 from doxa.erasure.redaction import Redaction
 from doxa.integrity.seals import records_at
 from doxa.model.policy import SLEEP
-from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow, WorkingRow
+from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow, RecordRow, WorkingRow
 from doxa.model.terms import Literal, Term
 from doxa.model.vocabulary import LABEL, SAME_AS, SKOS
 from doxa.reasoning.presenter import Presenter
@@ -22,7 +21,7 @@ from doxa.tenant.snapshot import Snapshot
 _NAMING = (LABEL, SKOS + "prefLabel", SKOS + "altLabel")
 _IDS_AT_ONCE = 500
 
-Erased = TypeVar("Erased", bound=Record)
+Erased = TypeVar("Erased", bound=RecordRow)
 
 
 class ErasurePlan:
@@ -30,8 +29,8 @@ class ErasurePlan:
         self._snapshot = snapshot
         self._presenter = Presenter(snapshot.world())
         self._erased_ids: set[str] = set()
-        self.erased: dict[int, Record] = {}
-        self.redacted: dict[int, Record] = {}
+        self.erased: dict[int, RecordRow] = {}
+        self.redacted: dict[int, RecordRow] = {}
         """The records that stay, as they will be."""
         self.working: list[WorkingRow] = []
         self.mentions = Mentions(snapshot, Phrases(()))
@@ -47,7 +46,7 @@ class ErasurePlan:
         self.repeats: list[str] = []
         """The receipts of the erasures that have already removed what was asked for."""
 
-    def add_records(self, rows: Iterable[Record], keep_facts: bool = False) -> None:
+    def add_records(self, rows: Iterable[RecordRow], keep_facts: bool = False) -> None:
         """Erases these and follows their provenance. `keep_facts` only cuts a fact's citation."""
         fresh = self._erase(rows)
         for citing in self._citing(row.id for row in fresh if isinstance(row, EpisodeRow)):
@@ -81,7 +80,7 @@ class ErasurePlan:
         self.add_records(self._snapshot.ledger.select(chosen, source))
 
     def add_entity(self, entity: Term, name: str) -> None:
-        ledger, aliases = self._snapshot.ledger, self._presenter.world.docket.identity.aliases
+        ledger, aliases = self._snapshot.ledger, self._presenter.world.identity.aliases
         claims = {claim for alias in aliases(entity) for claim in ledger.mentions(alias)}
         names = [name, *(ledger.name(alias) or alias for alias in aliases(entity))]
         names += (
@@ -123,7 +122,7 @@ class ErasurePlan:
         self.struck += redaction.passages
         self._erase(filter(is_derived, citing))
 
-    def _citing(self, ids: Iterable[str]) -> Iterator[Record]:
+    def _citing(self, ids: Iterable[str]) -> Iterator[RecordRow]:
         """The records that cite these and are to stay, as they stand in the plan."""
         db, seqs = self._snapshot.db, set[int]()
         for some in batched(ids, _IDS_AT_ONCE):
@@ -153,7 +152,7 @@ class ErasurePlan:
         return (c for c in self._snapshot.ledger.mentions(entity) if c.seq not in self.erased)
 
 
-def is_derived(row: Record) -> bool:
+def is_derived(row: RecordRow) -> bool:
     """Whether `sleep` wrote its text, out of the words of the episodes that it cites."""
     return isinstance(row, DigestRow) or (isinstance(row, ProcedureRow) and row.derived)
 
@@ -162,7 +161,7 @@ def _is_proposal(claim: ClaimRow) -> bool:
     return claim.relation == SAME_AS and claim.source == SLEEP
 
 
-def _without(row: Record, gone: set[str], keep_facts: bool) -> Record | None:
+def _without(row: RecordRow, gone: set[str], keep_facts: bool) -> RecordRow | None:
     """A record less its citations of erased episodes, or None if it must go with them."""
     if isinstance(row, EpisodeRow):
         return row._replace(caused_by=tuple(id for id in row.caused_by if id not in gone))

@@ -9,9 +9,8 @@ from doxa.erasure.mentions import candidates
 from doxa.erasure.ontologies import strike_from_documents
 from doxa.erasure.phrases import Phrases
 from doxa.erasure.plan import ErasurePlan, is_derived
-from doxa.erasure.suppression import hold_beliefs_back
-from doxa.erasure.versions import close_ranks, hold_versions_back
-from doxa.ingest.columns import Record
+from doxa.erasure.suppression import keep_beliefs_suppressed
+from doxa.erasure.versions import keep_versions_suppressed, relink_versions
 from doxa.integrity.seals import records_at
 from doxa.model.rows import (
     MUTED,
@@ -22,6 +21,7 @@ from doxa.model.rows import (
     EpisodeRow,
     MarkRow,
     ProcedureRow,
+    RecordRow,
 )
 from doxa.records.episodes import insert_episodes
 from doxa.records.ontologies import drop_unused_signature
@@ -42,7 +42,7 @@ def remove(writer: Writer, plan: ErasurePlan) -> list[str]:
     reworded = records_at(writer, list(plan.redacted))
     rewrite_records(writer, redacted)
     _drop_vectors(writer.db, redacted)
-    close_ranks(writer, procedures)
+    relink_versions(writer, procedures)
     delete_records(writer, erased)
     tables.RULINGS.delete(writer.db, "claim", (row.id for row in erased))
     leftovers = drop_leftovers(writer, plan, reworded)
@@ -51,13 +51,13 @@ def remove(writer: Writer, plan: ErasurePlan) -> list[str]:
     # Until this write commits, a reader still sees the tenant as it was.
     with Snapshot(writer.access) as before:
         claims = [row for row in erased if isinstance(row, ClaimRow)]
-        hold_beliefs_back(writer, before, claims, ontology_changed)
-        hold_versions_back(writer, before, procedures)
+        keep_beliefs_suppressed(writer, before, claims, ontology_changed)
+        keep_versions_suppressed(writer, before, procedures)
     writer.renew_epoch()
     return leftovers
 
 
-def delete_records(writer: Writer, rows: Sequence[Record]) -> None:
+def delete_records(writer: Writer, rows: Sequence[RecordRow]) -> None:
     db, seqs = writer.db, {row.seq for row in rows}
     _unstore(writer, rows)
     _drop_vectors(db, rows)
@@ -72,7 +72,7 @@ def delete_records(writer: Writer, rows: Sequence[Record]) -> None:
     writer.changed = True
 
 
-def rewrite_records(writer: Writer, rows: Sequence[Record]) -> None:
+def rewrite_records(writer: Writer, rows: Sequence[RecordRow]) -> None:
     """Stores new versions of records in place of the old."""
     db, seqs = writer.db, [row.seq for row in rows]
     _unstore(writer, records_at(writer, seqs))
@@ -85,7 +85,7 @@ def rewrite_records(writer: Writer, rows: Sequence[Record]) -> None:
     writer.changed = True
 
 
-def _unstore(writer: Writer, rows: Sequence[Record]) -> None:
+def _unstore(writer: Writer, rows: Sequence[RecordRow]) -> None:
     db = writer.db
     delete_claims(db, [row for row in rows if isinstance(row, ClaimRow)])
     for table in tables.TEXT_TABLES:
@@ -97,11 +97,11 @@ def _unstore(writer: Writer, rows: Sequence[Record]) -> None:
     writer.forget_lookups()
 
 
-def _cited_by(row: Record) -> tuple[str, ...]:
+def _cited_by(row: RecordRow) -> tuple[str, ...]:
     return row.caused_by if isinstance(row, EpisodeRow) else row.evidence
 
 
-def _drop_vectors(db: Transaction, rows: Sequence[Record]) -> None:
+def _drop_vectors(db: Transaction, rows: Sequence[RecordRow]) -> None:
     keys = [(model, row.seq) for model in list(_models(db)) for row in rows]
     db.executemany("DELETE FROM vectors WHERE model = ? AND seq = ?", keys)
 

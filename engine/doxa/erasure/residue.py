@@ -38,7 +38,7 @@ def needles_for(texts: Iterable[str]) -> set[bytes]:
 
 
 def look_for(access: Access, needles: list[bytes]) -> Findings:
-    inspection = access.site.backend.inspect(access.tenant, needles)
+    inspection = access.context.backend.inspect(access.tenant, needles)
     found = sorted(inspection.found)
     if not found:
         return Findings(0, inspection)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from doxa.erasure.dependencies import Entanglement
+from doxa.erasure.dependencies import Dependencies
 from doxa.model.enums import RulingKind
 from doxa.model.rows import ClaimRow, RulingRow
 from doxa.model.time import Instant
@@ -19,35 +19,35 @@ from doxa.storage.tables import RULINGS
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
-Bar = tuple[Instant, Instant | None]
+Hold = tuple[Instant, Instant | None]
 """When a claim must not be believed. With no end, it is where the claim's life stops."""
 
 
-def hold_beliefs_back(
+def keep_beliefs_suppressed(
     writer: Writer, before: Snapshot, erased: Sequence[ClaimRow], ontology_changed: bool
 ) -> None:
     """`writer` no longer has the erased claims, and `before` still does."""
     if erased or ontology_changed:
         _drop_lapsed_corrections(writer, before, erased)
-        _Aftermath(writer, before, erased).settle(ontology_changed)
+        _Suppression(writer, before, erased).settle(ontology_changed)
 
 
 def _drop_lapsed_corrections(writer: Writer, before: Snapshot, erased: Sequence[ClaimRow]) -> None:
     """A correction outlives the claim that made it, so one that had lapsed must not be left."""
-    court = before.world().docket.court
+    authority = before.world().authority
     for ruling in RULINGS.among(writer.db, "corrected_by", [claim.id for claim in erased]):
         corrected = before.ledger.claim(ruling.claim)
-        if corrected is not None and not court.retracted(corrected):
+        if corrected is not None and not authority.retracted(corrected):
             pair = ruling.claim, ruling.corrected_by
             writer.db.execute("DELETE FROM rulings WHERE claim = ? AND corrected_by = ?", pair)
             writer.altered.add(corrected.seq)
 
 
-class _Aftermath:
+class _Suppression:
     def __init__(self, writer: Writer, before: Snapshot, erased: Sequence[ClaimRow]) -> None:
         self._writer = writer
         self._before = before
-        self._was = Entanglement(before.world(writer.now))
+        self._was = Dependencies(before.world(writer.now))
         self._erased = erased
         self._gone = {claim.seq for claim in erased}
         # The rulings are dated back to the erased claims, for questions with `known_at`.
@@ -65,7 +65,7 @@ class _Aftermath:
 
     def _watch(self, claims: Iterable[ClaimRow]) -> bool:
         """Gives whether any of them is new."""
-        counts, known = self._was.world.docket.court.counts, len(self._watched)
+        counts, known = self._was.world.authority.counts, len(self._watched)
         for claim in claims:
             if claim.seq not in self._gone and counts(claim):
                 self._watched.setdefault(claim.seq, claim)
@@ -75,11 +75,11 @@ class _Aftermath:
         """Gives whether another round is needed."""
         writer = self._writer
         writer.forget_lookups()
-        now = Entanglement(writer.world())
-        gains, changed = list[tuple[ClaimRow, Bar]](), list[ClaimRow]()
+        now = Dependencies(writer.world())
+        gains, changed = list[tuple[ClaimRow, Hold]](), list[ClaimRow]()
         for claim in writer.ledger.among("seq", list(self._watched)):
-            bars, differs = self._compare(claim, now)
-            gains += ((claim, bar) for bar in bars)
+            erasure_holds, differs = self._compare(claim, now)
+            gains += ((claim, hold) for hold in erasure_holds)
             if differs:
                 changed.append(claim)
         if gains:
@@ -87,12 +87,12 @@ class _Aftermath:
             return True
         return self._watch(self._neighbours(changed, now))
 
-    def _neighbours(self, changed: list[ClaimRow], now: Entanglement) -> Iterator[ClaimRow]:
+    def _neighbours(self, changed: list[ClaimRow], now: Dependencies) -> Iterator[ClaimRow]:
         yield from self._was.around(self._watched[claim.seq] for claim in changed)
         yield from self._before.ledger.among("seq", [claim.seq for claim in now.around(changed)])
 
-    def _compare(self, claim: ClaimRow, now: Entanglement) -> tuple[list[Bar], bool]:
-        """The bars that take back what a claim has gained, and whether it stands otherwise."""
+    def _compare(self, claim: ClaimRow, now: Dependencies) -> tuple[list[Hold], bool]:
+        """The holds that take back what a claim has gained, and whether it stands otherwise."""
         was, old = self._was, self._watched[claim.seq]
         life, old_life = now.world.timeline.life(claim), was.world.timeline.life(old)
         if life.end > old_life.end and not now.is_timeless(claim):
@@ -103,15 +103,15 @@ class _Aftermath:
             _believed(was.world, old, edges),
         )
         gained, lost = _minus(believed, old_believed), _minus(old_believed, believed)
-        bars: list[Bar] = [(span.start, span.end) for span in gained]
-        return bars, bool(lost) or life.end != old_life.end
+        erasure_holds: list[Hold] = [(span.start, span.end) for span in gained]
+        return erasure_holds, bool(lost) or life.end != old_life.end
 
-    def _rule(self, gains: list[tuple[ClaimRow, Bar]]) -> None:
+    def _rule(self, gains: list[tuple[ClaimRow, Hold]]) -> None:
         writer, kind = self._writer, RulingKind.ERASURE.value
         horizon, recorded_at = writer.next_seq(), writer.head.recorded_at
         rulings = [
-            RulingRow(c.id, kind, None, horizon, max(c.revision, self._since), recorded_at, *bar)
-            for c, bar in gains
+            RulingRow(c.id, kind, None, horizon, max(c.revision, self._since), recorded_at, *hold)
+            for c, hold in gains
         ]
         RULINGS.insert(writer.db, rulings)
         writer.altered.update(claim.seq for claim, _ in gains)

@@ -12,7 +12,7 @@ from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
 
-def close_ranks(writer: Writer, erased: Iterable[ProcedureRow]) -> None:
+def relink_versions(writer: Writer, erased: Iterable[ProcedureRow]) -> None:
     """What replaced an erased version now replaces the one before it, which stays superseded."""
     db = writer.db
     for id in (row.id for row in erased):
@@ -25,7 +25,7 @@ def close_ranks(writer: Writer, erased: Iterable[ProcedureRow]) -> None:
         db.execute("UPDATE procedures SET replaces = ? WHERE replaces = ?", (row.replaces, id))
 
 
-def hold_versions_back(writer: Writer, before: Snapshot, erased: list[ProcedureRow]) -> None:
+def keep_versions_suppressed(writer: Writer, before: Snapshot, erased: list[ProcedureRow]) -> None:
     """A version may have been held only by the authority of the one that is gone."""
     line = {row.id: row for row in _relatives(before, erased)}
     risen = [

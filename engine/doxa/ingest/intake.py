@@ -14,7 +14,7 @@ from doxa.model.reports import Conflict, LoadReport, Problem
 from doxa.model.rows import ClaimRow, LoadRow
 from doxa.records.drafts import Drafts
 from doxa.storage.tables import LOADS, batched
-from doxa.tenant.arguments import Filing
+from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.writer import Writer
 
 Item = TypeVar("Item")
@@ -23,10 +23,10 @@ _MOST_WARNINGS = 200
 
 
 class Intake:
-    def __init__(self, writer: Writer, path: Path, filing: Filing) -> None:
+    def __init__(self, writer: Writer, path: Path, write_options: WriteOptions) -> None:
         self.writer = writer
         self.path = path
-        self.filing = filing
+        self.write_options = write_options
         self.totals = LoadReport(0)
         """The report so far, less the lists below."""
         self.conflicts: list[Conflict] = []
@@ -69,7 +69,7 @@ class Intake:
 
     def source_for(self, claimed: str | None) -> str:
         """A file may name its rows' sources, but none with more authority than its own."""
-        own, trust = self.filing.source, self.writer.setup.trust
+        own, trust = self.write_options.source, self.writer.setup.trust
         if claimed is None or trust.of(claimed) <= trust.of(own):
             return claimed or own
         self.warn(f"rows from {claimed!r} were stored as from {own!r}, the file's own source")
@@ -77,7 +77,7 @@ class Intake:
 
     def sensitivity_for(self, claimed: str | None) -> str | None:
         """A row may be kept more closely than the caller asked, but not less."""
-        own = self.filing.sensitivity
+        own = self.write_options.sensitivity
         # A level that does not exist is left for the shapes to reject.
         if own and claimed and {own, claimed} <= set(Sensitivity):
             return str(strictest(map(Sensitivity, (own, claimed))))

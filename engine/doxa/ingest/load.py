@@ -24,14 +24,14 @@ from doxa.model.reports import LoadReport
 from doxa.model.rows import ClaimRow
 from doxa.ontology.schema import Traits
 from doxa.records.drafts import Drafts, statement
-from doxa.tenant.arguments import Filing
+from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.writer import Writer
 from doxa.text.written_dates import is_ambiguous, iso_time
 from doxa.transfer import archive
 
 
 class Options(NamedTuple):
-    filing: Filing
+    write_options: WriteOptions
     may_restore: bool = False
     format: str | None = None
     day_first: bool | None = None
@@ -40,10 +40,10 @@ class Options(NamedTuple):
 
 
 def load(writer: Writer, path: Path, options: Options) -> LoadReport:
-    if writer.access.site.backend.owns(path):
+    if writer.access.context.backend.owns(path):
         raise LoadError(f"{path} is part of the live store, and cannot be loaded")
     name, old = format_of(path, options.format), writer.setup
-    intake, size = Intake(writer, path, options.filing), path.stat().st_size
+    intake, size = Intake(writer, path, options.write_options), path.stat().st_size
 
     def progress(done: int) -> None:
         if options.progress:
@@ -84,14 +84,14 @@ def _load_table(intake: Intake, rows: Iterator[FactRow | BadRow], day_first: boo
     def draft(drafts: Drafts, row: FactRow | BadRow) -> ClaimRow:
         if isinstance(row, BadRow):
             raise InputError(row.reason)
-        filing = intake.filing
+        write_options = intake.write_options
         if row.source or row.scope or row.sensitivity:
-            filing = filing._replace(
+            write_options = write_options._replace(
                 source=intake.source_for(row.source),
-                scope=filing.scope or row.scope,
+                scope=write_options.scope or row.scope,
                 sensitivity=intake.sensitivity_for(row.sensitivity),
             )
-        said = statement(filing, row.negated, row.since, row.until, row.said_at)
+        said = statement(write_options, row.negated, row.since, row.until, row.said_at)
         value = _as_meant(row.value, traits(drafts.resolver.relation(row.relation)), day_first)
         return drafts.draft(row.subject, row.relation, value, said._replace(line=row.line))
 

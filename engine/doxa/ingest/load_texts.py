@@ -17,7 +17,7 @@ from doxa.ontology.record_shapes import violations
 from doxa.records import procedures
 from doxa.records.episodes import draft_episode, store_episodes
 from doxa.storage.tables import EPISODES, LINKS, PROCEDURES, batched
-from doxa.tenant.arguments import Filing
+from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.writer import Writer
 
 _KINDS = {kind.value: kind for kind in ProcedureKind} | dict.fromkeys(
@@ -62,8 +62,8 @@ def _path_name(note: Note) -> str:
     return note.path.rpartition(".")[0]
 
 
-def _filing(intake: Intake, entry: EpisodeDraft | Note) -> Filing:
-    own = intake.filing
+def _write_options(intake: Intake, entry: EpisodeDraft | Note) -> WriteOptions:
+    own = intake.write_options
     source = own.source if entry.source == "user" else intake.source_for(entry.source)
     return own._replace(source=source, scope=own.scope or entry.scope, key=entry.key)
 
@@ -102,7 +102,7 @@ def _row(intake: Intake, draft: EpisodeDraft) -> EpisodeRow:
     return draft_episode(
         intake.writer,
         draft.text,
-        _filing(intake, draft),
+        _write_options(intake, draft),
         speaker=draft.speaker,
         at=draft.at,
         thread=draft.thread,
@@ -132,20 +132,20 @@ def _as_episodes(intake: Intake, note: Note) -> int | None:
 
 def _as_procedure(intake: Intake, note: Note, kind: ProcedureKind) -> int:
     """An edited note is a new version of its procedure, even if the edit undoes an earlier one."""
-    writer, filing = intake.writer, _filing(intake, note)
+    writer, write_options = intake.writer, _write_options(intake, note)
     older = _last_loaded(writer, note)
     known = PROCEDURES.one(writer.db, "WHERE key = ?", note.key)
     if older and (older.key or "").startswith(note.key):
         known = older
     elif older and known and procedures.successor(writer, known):
-        known, filing = None, filing._replace(key=f"{note.key}:{older.id}")
+        known, write_options = None, write_options._replace(key=f"{note.key}:{older.id}")
     if known:
         intake.count(repeated=1)
         return known.seq
     draft = procedures.draft_procedure(
         writer,
         _prose(note),
-        filing,
+        write_options,
         kind=kind,
         steps=note.steps,
         cues=(*note.trigger, *note.tags),

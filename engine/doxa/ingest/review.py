@@ -142,10 +142,10 @@ def _suspects(intake: Intake, new_axioms: bool) -> Iterator[list[ClaimRow]]:
         return
     for page in writer.ledger.pages(writer.previous.last_seq):
         writer.forget_lookups()
-        docket = writer.world().docket
+        finder = writer.world().finder
         claims = {claim.seq: claim for claim in page if may_conflict(claim)}
-        contests = {contest for claim in claims.values() for contest, _ in docket.seats(claim)}
-        rivals = {entry.seq: entry.claim for contest in contests for entry in contest.entries}
+        groups = {group for claim in claims.values() for group, _ in finder.memberships(claim)}
+        rivals = {entry.seq: entry.claim for group in groups for entry in group.entries}
         yield list((claims | rivals).values())
 
 
@@ -179,17 +179,17 @@ def _conflicts(presenter: Presenter, claim: ClaimRow) -> Iterator[tuple[list[Cla
 
 
 def _rivalry(presenter: Presenter, claim: ClaimRow, rival: ClaimRow, tied: bool) -> Proof:
-    docket = presenter.world.docket
-    theirs = dict(docket.seats(rival))
-    contest, entry = next(
-        (contest, entry)
-        for contest, entry in docket.seats(claim)
-        if contest in theirs and contest.opposed(entry.side, theirs[contest].side)
+    finder = presenter.world.finder
+    theirs = dict(finder.memberships(rival))
+    group, entry = next(
+        (group, entry)
+        for group, entry in finder.memberships(claim)
+        if group in theirs and group.opposed(entry.side, theirs[group].side)
     )
-    axiom, grounds = why_opposed(presenter, claim[2:5], contest, entry.side, theirs[contest])
+    axiom, grounds = why_opposed(presenter, claim[2:5], group, entry.side, theirs[group])
     both = (presenter.given(presenter.fact(each)) for each in (claim, rival))
     result = "neither is believed" if tied else "the second wins"
-    start = max(entry.start, theirs[contest].start)
+    start = max(entry.start, theirs[group].start)
     dated = max((claim, rival), key=lambda each: each.start).since_precision
     when = f" from {moment(start, dated)}" if dated and start != DAWN else ""
     statement = f"These are said to hold at once{when}, which they cannot, so {result}"

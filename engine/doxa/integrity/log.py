@@ -24,12 +24,12 @@ def last_entry(db: Transaction) -> LogRow | None:
 
 def append(writer: Snapshot, verb: str, ids: Sequence[str], records: int) -> None:
     """An entry is no earlier than its write's tick, so a log that was cut short ends too soon."""
-    site, last = writer.access.site, last_entry(writer.db)
+    context, last = writer.access.context, last_entry(writer.db)
     number, previous = (last.number + 1, last.hash) if last else (1, "")
-    at = max(writer.head.tick, site.now())
+    at = max(writer.head.tick, context.now())
     row = LogRow(number, at, verb, tuple(dict.fromkeys(ids)), records, hash="", signature="")
     hash = hash_of(row, previous)
-    LOG.insert(writer.db, [row._replace(hash=hash, signature=site.signer.sign(hash.encode()))])
+    LOG.insert(writer.db, [row._replace(hash=hash, signature=context.signer.sign(hash.encode()))])
 
 
 def hash_of(row: LogRow, previous: str) -> str:

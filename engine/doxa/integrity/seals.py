@@ -91,7 +91,7 @@ def seals_of(snapshot: Snapshot, rows: Sequence[Any]) -> dict[int, int]:
     rulings: defaultdict[str, list[object]] = defaultdict(list)
     for ruling in RULINGS.among(snapshot.db, "claim", ruled):
         rulings[ruling.claim].append(ruling)
-    sealed = snapshot.access.site.signer.seal
+    sealed = snapshot.access.context.signer.seal
     return {
         row.seq: sealed([_columns(row), _unordered(rulings.get(row.id, ())), _spelling(row, names)])
         for row in rows
@@ -118,7 +118,7 @@ def _spelling(row: object, names: Mapping[Term, object]) -> object:
 
 def setup_seal(snapshot: Snapshot) -> int:
     db = snapshot.db
-    return snapshot.access.site.signer.seal(
+    return snapshot.access.context.signer.seal(
         [
             snapshot.access.tenant,
             setting(db, "tenant"),

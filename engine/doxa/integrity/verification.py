@@ -37,18 +37,18 @@ def signed(statement: Statement, signer: Signer) -> Statement:
 
 
 def tenant_seal(access: Access) -> str:
-    return access.site.signer.seal(["tenant", access.tenant]).to_bytes(8, signed=True).hex()
+    return access.context.signer.seal(["tenant", access.tenant]).to_bytes(8, signed=True).hex()
 
 
 def checkpoint(snapshot: Snapshot) -> Checkpoint:
     if (last := last_entry(snapshot.db)) is None:
         raise NotFoundError("Nothing has been written to this tenant, so it has no log")
     head = Checkpoint(number=last.number, hash=last.hash, at=moment(snapshot.now))
-    return signed(head, snapshot.access.site.signer)
+    return signed(head, snapshot.access.context.signer)
 
 
 def verify(snapshot: Snapshot, kept: Sequence[object]) -> Verification:
-    db, own_key = snapshot.db, snapshot.access.site.signer.public_key
+    db, own_key = snapshot.db, snapshot.access.context.signer.public_key
     statements = list(map(_parsed, kept))
     entries, logged = db.execute("SELECT count(*), coalesce(sum(records), 0) FROM log").fetchone()
     (records,) = db.execute("SELECT count(*) FROM seals WHERE seq <> ?", (SETUP,)).fetchone()
@@ -84,7 +84,7 @@ def _has_history(snapshot: Snapshot) -> bool:
 def _problems(snapshot: Snapshot, kept: list[Receipt | Checkpoint]) -> Iterator[Problem]:
     copies = LOG.select(snapshot.db, "WHERE verb = ? ORDER BY number", COPY)
     keys = [key for entry in copies for key in entry.ids[:1]]
-    keys.append(snapshot.access.site.signer.public_key)
+    keys.append(snapshot.access.context.signer.public_key)
     yield from _chain(snapshot, keys)
     yield from (broken.problem for broken in broken_seals(snapshot))
     yield from _strays(snapshot)

@@ -26,7 +26,7 @@ from doxa.model.time import TimeLike, parse_instant
 from doxa.reasoning import listing
 from doxa.reasoning.presenter import Presenter
 from doxa.records import drafts, explain, questions, remember, rulings
-from doxa.tenant.arguments import filing, id_of, ids, optional_text, require_flag
+from doxa.tenant.arguments import id_of, ids, optional_text, require_flag, write_options
 from doxa.tenant.names import Asker
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
@@ -62,7 +62,7 @@ class Beliefs(Handle):
         ContradictionError rather than store a claim that is contradicted. A retry with the same
         `key` stores nothing and gives the first answer again.
         """
-        filed = filing(source, scope, sensitivity, salience, pin, key)
+        filed = write_options(source, scope, sensitivity, salience, pin, key)
         said = drafts.statement(filed, negated, since, until, said_at)
         said = said._replace(evidence=ids(evidence, "evidence"))
         reject = choose(OnConflict, on_conflict, "on_conflict") is OnConflict.REJECT
@@ -154,7 +154,7 @@ class Beliefs(Handle):
         pin: bool = False,
     ) -> Admission:
         """Says that two names are one entity. Retract the result's `fact` to part them again."""
-        said = drafts.Statement(filing(source, scope, sensitivity, salience, pin, key))
+        said = drafts.Statement(write_options(source, scope, sensitivity, salience, pin, key))
         with Writer(self._access, "alias") as writer:
             return remember.alias(writer, name, other, said)
 
@@ -178,7 +178,7 @@ class Beliefs(Handle):
         scope: str | None = None,
     ) -> Result:
         """Runs a SPARQL 1.1 SELECT, ASK, CONSTRUCT or DESCRIBE over the beliefs."""
-        seconds = self._access.site.policy.query_timeout if timeout is None else timeout
+        seconds = self._access.context.policy.query_timeout if timeout is None else timeout
         return self._services.views.query(
             self._access,
             sparql,

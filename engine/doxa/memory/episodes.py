@@ -11,7 +11,7 @@ from doxa.model.errors import InputError
 from doxa.model.records import Episode
 from doxa.model.time import TimeLike, parse_instant
 from doxa.records import episodes
-from doxa.tenant.arguments import filing, optional_text, require_count, texts
+from doxa.tenant.arguments import optional_text, require_count, texts, write_options
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -37,7 +37,7 @@ class Episodes(Handle):
         """Appends something that was said or that happened."""
         if isinstance(text, list | Mapping):
             raise InputError("observe takes one turn's text: call it for each message, or use load")
-        filed = filing(source, scope, sensitivity, salience, pin, key)
+        filed = write_options(source, scope, sensitivity, salience, pin, key)
         with Writer(self._access, "observe") as writer:
             draft = episodes.draft_episode(
                 writer,

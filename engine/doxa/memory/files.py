@@ -11,7 +11,7 @@ from doxa.model.enums import Sensitivity
 from doxa.model.reports import Audit, ExportReport, Lint, LoadReport, Ontology, Plan, Relation
 from doxa.model.terms import require_text
 from doxa.records import definitions, ontologies
-from doxa.tenant.arguments import as_path, filing, optional_text
+from doxa.tenant.arguments import as_path, optional_text, write_options
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -43,7 +43,7 @@ class Files(Handle):
         from doxa.ingest.notices import reporting
 
         file = as_path(path)
-        filed = filing(
+        filed = write_options(
             "user" if source is None else source, scope, sensitivity, salience, pin, None
         )
         options = Options(filed, source is None, format, day_first, optional_text(user, "user"))
@@ -54,9 +54,9 @@ class Files(Handle):
         """Which beliefs `load` would add and take away. Nothing is changed."""
         from doxa.authoring.plan import plan
         from doxa.ingest.load import Options
-        from doxa.tenant.arguments import Filing
+        from doxa.tenant.arguments import WriteOptions
 
-        return plan(self._access, as_path(path), Options(Filing(), format=format))
+        return plan(self._access, as_path(path), Options(WriteOptions(), format=format))
 
     def export(self, path: PathLike, *, format: str | None = None) -> ExportReport:
         """Writes all that the caller is cleared for as TriG, N-Quads or JSON-LD."""

@@ -20,13 +20,13 @@ from doxa.records import activity, procedures, scopes
 from doxa.records.lookup import rows_of
 from doxa.storage.tables import TRACES
 from doxa.tenant.arguments import (
-    filing,
     id_of,
     optional_text,
     require_count,
     require_flag,
     several,
     texts,
+    write_options,
 )
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
@@ -102,7 +102,7 @@ class Recalling(Handle):
         pin: bool = False,
     ) -> Procedure:
         """Stores know-how. A rule's `action` is `warn`, `verify_first` or `block`."""
-        filed = filing(source, scope, sensitivity, salience, pin, key)
+        filed = write_options(source, scope, sensitivity, salience, pin, key)
         with Writer(self._access, "learn") as writer:
             draft = procedures.draft_procedure(
                 writer,
@@ -140,7 +140,7 @@ class Recalling(Handle):
         sensitivity: Sensitivity | str | None = None,
     ) -> Task:
         """Working state for a `with` block. After a crash, the same name takes it up again."""
-        filed = filing("user", scope, sensitivity, None, False, None)
+        filed = write_options("user", scope, sensitivity, None, False, None)
         if not require_text(name, "name").strip():
             raise InputError("A task's name must not be blank")
         return Task(self._access, self._recall, name, require_span(expires_in, "expires_in"), filed)

@@ -14,7 +14,7 @@ from doxa.model.rows import WorkingRow
 from doxa.model.terms import new_id, require_text
 from doxa.model.time import TimeLike, microseconds
 from doxa.records import working
-from doxa.tenant.arguments import Filing, texts
+from doxa.tenant.arguments import WriteOptions, texts
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
 
@@ -31,10 +31,15 @@ class Task(MutableMapping[str, Any]):
         recall: Callable[..., Recall],
         name: str,
         life: timedelta,
-        filing: Filing,
+        write_options: WriteOptions,
     ) -> None:
         self._name = name
-        self._access, self._recall, self._life, self._filing = access, recall, life, filing
+        self._access, self._recall, self._life, self._write_options = (
+            access,
+            recall,
+            life,
+            write_options,
+        )
         self._ended = False
 
     @property
@@ -59,7 +64,15 @@ class Task(MutableMapping[str, Any]):
         state = as_items(self._state(), require_text(query, "query"))
         marks = (*texts(cues, "cues"), self.name)
         return self._recall(
-            query, k, max_tokens, marks, at, types, frozen, scope or self._filing.scope, state
+            query,
+            k,
+            max_tokens,
+            marks,
+            at,
+            types,
+            frozen,
+            scope or self._write_options.scope,
+            state,
         )
 
     def __enter__(self) -> Self:
@@ -82,11 +95,21 @@ class Task(MutableMapping[str, Any]):
             raise UsageError(
                 f"The task {self.name!r} has ended. Start it again with memory.task()."
             )
-        name, stored, filing = require_text(key, "key"), working.as_json(value), self._filing
+        name, stored, write_options = (
+            require_text(key, "key"),
+            working.as_json(value),
+            self._write_options,
+        )
         with Writer(self._access, "keep working state") as writer:
             expiry = writer.now + microseconds(self._life)
             row = WorkingRow(
-                self.name, name, new_id("w"), stored, filing.scope, filing.sensitivity, expiry
+                self.name,
+                name,
+                new_id("w"),
+                stored,
+                write_options.scope,
+                write_options.sensitivity,
+                expiry,
             )
             working.put(writer, row)
 

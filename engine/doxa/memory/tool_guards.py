@@ -71,7 +71,7 @@ def _levels_on_record(
     """Only claims that the model can see count, or the level would tell it of the others."""
     one_value = snapshot.setup.schema.traits(relation).functional
     visible = snapshot.visible()
-    for name in snapshot.world().docket.identity.aliases(subject):
+    for name in snapshot.world().finder.identity.aliases(subject):
         for claim in snapshot.ledger.claims(relation, name, None if one_value else value):
             if visible(claim):
                 yield claim.sensitivity

@@ -122,7 +122,7 @@ class _Toolbox:
             sparql: A SELECT, ASK, CONSTRUCT or DESCRIBE. Common prefixes need no declaring.
             at: To ask about the past, an ISO time such as 2021, 2021-03 or 2021-03-14.
         """
-        seconds = min(_QUERY_SECONDS, self._access.site.policy.query_timeout)
+        seconds = min(_QUERY_SECONDS, self._access.context.policy.query_timeout)
         return results.solutions(self._memory.query(sparql, at=at, timeout=seconds))
 
     def remember(

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from doxa.model.errors import InputError
 from doxa.model.literals import from_python, literal, time_literal, to_python
 from doxa.model.rows import (
+    ActivityRow,
     ChangeRow,
     ClaimRow,
     CueRow,
     DigestRow,
     DocumentRow,
     EpisodeRow,
-    HeatRow,
     LinkRow,
     LoadRow,
     MarkRow,
@@ -238,9 +238,9 @@ WORKING = Form(
         *(field for field in _FILED if field.column in WorkingRow._fields),
     ),
 )
-HEAT = Form(
+ACTIVITY = Form(
     DOXA + "Heat",
-    HeatRow,
+    ActivityRow,
     (
         *(_kept(name) for name in ("seq", "uses", "helped", "hindered")),
         *(_kept(name, INSTANT) for name in ("last_used", "demoted_at", "quarantined_at")),

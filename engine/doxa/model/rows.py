@@ -136,7 +136,11 @@ class DigestRow(NamedTuple):
     recorded_at: Instant
 
 
-class HeatRow(NamedTuple):
+TextRow = EpisodeRow | ProcedureRow | DigestRow
+RecordRow = ClaimRow | TextRow
+
+
+class ActivityRow(NamedTuple):
     """What has happened to a record since it was written. Most records have no such row."""
 
     seq: int

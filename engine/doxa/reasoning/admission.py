@@ -26,10 +26,10 @@ def assess(before: World, after: World, claim: ClaimRow) -> Admission:
     outcome = _outcome(before, presenter, claim, fact, displaced)
     beaten = presenter.facts(displaced)
     superseded = () if outcome is Outcome.DISPUTED else beaten
-    premises = (after.docket.ledger.claim(each.id) for each in prior.facts if prior.veto)
+    premises = (after.finder.ledger.claim(each.id) for each in prior.facts if prior.veto)
     shaken = {each.id: each for each in (*beaten, *presenter.facts(filter(None, premises)))}
     unseated = [f for f in shaken.values() if f.status in _UNBELIEVED and f not in superseded]
-    declared = after.docket.schema.traits(claim.relation).declared
+    declared = after.finder.schema.traits(claim.relation).declared
     warning = f"{undeclared(presenter, claim.relation)}, so it is taken as many-valued"
     return Admission(
         outcome,
@@ -58,14 +58,14 @@ def _instants(before: World, after: World, claim: ClaimRow) -> Iterator[Instant]
     """The claim's start, then each instant in its life at which what bears on it changes."""
     life = after.timeline.life(claim)
     start, end = life.start, life.end
-    if after.docket.schema.traits(claim.relation).timeless:
+    if after.finder.schema.traits(claim.relation).timeless:
         start, end = before.at, NEVER
     elif claim.until is not None and claim.until <= claim.start:
         start = end = claim.until - 1
-    elif not after.docket.court.counts(claim):
+    elif not after.finder.authority.counts(claim):
         end = NEVER if claim.until is None else claim.until
     yield start
-    while (start := before.docket.next_change(start)) < end:
+    while (start := before.finder.next_change(start)) < end:
         yield start
 
 
@@ -73,11 +73,11 @@ def _displaced(before: Timeline, after: Timeline, claim: ClaimRow) -> list[Claim
     """The rivals that stand for less time than they did."""
     return [
         other.claim
-        for contest, entry in after.docket.seats(claim)
-        for other in contest.entries
+        for group, entry in after.finder.memberships(claim)
+        for other in group.entries
         if other.side != entry.side
         and _may_be_displaced(after, other.claim, claim)
-        and contest.opposed(entry.side, other.side)
+        and group.opposed(entry.side, other.side)
         and _length(after, other.claim) < _length(before, other.claim)
     ]
 
@@ -122,21 +122,21 @@ def _outcome(
 def _closes(timeline: Timeline, claim: ClaimRow) -> bool:
     return claim.until is not None and any(
         timeline.life(other.claim).ended_by == claim
-        for contest, entry in timeline.docket.seats(claim)
-        for other in contest.with_filler(entry.side.filler)
+        for group, entry in timeline.finder.memberships(claim)
+        for other in group.with_filler(entry.side.filler)
         if other.side.negated == claim.negated
     )
 
 
 def corrected_by(timeline: Timeline, claim: ClaimRow) -> list[ClaimRow]:
     """The rivals of no greater authority that are live when a claim, not yet stored, starts."""
-    court, docket = timeline.court, timeline.docket
-    at = DAWN if docket.schema.traits(claim.relation).timeless else claim.start
+    authority, finder = timeline.authority, timeline.finder
+    at = DAWN if finder.schema.traits(claim.relation).timeless else claim.start
     rivals = {
         entry.seq: entry.claim
-        for contest, side in docket.contests(claim.subject, claim.relation, claim.value)
-        for entry in timeline.live(contest, at)
-        if contest.opposed(Side(side.role, side.filler, claim.negated), entry.side)
-        and court.authority(entry.claim) <= court.authority(claim)
+        for group, side in finder.groups(claim.subject, claim.relation, claim.value)
+        for entry in timeline.live(group, at)
+        if group.opposed(Side(side.role, side.filler, claim.negated), entry.side)
+        and authority.of(entry.claim) <= authority.of(claim)
     }
     return sorted(rivals.values())

@@ -14,7 +14,7 @@ from doxa.model.vocabulary import SAME_AS
 from doxa.ontology.rules import predicate_of
 from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import Presenter, parts_of
-from doxa.reasoning.rivalry.group import Contest, Entry, Side
+from doxa.reasoning.rivalry.group import Entry, RivalGroup, Side
 
 _FINER_DATE = "a date lies within its month and its year"
 
@@ -29,29 +29,29 @@ class _Finding(NamedTuple):
 
 def check(presenter: Presenter, triple: Triple, negated: bool = False) -> Check:
     world = presenter.world
-    contests = world.docket.contests(*triple)
+    groups = world.finder.groups(*triple)
     finding = (
-        _stated(presenter, triple, contests)
+        _stated(presenter, triple, groups)
         or _entailed(presenter, triple)
-        or _rivalled(presenter, triple, contests)
+        or _rivalled(presenter, triple, groups)
         or _clashing(presenter, triple)
     )
     if finding is None:
-        return _unknown(presenter, triple, contests)
+        return _unknown(presenter, triple, groups)
     true, reason, proof = finding
     if reason is Reason.STATED and true == negated:
         reason = Reason.NEGATION
     verdict = Verdict.CONTRADICTION if true == negated else Verdict.CONSISTENT
     facts, axioms = ((proof.fact,), ()) if proof.fact else parts_of(proof)
-    return Check(verdict, reason, proof, facts, axioms, _challengers(presenter, facts, contests))
+    return Check(verdict, reason, proof, facts, axioms, _challengers(presenter, facts, groups))
 
 
 def _stated(
-    presenter: Presenter, triple: Triple, contests: list[tuple[Contest, Side]]
+    presenter: Presenter, triple: Triple, groups: list[tuple[RivalGroup, Side]]
 ) -> _Finding | None:
     world = presenter.world
-    contest, side = contests[0]
-    for entry in world.timeline.live(contest, world.at):
+    group, side = groups[0]
+    for entry in world.timeline.live(group, world.at):
         said = entry.side
         if said.filler == side.filler and said.role == side.role and world.shows(entry.claim):
             proof = presenter.given(presenter.fact(entry.claim))
@@ -81,13 +81,13 @@ def _entailed(presenter: Presenter, triple: Triple) -> _Finding | None:
 
 
 def _rivalled(
-    presenter: Presenter, triple: Triple, contests: list[tuple[Contest, Side]]
+    presenter: Presenter, triple: Triple, groups: list[tuple[RivalGroup, Side]]
 ) -> _Finding | None:
     world = presenter.world
-    for contest, side in contests:
-        for entry in world.timeline.live(contest, world.at):
-            if contest.opposed(side, entry.side) and world.shows(entry.claim):
-                axiom, grounds = why_opposed(presenter, triple, contest, side, entry)
+    for group, side in groups:
+        for entry in world.timeline.live(group, world.at):
+            if group.opposed(side, entry.side) and world.shows(entry.claim):
+                axiom, grounds = why_opposed(presenter, triple, group, side, entry)
                 rival = presenter.given(presenter.fact(entry.claim))
                 proof = Proof(presenter.sentence(triple, True), None, axiom, (rival, *grounds))
                 return _Finding(False, Reason.RIVAL if axiom else Reason.NEGATION, proof)
@@ -95,26 +95,26 @@ def _rivalled(
 
 
 def why_opposed(
-    presenter: Presenter, triple: Triple, contest: Contest, side: Side, rival: Entry
+    presenter: Presenter, triple: Triple, group: RivalGroup, side: Side, rival: Entry
 ) -> tuple[Axiom | None, list[Proof]]:
     """The functional axiom, if any, that sets a rival against a triple, and what else it takes."""
-    docket, other = presenter.world.docket, rival.side
-    above = docket.schema.roles.above
+    finder, other = presenter.world.finder, rival.side
+    above = finder.schema.roles.above
     grounds = _aliases(presenter, triple, rival.claim)
-    limit = None if side.negated or other.negated else contest.limit(side, other)
+    limit = None if side.negated or other.negated else group.limit(side, other)
     if limit is not None:
         inclusions = (*above(side.role)[limit.role], *above(other.role)[limit.role])
     else:
         claim, denial = (other, side) if side.negated else (side, other)
         inclusions = above(claim.role)[denial.role]
-        path = docket.identity.coarser(claim.filler, contest.family.along).get(denial.filler, [])
+        path = finder.identity.coarser(claim.filler, group.family.along).get(denial.filler, [])
         grounds += map(presenter.given, presenter.facts(path))
     grounds += map(presenter.cited, dict.fromkeys(inclusions))
     return limit.axiom if limit else None, grounds
 
 
 def _aliases(presenter: Presenter, triple: Triple, claim: ClaimRow) -> list[Proof]:
-    identity = presenter.world.docket.identity
+    identity = presenter.world.identity
     if SAME_AS not in presenter.world.program.claimed:
         return []
     links = [
@@ -137,41 +137,41 @@ def _clashing(presenter: Presenter, triple: Triple) -> _Finding | None:
 
 
 def _unbelieved(
-    presenter: Presenter, contests: list[tuple[Contest, Side]]
-) -> Iterator[tuple[Contest, Side, Entry]]:
+    presenter: Presenter, groups: list[tuple[RivalGroup, Side]]
+) -> Iterator[tuple[RivalGroup, Side, Entry]]:
     """The entries that are live, and yet not believed."""
     world = presenter.world
-    for contest, side in contests:
-        for entry in world.timeline.live(contest, world.at):
+    for group, side in groups:
+        for entry in world.timeline.live(group, world.at):
             if not world.believes(entry.claim):
-                yield contest, side, entry
+                yield group, side, entry
 
 
 def _challengers(
-    presenter: Presenter, facts: tuple[Fact, ...], contests: list[tuple[Contest, Side]]
+    presenter: Presenter, facts: tuple[Fact, ...], groups: list[tuple[RivalGroup, Side]]
 ) -> tuple[Fact, ...]:
     world = presenter.world
-    if all(len(world.timeline.live(contest, world.at)) < 2 for contest, _ in contests):
+    if all(len(world.timeline.live(group, world.at)) < 2 for group, _ in groups):
         return ()
     cited = {claim.id for fact in facts for claim in fact.claims}
     rivals = [
         entry.claim
-        for contest, _, entry in _unbelieved(presenter, contests)
+        for group, _, entry in _unbelieved(presenter, groups)
         if any(
-            other.claim.id in cited and contest.opposed(entry.side, other.side)
-            for other in world.timeline.live(contest, world.at)
+            other.claim.id in cited and group.opposed(entry.side, other.side)
+            for other in world.timeline.live(group, world.at)
         )
     ]
     return tuple(fact for fact in presenter.facts(rivals) if fact.status is Status.HELD)
 
 
-def _unknown(presenter: Presenter, triple: Triple, contests: list[tuple[Contest, Side]]) -> Check:
+def _unknown(presenter: Presenter, triple: Triple, groups: list[tuple[RivalGroup, Side]]) -> Check:
     world, (subject, relation, _) = presenter.world, triple
-    traits = world.docket.schema.traits(relation)
+    traits = world.schema.traits(relation)
     waiting = presenter.facts(
         entry.claim
-        for contest, side, entry in _unbelieved(presenter, contests)
-        if entry.side.filler == side.filler or contest.opposed(side, entry.side)
+        for group, side, entry in _unbelieved(presenter, groups)
+        if entry.side.filler == side.filler or group.opposed(side, entry.side)
     )
     disputed = tuple(fact for fact in waiting if fact.status is Status.DISPUTED)
     if disputed:
@@ -193,7 +193,7 @@ def _unknown(presenter: Presenter, triple: Triple, contests: list[tuple[Contest,
 
 
 def undeclared(presenter: Presenter, relation: Term) -> str:
-    schema = presenter.world.docket.schema
+    schema = presenter.world.schema
     similar = schema.similar_relation(relation)
     hint = f" (did you mean {similar}?)" if similar else ""
     return f"the relation {schema.traits(relation).name} is not declared{hint}"
@@ -202,8 +202,8 @@ def undeclared(presenter: Presenter, relation: Term) -> str:
 def _is_known(presenter: Presenter, entity: Term) -> bool:
     world = presenter.world
     return any(
-        claim.revision <= world.docket.court.revision and presenter.seen([claim])
-        for claim in world.docket.ledger.mentions(entity)
+        claim.revision <= world.authority.revision and presenter.seen([claim])
+        for claim in world.ledger.mentions(entity)
     )
 
 
@@ -211,6 +211,6 @@ def _has_values(presenter: Presenter, subject: Term, relation: Term) -> bool:
     world = presenter.world
     return any(
         not claim.negated and world.shows(claim)
-        for alias in world.docket.identity.aliases(subject)
-        for claim in world.docket.find(relation, alias, None)
+        for alias in world.identity.aliases(subject)
+        for claim in world.finder.find(relation, alias, None)
     )

@@ -45,23 +45,23 @@ def _neighbourhood(
 ) -> list[ClaimRow] | None:
     """The changed claims, their rivals, and the rivals of those."""
     found = {claim.seq: claim for claim in changed}
-    queue, contests = list(found.values()), set()
+    queue, groups = list(found.values()), set()
     for claim in list(queue):
         queue += (each for world in (before, after) for each in _regrained(world, claim))
     for claim in queue:
         if claim.relation == SAME_AS or len(queue) > _MOST_FOLLOWED:
             return None
         found[claim.seq] = claim
-        for contest, _ in after.docket.seats(claim):
-            if contest not in contests:
-                contests.add(contest)
-                queue += (entry.claim for entry in contest.entries)
+        for group, _ in after.finder.memberships(claim):
+            if group not in groups:
+                groups.add(group)
+                queue += (entry.claim for entry in group.entries)
     return list(found.values())
 
 
 def _regrained(world: World, link: ClaimRow) -> Iterator[ClaimRow]:
     """The claims whose value may lie within something else because of this link."""
-    program, identity = world.program, world.docket.identity
+    program, identity = world.program, world.identity
     for relation in program.claimed:
         traits = program.schema.traits(relation)
         for family, inverse in ((traits.family, False), (traits.backward_family, True)):
@@ -71,4 +71,4 @@ def _regrained(world: World, link: ClaimRow) -> Iterator[ClaimRow]:
                     for place in (inner, *identity.finer(inner, family.along)):
                         for name in identity.aliases(place):
                             ends = (name, None) if inverse else (None, name)
-                            yield from world.docket.find(relation, *ends)
+                            yield from world.finder.find(relation, *ends)

@@ -77,12 +77,12 @@ def on_record(presenter: Presenter, claims: Iterable[ClaimRow]) -> Iterator[tupl
 
 
 def history(presenter: Presenter, subject: Term, relation: Term | None) -> list[Fact]:
-    docket = presenter.world.docket
+    finder = presenter.world.finder
     claims = [
         claim
-        for alias in docket.identity.aliases(subject)
-        for each in ([relation] if relation else sorted(docket.program.claimed))
-        for claim in docket.find(each, alias, None)
+        for alias in finder.identity.aliases(subject)
+        for each in ([relation] if relation else sorted(finder.program.claimed))
+        for claim in finder.find(each, alias, None)
     ]
 
     def order(item: tuple[Run, Standing]) -> tuple[int, int]:
@@ -102,10 +102,10 @@ def awaits_review(run: Run, standing: Standing, world: World) -> bool:
 
 def find_entailed(world: World, id: str) -> tuple[World, Step] | None:
     """An entailed fact by its id, with a world in which it holds: the present one if it can."""
-    token, docket = token_in(id), world.docket
+    token, finder = token_in(id), world.finder
     axiomatic = (str(rule.head.subject) for rule in world.program.axiomatic if rule.head)
-    named = [ENTITY + token] if docket.ledger.name(ENTITY + token) else []
-    terms = chain(named, axiomatic, docket.schema.graph.subjects(), docket.ledger.terms())
+    named = [ENTITY + token] if finder.ledger.name(ENTITY + token) else []
+    terms = chain(named, axiomatic, finder.schema.graph.subjects(), finder.ledger.terms())
     subject = next((term for term in terms if subject_token(term) == token), None)
     if subject is None:
         return None
@@ -118,5 +118,5 @@ def find_entailed(world: World, id: str) -> tuple[World, Step] | None:
         if at == NEVER:
             return None
         if then is not world:
-            at = docket.next_change(at)
+            at = finder.next_change(at)
         then = World(world.timeline, at, world.visible)

@@ -28,14 +28,14 @@ class Presenter:
     def __init__(self, world: World) -> None:
         self.world = world
         self.runs = Runs(world.timeline)
-        self._docket = world.docket
-        self._schema = world.docket.schema
-        self._court = world.docket.court
+        self._finder = world.finder
+        self._schema = world.schema
+        self._authority = world.authority
 
     def entity(self, term: Term) -> str:
         """An entity's name, or its IRI if it has none."""
         if term.startswith(ENTITY):
-            return self._docket.ledger.name(term) or IRI(term)
+            return self._finder.ledger.name(term) or IRI(term)
         return term.lexical if isinstance(term, Literal) else IRI(term)
 
     def value(self, relation: Term, term: Term) -> PythonValue:
@@ -66,7 +66,7 @@ class Presenter:
             moment(row.start, row.since_precision) if row.since_precision else None,
             None if row.until is None else moment(row.until, row.until_precision),
             row.source,
-            self._court.authority(row),
+            self._authority.of(row),
             moment(row.said_at),
             moment(row.recorded_at),
             row.evidence,
@@ -120,7 +120,9 @@ class Presenter:
         """An end of a span, as exact as the claim that set it."""
         if instant in (DAWN, NEVER):
             return None
-        others = (e.claim for contest, _ in self._docket.seats(claims[0]) for e in contest.entries)
+        others = (
+            e.claim for group, _ in self._finder.memberships(claims[0]) for e in group.entries
+        )
         for claim in chain(claims, others):
             if claim.start == instant and claim.since_precision:
                 return moment(instant, claim.since_precision)

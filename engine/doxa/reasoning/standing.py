@@ -8,7 +8,7 @@ from doxa.model.enums import Status
 from doxa.model.rows import ClaimRow
 from doxa.model.time import DAWN, NEVER
 from doxa.reasoning.inference.solver import Clash, support
-from doxa.reasoning.rivalry.group import Contest, Entry, Side
+from doxa.reasoning.rivalry.group import Entry, RivalGroup, Side
 from doxa.reasoning.rivalry.timeline import Span, Timeline
 from doxa.reasoning.world import World
 
@@ -27,26 +27,26 @@ class Standing(NamedTuple):
 class Runs:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline = timeline
-        self._court = timeline.court
+        self._authority = timeline.authority
         self._runs: dict[int, Run] = {}
 
     def of(self, claim: ClaimRow) -> Run:
         if claim.seq not in self._runs:
-            for contest, entry in self._timeline.docket.seats(claim)[:1]:
-                if len(contest.entries) > 1:
-                    self._group(contest, entry.side)
+            for group, entry in self._timeline.finder.memberships(claim)[:1]:
+                if len(group.entries) > 1:
+                    self._group(group, entry.side)
         return self._runs.setdefault(claim.seq, [claim])
 
-    def _group(self, contest: Contest, side: Side) -> None:
+    def _group(self, group: RivalGroup, side: Side) -> None:
         life = self._timeline.life
         runs: list[Run] = []
         retracted: Run = []
         untrusted: Run = []
         lifeless: Run = []
         reach = DAWN - 1
-        for claim in (each.claim for each in contest.with_filler(side.filler) if each.side == side):
-            if not self._court.counts(claim):
-                (retracted if self._court.retracted(claim) else untrusted).append(claim)
+        for claim in (each.claim for each in group.with_filler(side.filler) if each.side == side):
+            if not self._authority.counts(claim):
+                (retracted if self._authority.retracted(claim) else untrusted).append(claim)
             elif life(claim).start == life(claim).end:
                 lifeless.append(claim)
             else:
@@ -127,7 +127,7 @@ class Runs:
                 if (objection := world.objection(claim)) is None:
                     return None
                 others = support(objection.clash.premises)
-                victor = next((c for c in others if self._court.approved_over(c, claim)), None)
+                victor = next((c for c in others if self._authority.approved_over(c, claim)), None)
                 status = Status.DISPUTED if objection.tied else Status.HELD
                 standing = Standing(
                     Status.SUPERSEDED if victor else status, span, victor, objection[0]
@@ -139,18 +139,18 @@ class Runs:
         ender = span.ended_by
         if ender is None or ender in run:
             return None
-        seats = self._timeline.docket.seats
-        theirs: dict[Contest, Entry] = dict(seats(ender))
+        memberships = self._timeline.finder.memberships
+        theirs: dict[RivalGroup, Entry] = dict(memberships(ender))
         opposed = (
-            contest in theirs and contest.opposed(entry.side, theirs[contest].side)
-            for contest, entry in seats(run[0])
+            group in theirs and group.opposed(entry.side, theirs[group].side)
+            for group, entry in memberships(run[0])
         )
         return ender if any(opposed) else None
 
     def _unbelieved(self, run: Run, world: World) -> Standing:
         timeline, first = self._timeline, run[0]
-        if not self._court.counts(first):
-            status = Status.RETRACTED if self._court.retracted(first) else Status.HELD
+        if not self._authority.counts(first):
+            status = Status.RETRACTED if self._authority.retracted(first) else Status.HELD
             return Standing(status, self._as_stated(first))
         lived = [(claim, life) for claim in run if (life := timeline.life(claim))[0] < life[1]]
         if not lived:
@@ -159,13 +159,13 @@ class Runs:
         at = max(span.start, min(world.at, span.end - 1))
         strongest = max(
             (claim for claim, life in lived if life.start <= at < life.end),
-            key=lambda claim: (self._court.authority(claim), claim.start),
+            key=lambda claim: (self._authority.of(claim), claim.start),
         )
         defeat = timeline.defeat(strongest, at) or next(timeline.defeats(strongest), None)
         if defeat is None:
             return Standing(Status.HELD, span)  # by a rival that has since been erased
         rival, tied = defeat
-        if self._court.approved_over(rival, strongest):
+        if self._authority.approved_over(rival, strongest):
             return Standing(Status.SUPERSEDED, span, rival)
         return Standing(Status.DISPUTED if tied else Status.HELD, span, rival)
 
@@ -185,20 +185,16 @@ class Runs:
     def left_open_by(self, closer: ClaimRow) -> ClaimRow | None:
         """A claim that this `until` would close if it had the authority."""
         timeline = self._timeline
-        for contest, entry in timeline.docket.seats(closer):
-            for other in contest.with_filler(entry.side.filler):
+        for group, entry in timeline.finder.memberships(closer):
+            for other in group.with_filler(entry.side.filler):
                 life = timeline.life(other.claim)
                 lasts = closer.until is not None and life.end > max(life.start, closer.until)
-                if (
-                    lasts
-                    and other.claim.until is None
-                    and closer in timeline.closers(contest, other)
-                ):
+                if lasts and other.claim.until is None and closer in timeline.closers(group, other):
                     return other.claim
         return None
 
     def _as_stated(self, claim: ClaimRow) -> Span:
-        if self._timeline.docket.schema.traits(claim.relation).timeless:
+        if self._timeline.finder.schema.traits(claim.relation).timeless:
             return Span(DAWN, NEVER)
         end = NEVER if claim.until is None else claim.until
         return Span(claim.start if claim.start < end else DAWN, end)

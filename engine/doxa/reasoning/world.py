@@ -34,8 +34,12 @@ class World:
     def __init__(self, timeline: Timeline, at: Instant, visible: Visible | None = None) -> None:
         """`visible` narrows what is given out and inferred from. It never changes who wins."""
         self.timeline = timeline
-        self.docket = timeline.docket
-        self.program = self.docket.program
+        self.finder = timeline.finder
+        self.authority = self.finder.authority
+        self.ledger = self.finder.ledger
+        self.identity = self.finder.identity
+        self.program = self.finder.program
+        self.schema = self.program.schema
         self.at = at
         self.visible = visible
         self._solver: Solver | None = None
@@ -103,7 +107,7 @@ class World:
         return (self.visible is None or self.visible(claim)) and self.objection(claim) is None
 
     def _base(self, admits: Callable[[ClaimRow], bool]) -> Base:
-        find, stands, at = self.docket.in_focus, self.timeline.stands, self.at
+        find, stands, at = self.finder.in_focus, self.timeline.stands, self.at
 
         def base(
             predicate: Predicate, subject: Term | None, value: Term | None
@@ -126,7 +130,7 @@ class World:
         """A clash with believed claims that outrank this one, or that also tie with it."""
 
         def opposes(other: ClaimRow) -> bool:
-            margin = self.timeline.court.compare(other, claim) or claim.said_at - other.said_at
+            margin = self.timeline.authority.compare(other, claim) or claim.said_at - other.said_at
             if margin > 0:
                 return self.objection(other) is None
             if margin < 0 or not with_ties:
@@ -176,8 +180,8 @@ class World:
 
 class _Sameness:
     def __init__(self, world: World, solver: Solver | None) -> None:
-        self._identity = world.docket.identity
-        self._roles = world.docket.schema.roles
+        self._identity = world.identity
+        self._roles = world.schema.roles
         self._solver = solver
 
     def same(self, one: Term, other: Term) -> bool:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from doxa.model.enums import Action, MemoryType, Withholding
 from doxa.model.recalled import Ranked, Recall, Trace, Withheld
-from doxa.model.rows import CueRow, HeatRow, TraceRow
+from doxa.model.rows import ActivityRow, CueRow, TraceRow
 from doxa.model.terms import name_key
 from doxa.model.time import DAY, Instant, moment
 from doxa.recall.query.question import Request
 from doxa.recall.ranker import VERSION
 from doxa.recall.selection import Selection
-from doxa.records.activity import update_heat
+from doxa.records.activity import update_activity
 from doxa.storage.backend import Transaction
 from doxa.storage.tables import CUES, TRACES
 
@@ -83,13 +83,13 @@ def effects_of(recall: Recall, own: Selection, request: Request, now: Instant) -
 def strengthen(db: Transaction, effects: Effects) -> None:
     now = effects.trace.at
 
-    def touched(heat: HeatRow) -> HeatRow:
-        rested = heat.last_used is None or now - heat.last_used >= _REST_BETWEEN_USES
-        again = heat.seq in effects.reactivated and (rested or not heat.uses)
-        return heat._replace(uses=heat.uses + again, last_used=now, demoted_at=None)
+    def touched(activity: ActivityRow) -> ActivityRow:
+        rested = activity.last_used is None or now - activity.last_used >= _REST_BETWEEN_USES
+        again = activity.seq in effects.reactivated and (rested or not activity.uses)
+        return activity._replace(uses=activity.uses + again, last_used=now, demoted_at=None)
 
     if seqs := [*effects.used, *effects.reactivated]:
-        update_heat(db, seqs, touched)
+        update_activity(db, seqs, touched)
     for row in effects.learned:
         if len(CUES.select(db, "WHERE seq = ?", row.seq)) < _MOST_CUES:
             CUES.insert_new(db, [row])

@@ -12,7 +12,7 @@ from doxa.model.errors import StorageError
 from doxa.model.literals import duration_of
 from doxa.model.recalled import Record
 from doxa.model.records import Fact
-from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, HeatRow, ProcedureRow
+from doxa.model.rows import ActivityRow, ClaimRow, DigestRow, EpisodeRow, ProcedureRow, TextRow
 from doxa.model.time import DAWN, NEVER, Instant, instant_of, microseconds
 from doxa.model.vocabulary import DOXA
 from doxa.reasoning.inference.solver import Step, support
@@ -20,9 +20,8 @@ from doxa.reasoning.presenter import Presenter
 from doxa.recall.query.periods import Period
 from doxa.recall.stated import Statements
 from doxa.records import digests, episodes, procedures
-from doxa.records.activity import heat_of
+from doxa.records.activity import activity_of
 from doxa.storage.tables import EPISODES
-from doxa.tenant.indexing import TextRow
 from doxa.tenant.snapshot import Snapshot
 
 _BACKGROUND = (ProcedureKind.LESSON, ProcedureKind.OBSTACLE)
@@ -59,17 +58,17 @@ class Gate:
     def statements(self) -> Statements:
         return Statements(self._snapshot, self._world.at)
 
-    def decide(self, given: TextRow | ClaimRow | Step, heat: HeatRow) -> Decision:
+    def decide(self, given: TextRow | ClaimRow | Step, activity: ActivityRow) -> Decision:
         key = given.key if isinstance(given, Step) else given.seq
         if key not in self._decisions:
-            self._decisions[key] = self._decide(given, heat)
+            self._decisions[key] = self._decide(given, activity)
         return self._decisions[key]
 
-    def _decide(self, given: TextRow | ClaimRow | Step, heat: HeatRow) -> Decision:
+    def _decide(self, given: TextRow | ClaimRow | Step, activity: ActivityRow) -> Decision:
         try:
             if isinstance(given, ClaimRow | Step):
-                return self.fact(given, heat)
-            return self.text(given, heat)
+                return self.fact(given, activity)
+            return self.text(given, activity)
         except StorageError:
             raise
         except Exception:  # noqa: BLE001 - whatever went wrong, the record must not get through
@@ -79,19 +78,19 @@ class Gate:
     def may_lead_on(self, given: ClaimRow | Step) -> bool:
         """Whether a fact held at the time asked about, and so may steer the choice of others."""
         seq = given.seq if isinstance(given, ClaimRow) else 0
-        passed = self.decide(given, heat_of(self._snapshot.db, [seq])[seq])
+        passed = self.decide(given, activity_of(self._snapshot.db, [seq])[seq])
         if not (isinstance(passed, Pass) and isinstance(passed.record, Fact)):
             return False
         return passed.record.status not in (Status.SCHEDULED, Status.DISPUTED)
 
-    def fact(self, given: ClaimRow | Step, heat: HeatRow) -> Decision:
+    def fact(self, given: ClaimRow | Step, activity: ActivityRow) -> Decision:
         claims = support([given]) if isinstance(given, Step) else [given]
         levels = self._snapshot.setup.schema.traits
         frozen = False
         for claim in claims:
             level = claim.sensitivity or levels(claim.relation).sensitivity
-            frozen |= self._is_frozen(claim.scope, heat)
-            if barred := self._barred(level, claim.scope, frozen):
+            frozen |= self._is_frozen(claim.scope, activity)
+            if barred := self._held_for_good(level, claim.scope, frozen):
                 return barred
         if isinstance(given, Step):
             fact = self._presenter.of_step(given)
@@ -137,20 +136,20 @@ class Gate:
         return False
 
     def _is_challenged(self, claim: ClaimRow) -> bool:
-        timeline, court = self._world.timeline, self._world.docket.court
+        timeline, authority = self._world.timeline, self._world.authority
         return any(
-            contest.opposed(entry.side, other.side)
-            and court.credible(other.claim)
+            group.opposed(entry.side, other.side)
+            and authority.credible(other.claim)
             and other.claim.said_at > max(each.said_at for each in self._presenter.runs.of(claim))
-            and not court.approved_over(claim, other.claim)
+            and not authority.approved_over(claim, other.claim)
             and self._presenter.seen([other.claim])
-            for contest, entry in self._world.docket.seats(claim)
-            for other in timeline.live(contest, self._world.at)
+            for group, entry in self._world.finder.memberships(claim)
+            for other in timeline.live(group, self._world.at)
         )
 
-    def text(self, row: TextRow, heat: HeatRow) -> Decision:
-        frozen = self._is_frozen(row.scope, heat)
-        if barred := self._barred(row.sensitivity or "personal", row.scope, frozen):
+    def text(self, row: TextRow, activity: ActivityRow) -> Decision:
+        frozen = self._is_frozen(row.scope, activity)
+        if barred := self._held_for_good(row.sensitivity or "personal", row.scope, frozen):
             return barred
         if isinstance(row, ProcedureRow):
             decision = self._procedure(row)
@@ -190,9 +189,10 @@ class Gate:
     def is_stale(self, digest: DigestRow) -> bool:
         """A digest is only as good as each episode whose words it rests on."""
         sources = EPISODES.among(self._snapshot.db, "id", digest.evidence)
-        heat = heat_of(self._snapshot.db, (row.seq for row in sources))
+        activity = activity_of(self._snapshot.db, (row.seq for row in sources))
         return len(sources) < len(digest.evidence) or not all(
-            self.may_be_summed_up(row) and heat[row.seq].quarantined_at is None for row in sources
+            self.may_be_summed_up(row) and activity[row.seq].quarantined_at is None
+            for row in sources
         )
 
     def may_be_summed_up(self, row: EpisodeRow) -> bool:
@@ -202,10 +202,10 @@ class Gate:
         trust = self._snapshot.setup.trust
         return trust.of(row.source) >= trust.floor
 
-    def _is_frozen(self, scope: str | None, heat: HeatRow) -> bool:
-        return scope in self._snapshot.setup.closed_scopes or heat.quarantined_at is not None
+    def _is_frozen(self, scope: str | None, activity: ActivityRow) -> bool:
+        return scope in self._snapshot.setup.closed_scopes or activity.quarantined_at is not None
 
-    def _barred(self, level: str, scope: str | None, frozen: bool) -> Withholding | None:
+    def _held_for_good(self, level: str, scope: str | None, frozen: bool) -> Withholding | None:
         if level not in self._snapshot.access.levels:
             return Withholding.OVER_CLEARANCE
         if self._scope is not None and scope not in (None, self._scope):

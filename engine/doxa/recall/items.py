@@ -8,7 +8,7 @@ import re
 from doxa.model.enums import Action, MemoryType, Status, Temperature
 from doxa.model.recalled import Item, Record
 from doxa.model.records import Digest, Episode, Fact, Procedure
-from doxa.model.rows import HeatRow
+from doxa.model.rows import ActivityRow
 from doxa.reasoning.inference.solver import Step
 from doxa.recall import ranker
 from doxa.recall.candidates.walk import triple_of
@@ -31,16 +31,16 @@ _STEPS, _SCORE_DIGITS = 10_000, 6
 
 
 def as_item(
-    search: Search, candidate: Candidate, given: Row | Step, heat: HeatRow, passed: Pass
+    search: Search, candidate: Candidate, given: Row | Step, activity: ActivityRow, passed: Pass
 ) -> Item:
     record, snapshot = passed.record, search.snapshot
     repeats, level = _repeats(record), ORDINARY
     if not isinstance(given, Step):
-        level = strength(given, heat, snapshot.now, snapshot.access.site.policy, repeats)
+        level = strength(given, activity, snapshot.now, snapshot.access.context.policy, repeats)
     features = candidate.features | _of_record(search, record)
-    features |= {"corroboration": 1 - 1 / repeats, "strength": level, "usage": usage(heat)}
+    features |= {"corroboration": 1 - 1 / repeats, "strength": level, "usage": usage(activity)}
     if "exploration" in features:
-        features["exploration"] /= 1 + math.log1p(heat.uses + heat.helped)
+        features["exploration"] /= 1 + math.log1p(activity.uses + activity.helped)
     features = {name: v and round(v * _STEPS) / _STEPS for name, v in features.items()}
     kind, text = _type_and_text(search, candidate, record)
     beside_the_point = candidate.owed and not candidate.owed.issubset(terms(text))

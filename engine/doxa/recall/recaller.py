@@ -12,9 +12,8 @@ from doxa.model.recalled import Item, Recall
 from doxa.model.terms import new_id
 from doxa.model.time import Instant
 from doxa.providers.embedders import Embedder
-from doxa.recall import effects
 from doxa.recall.candidates.rules import under_rules
-from doxa.recall.effects import Effects, effects_of, strengthen
+from doxa.recall.effects import Effects, effects_of, last_number, save_traces, strengthen
 from doxa.recall.index.catalog import Catalog
 from doxa.recall.index.embedding import Semantics
 from doxa.recall.index.vectors import VectorIndex, save_vectors
@@ -74,7 +73,7 @@ class Recaller:
     def _select(self, access: Access, request: Request) -> tuple[Selection, _View, Instant]:
         with Snapshot(access) as snapshot:
             view = self._view(access.tenant, snapshot.setup.epoch)
-            draw = effects.last_number(snapshot.db) if access.site.policy.exploration else 0
+            draw = last_number(snapshot.db) if access.context.policy.exploration else 0
             with view.lock:
                 view.catalog.extend(snapshot.db, snapshot.head.last_seq)
                 search = Search(snapshot, request, view.catalog, view.vectors, self.semantics)
@@ -104,7 +103,7 @@ class Recaller:
                     writer.abandon()
                     return
                 save_vectors(writer.db, str(self.semantics.model), vectors)
-                effects.save_traces(writer.db, [each.trace for each in pending])
+                save_traces(writer.db, [each.trace for each in pending])
                 for each in pending:
                     strengthen(writer.db, each)
         except StorageError as error:

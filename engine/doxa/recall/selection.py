@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from doxa.model.enums import Intent, Withholding
 from doxa.model.recalled import Item, Record, Withheld
 from doxa.model.records import Digest, Episode
-from doxa.model.rows import ClaimRow, DigestRow, HeatRow
+from doxa.model.rows import ActivityRow, ClaimRow, DigestRow
 from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import entailed_id
 from doxa.recall.candidates.graph import fact_candidates
@@ -19,7 +19,7 @@ from doxa.recall.index.vectors import text_rows
 from doxa.recall.items import as_item
 from doxa.recall.search import Candidate, Search
 from doxa.recall.strength import Row
-from doxa.records.activity import heat_of
+from doxa.records.activity import activity_of
 from doxa.storage.tables import batched
 
 _JUST_UNDER = 1e-6
@@ -111,7 +111,7 @@ def cut(items: list[Item], k: int) -> list[Item]:
 
 
 def _explored(search: Search, ranked: Iterable[Candidate], draw: int) -> Iterable[Candidate]:
-    policy = search.snapshot.access.site.policy
+    policy = search.snapshot.access.context.policy
     if not policy.exploration:
         return ranked
     for each in (listed := list(ranked)):
@@ -123,8 +123,8 @@ def _explored(search: Search, ranked: Iterable[Candidate], draw: int) -> Iterabl
 def _admit(search: Search, ranked: Iterable[Candidate], selection: Selection) -> None:
     """Puts candidates to the gate until enough have passed."""
     room, copies = search.request.k + _MARGIN, Copies()
-    for candidate, given, heat in _with_rows(search, ranked):
-        decision = search.gate.decide(given, heat)
+    for candidate, given, activity in _with_rows(search, ranked):
+        decision = search.gate.decide(given, activity)
         earlier = 0
         if not isinstance(decision, Withholding):
             earlier = copies.before(decision.record)
@@ -135,7 +135,7 @@ def _admit(search: Search, ranked: Iterable[Candidate], selection: Selection) ->
                 selection.withheld.setdefault(id, Withheld(id, decision))
         elif decision.record.id not in selection.seqs:
             selection.seqs[decision.record.id] = candidate.seq
-            selection.items.append(as_item(search, candidate, given, heat, decision))
+            selection.items.append(as_item(search, candidate, given, activity, decision))
             room -= not (candidate.constraint or earlier or isinstance(given, DigestRow))
             if not room:
                 return
@@ -143,15 +143,15 @@ def _admit(search: Search, ranked: Iterable[Candidate], selection: Selection) ->
 
 def _with_rows(
     search: Search, candidates: Iterable[Candidate]
-) -> Iterator[tuple[Candidate, Row | Step, HeatRow]]:
+) -> Iterator[tuple[Candidate, Row | Step, ActivityRow]]:
     db = search.snapshot.db
     for batch in batched(candidates, search.request.k + _MARGIN):
-        heat = heat_of(db, (each.seq for each in batch))
+        activity = activity_of(db, (each.seq for each in batch))
         rows = {row.seq: row for row in text_rows(db, [e.seq for e in batch if e.fact is None])}
         for each in batch:
             # A digest has no row once it has been rebuilt.
             if (given := rows.get(each.seq) if each.fact is None else each.fact) is not None:
-                yield each, given, heat[each.seq]
+                yield each, given, activity[each.seq]
 
 
 def _id_of(search: Search, given: Row | Step, reason: Withholding) -> str:

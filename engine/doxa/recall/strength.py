@@ -6,7 +6,7 @@ import math
 
 from doxa.model.enums import Result, Temperature
 from doxa.model.policy import Policy
-from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, HeatRow, ProcedureRow
+from doxa.model.rows import ActivityRow, ClaimRow, DigestRow, EpisodeRow, ProcedureRow
 from doxa.model.time import Instant, microseconds
 
 Row = ClaimRow | EpisodeRow | ProcedureRow | DigestRow
@@ -25,11 +25,13 @@ _LEAST, _MOST = 0.05, 0.95
 _HOT, _WARM = 0.35, 0.1
 
 
-def strength(row: Row, heat: HeatRow, now: Instant, policy: Policy, repeats: int = 1) -> float:
+def strength(
+    row: Row, activity: ActivityRow, now: Instant, policy: Policy, repeats: int = 1
+) -> float:
     """From 0 to 1. `repeats` is how many times the same thing was said."""
     if getattr(row, "pinned", False):
         return 1.0
-    initial = _undecayed(row, heat, repeats)
+    initial = _undecayed(row, activity, repeats)
     if isinstance(row, ClaimRow):
         return initial
     if isinstance(row, ProcedureRow):
@@ -37,20 +39,22 @@ def strength(row: Row, heat: HeatRow, now: Instant, policy: Policy, repeats: int
     else:
         born = row.at if isinstance(row, EpisodeRow) else row.until
         half_life = policy.episode_half_life
-    age = max(0, now - max(born, heat.last_used or born))
+    age = max(0, now - max(born, activity.last_used or born))
     # What was strong to begin with, or has come back before, fades more slowly.
-    lasting = max(initial, _LEAST) / ORDINARY * (1 + math.log1p(heat.uses))
+    lasting = max(initial, _LEAST) / ORDINARY * (1 + math.log1p(activity.uses))
     return float(initial * 0.5 ** (age / (lasting * microseconds(half_life))))
 
 
-def _undecayed(row: Row, heat: HeatRow, repeats: int) -> float:
+def _undecayed(row: Row, activity: ActivityRow, repeats: int) -> float:
     """Each reason to remember closes a share of what is left of the gap to 1."""
     salience = getattr(row, "salience", None)
     gap = 1 - _LEAST - (_MOST - _LEAST) * (ORDINARY if salience is None else salience)
-    gap *= 1 - _SURPRISE * heat.surprising
+    gap *= 1 - _SURPRISE * activity.surprising
     gap *= 1 - _CONSEQUENCE.get(getattr(row, "result", None), 0)
-    gap *= (1 - _REPETITION) ** (repeats - 1 + heat.uses + heat.helped)
-    return (1 - gap) * _HINDERED**heat.hindered * (1 if heat.demoted_at is None else _DEMOTED)
+    gap *= (1 - _REPETITION) ** (repeats - 1 + activity.uses + activity.helped)
+    return (
+        (1 - gap) * _HINDERED**activity.hindered * (1 if activity.demoted_at is None else _DEMOTED)
+    )
 
 
 def temperature(level: float) -> Temperature:
@@ -59,6 +63,6 @@ def temperature(level: float) -> Temperature:
     return Temperature.WARM if level >= _WARM else Temperature.COOL
 
 
-def usage(heat: HeatRow) -> float:
+def usage(activity: ActivityRow) -> float:
     """Feedback, from -1 to 1 however much there is of it."""
-    return (heat.helped - heat.hindered) / (heat.helped + heat.hindered + 1)
+    return (activity.helped - activity.hindered) / (activity.helped + activity.hindered + 1)

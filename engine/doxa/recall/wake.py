@@ -10,7 +10,7 @@ from doxa.model.consolidation import Wake
 from doxa.model.enums import Action, MemoryType, ProcedureKind, Result, Status
 from doxa.model.recalled import Item, Record
 from doxa.model.records import Digest, Episode, Fact
-from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, HeatRow
+from doxa.model.rows import ActivityRow, ClaimRow, DigestRow, EpisodeRow, TextRow
 from doxa.model.terms import Term
 from doxa.model.time import DAY
 from doxa.model.vocabulary import DOXA, SAME_AS
@@ -19,9 +19,8 @@ from doxa.recall.gate import Gate, Pass
 from doxa.recall.prompt import count_tokens, describe, frame
 from doxa.recall.query.mentions import owner_keys
 from doxa.recall.strength import strength, temperature
-from doxa.records.activity import heat_of
+from doxa.records.activity import activity_of
 from doxa.storage.tables import DIGESTS, EPISODES, NAMES, PROCEDURES
-from doxa.tenant.indexing import TextRow
 from doxa.tenant.snapshot import Snapshot
 
 Sections = dict[str, list[Item]]
@@ -118,7 +117,7 @@ class _Gatherer:
 
     def _own_claims(self) -> set[ClaimRow]:
         """The owner's latest claims on each relation, and all that are constraints."""
-        aliases = self._world.docket.identity.aliases
+        aliases = self._world.identity.aliases
         names = NAMES.among(self._db, "key", owner_keys(self._snapshot))
         owners = {alias for row in names for alias in aliases(row.iri)}
         relations = self._snapshot.setup.program.claimed - {SAME_AS}
@@ -179,16 +178,16 @@ class _Gatherer:
     def _items(self, rows: Iterable[ClaimRow | TextRow]) -> Iterator[Item]:
         """Those that pass the gate, each once."""
         listed, seen = list(rows), set[str]()
-        heats = heat_of(self._db, (row.seq for row in listed))
+        activities = activity_of(self._db, (row.seq for row in listed))
         for row in listed:
-            passed = self._gate.decide(row, heats[row.seq])
+            passed = self._gate.decide(row, activities[row.seq])
             if isinstance(passed, Pass) and passed.record.id not in seen:
                 seen.add(passed.record.id)
-                yield self._item(row, heats[row.seq], passed)
+                yield self._item(row, activities[row.seq], passed)
 
-    def _item(self, row: ClaimRow | TextRow, heat: HeatRow, passed: Pass) -> Item:
+    def _item(self, row: ClaimRow | TextRow, activity: ActivityRow, passed: Pass) -> Item:
         record, snapshot = passed.record, self._snapshot
-        level = strength(row, heat, snapshot.now, snapshot.access.site.policy)
+        level = strength(row, activity, snapshot.now, snapshot.access.context.policy)
         kind, text = _type_and_text(record)
         return Item(
             record.id,

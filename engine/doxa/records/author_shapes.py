@@ -79,7 +79,7 @@ def findings(world: World, nodes: Iterable[Term], extra: Iterable[Triple] = ()) 
         pattern = subject, relation, value
         found = dict.fromkeys(matching(world, *pattern))
         asks_name = (relation, value) == (LABEL, None)
-        if subject and asks_name and (name := world.docket.ledger.name(subject)):
+        if subject and asks_name and (name := world.ledger.name(subject)):
             found[subject, LABEL, literal(name)] = None
         for triple in added:
             if all(asked in (None, term) for asked, term in zip(pattern, triple, strict=True)):
@@ -93,7 +93,7 @@ def findings(world: World, nodes: Iterable[Term], extra: Iterable[Triple] = ()) 
         )
 
     data, results = lazy_graph(lookup), []
-    for shape in targeted_shapes(world.docket.schema):
+    for shape in targeted_shapes(world.schema):
         if chosen := [to_rdflib(node) for node in focus if targets(shape, node)]:
             results += validate(shape.shape, data, chosen)
     return results
@@ -121,7 +121,7 @@ def _steps_inward(schema: Schema) -> frozenset[Role]:
 
 def with_upstream(world: World, nodes: list[Term]) -> list[Term]:
     """The nodes, and the nearest of those whose shapes look as far as them."""
-    reached, steps = dict.fromkeys(nodes), sorted(_steps_inward(world.docket.schema))
+    reached, steps = dict.fromkeys(nodes), sorted(_steps_inward(world.schema))
     queue, most = list(reached), len(reached) + _MOST_UPSTREAM
     for node in (each for each in queue if not isinstance(each, Literal)):
         for relation, inverse in steps:
@@ -177,7 +177,7 @@ def refuses(finding: Finding) -> bool:
 
 
 def violation(presenter: Presenter, finding: Finding) -> Violation:
-    naming, message = presenter.world.docket.schema.naming, finding.message
+    naming, message = presenter.world.schema.naming, finding.message
     message = _IRI.sub(lambda found: presenter.words(found[1]), _LITERAL.sub(r"\1", message))
     field = naming.short(finding.path) if finding.path else None
     return Violation(presenter.words(finding.focus), field, finding.rule, message)

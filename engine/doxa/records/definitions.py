@@ -183,9 +183,11 @@ def _describe(snapshot: Snapshot, relation: Term, counts: Mapping[Term, int]) ->
 
 def _looks_functional(snapshot: Snapshot, relation: Term) -> bool:
     """No subject has two values at once, unless the later was given a start of its own."""
-    visible, court = snapshot.visible(), snapshot.world().docket.court
+    visible, authority = snapshot.visible(), snapshot.world().authority
     stated = snapshot.ledger.select("WHERE relation = ? ORDER BY subject, start, seq", relation)
-    claims = [each for each in stated if not each.negated and visible(each) and court.counts(each)]
+    claims = [
+        each for each in stated if not each.negated and visible(each) and authority.counts(each)
+    ]
     slots = (slot for _, slot in groupby(claims, lambda claim: claim.subject))
     return len(claims) > 1 and all(map(_is_succession, slots))
 

@@ -13,7 +13,7 @@ from doxa.model.time import Instant, Precision, parse_instant, parse_time
 from doxa.model.vocabulary import TYPE
 from doxa.ontology.record_shapes import violations
 from doxa.storage.tables import NAMES
-from doxa.tenant.arguments import Filing, require_flag
+from doxa.tenant.arguments import WriteOptions, require_flag
 from doxa.tenant.names import Resolver, is_bare_text
 from doxa.tenant.writer import Writer
 
@@ -23,7 +23,7 @@ Time = tuple[Instant, Precision]
 class Statement(NamedTuple):
     """All of a claim but its triple."""
 
-    filing: Filing = Filing()
+    write_options: WriteOptions = WriteOptions()
     negated: bool = False
     since: Time | None = None
     until: Time | None = None
@@ -34,10 +34,10 @@ class Statement(NamedTuple):
 
 
 def statement(
-    filing: Filing, negated: object, since: object, until: object, said_at: object
+    write_options: WriteOptions, negated: object, since: object, until: object, said_at: object
 ) -> Statement:
     return Statement(
-        filing,
+        write_options,
         require_flag(negated, "negated"),
         None if since is None else parse_time(since, "since"),
         None if until is None else parse_time(until, "until"),
@@ -59,7 +59,7 @@ class Drafts:
 
     def of_terms(self, triple: Triple, said: Statement, spelling: str | None = None) -> ClaimRow:
         """A row that has no `seq` until it is stored."""
-        head, filing = self._writer.head, said.filing
+        head, write_options = self._writer.head, said.write_options
         said_at = head.tick if said.said_at is None else said.said_at
         return ClaimRow(
             0,
@@ -71,14 +71,14 @@ class Drafts:
             said.until[0] if said.until else None,
             said.until[1].value if said.until else None,
             said_at,
-            filing.source,
+            write_options.source,
             said.evidence,
             spelling,
-            filing.scope,
-            filing.sensitivity,
-            filing.salience,
-            filing.pinned,
-            filing.key,
+            write_options.scope,
+            write_options.sensitivity,
+            write_options.salience,
+            write_options.pinned,
+            write_options.key,
             said.line,
             said.quote is not None,
             said.quote,

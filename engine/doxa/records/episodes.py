@@ -14,7 +14,7 @@ from doxa.model.time import Instant, Precision, moment, parse_time
 from doxa.ontology.record_shapes import require_shape
 from doxa.storage.claims import cite
 from doxa.storage.tables import EPISODES, marks
-from doxa.tenant.arguments import Filing, ids, optional_text, texts
+from doxa.tenant.arguments import WriteOptions, ids, optional_text, texts
 from doxa.tenant.indexing import index_texts
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
@@ -23,7 +23,7 @@ from doxa.tenant.writer import Writer
 def draft_episode(
     writer: Writer,
     text: object,
-    filing: Filing,
+    write_options: WriteOptions,
     *,
     speaker: object = None,
     at: object = None,
@@ -39,14 +39,14 @@ def draft_episode(
         new_id("e"),
         require_text(text, "text"),
         optional_text(speaker, "speaker"),
-        filing.source,
+        write_options.source,
         instant,
         precision.value,
         optional_text(thread, "thread"),
         texts(cues, "cues"),
         optional_text(result, "result"),
         ids(caused_by, "caused_by"),
-        *filing[1:],
+        *write_options[1:],
         writer.head.revision,
         writer.head.recorded_at,
     )

@@ -57,8 +57,8 @@ def _why_it_stands(presenter: Presenter, fact: Fact, run: Run, standing: Standin
     own = presenter.given(fact)
     if standing.clash is not None:
         return presenter.refutation(statement, standing.clash)
-    if fact.status is Status.HELD and not presenter.world.docket.court.counts(run[0]):
-        floor = presenter.world.docket.court.trust.floor
+    if fact.status is Status.HELD and not presenter.world.authority.counts(run[0]):
+        floor = presenter.world.authority.trust.floor
         why = f"its source's authority of {fact.authority:g} is under the floor of {floor:g}"
         return Proof(f"{statement}, as {why}", premises=(own,))
     if rival is None or fact.status not in _RIVALRY:
@@ -67,11 +67,13 @@ def _why_it_stands(presenter: Presenter, fact: Fact, run: Run, standing: Standin
     if not presenter.seen([rival]):
         return Proof(statement, premises=(own, Proof("The rival is withheld")))
     premises = [own, presenter.given(presenter.fact(rival))]
-    docket, claim = presenter.world.docket, run[0]
-    for (contest, entry), (same, other) in product(docket.seats(claim), docket.seats(rival)):
-        if contest is same and contest.opposed(entry.side, other.side):
+    finder, claim = presenter.world.finder, run[0]
+    for (group, entry), (same, other) in product(
+        finder.memberships(claim), finder.memberships(rival)
+    ):
+        if group is same and group.opposed(entry.side, other.side):
             triple = claim.subject, claim.relation, claim.value
-            axiom, grounds = why_opposed(presenter, triple, contest, entry.side, other)
+            axiom, grounds = why_opposed(presenter, triple, group, entry.side, other)
             return Proof(statement, None, axiom, (*premises, *grounds))
     return Proof(statement, premises=tuple(premises))
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from doxa.model.errors import NotFoundError
-from doxa.model.rows import ClaimRow
+from doxa.model.rows import ClaimRow, TextRow
 from doxa.reasoning.inference.solver import support
 from doxa.reasoning.listing import find_entailed
 from doxa.reasoning.presenter import ENTAILED, Presenter
 from doxa.storage.tables import DIGESTS, EPISODES, PROCEDURES
-from doxa.tenant.indexing import TextRow
 from doxa.tenant.snapshot import Snapshot
 
 

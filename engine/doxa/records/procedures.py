@@ -12,11 +12,11 @@ from doxa.model.rows import ProcedureRow
 from doxa.model.terms import new_id, require_text
 from doxa.model.time import moment
 from doxa.ontology.record_shapes import require_shape
-from doxa.records.activity import heat_of
+from doxa.records.activity import activity_of
 from doxa.records.episodes import require_episodes
 from doxa.storage.claims import cite
 from doxa.storage.tables import PROCEDURES
-from doxa.tenant.arguments import Filing, id_of, ids, optional_text, several, texts
+from doxa.tenant.arguments import WriteOptions, id_of, ids, optional_text, several, texts
 from doxa.tenant.indexing import index_texts
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
@@ -28,7 +28,7 @@ _OUSTINGS = (RulingKind.ERASURE, RulingKind.CORRECTION)
 def draft_procedure(
     writer: Writer,
     text: object,
-    filing: Filing,
+    write_options: WriteOptions,
     *,
     kind: object = "procedure",
     steps: object = (),
@@ -51,7 +51,7 @@ def draft_procedure(
         None if replaces is None else id_of(replaces, "replaces"),
         ids(evidence, "evidence"),
         False,
-        *filing,
+        *write_options,
         writer.head.revision,
         writer.head.recorded_at,
     )
@@ -122,7 +122,7 @@ def _ruled(snapshot: Snapshot, row: ProcedureRow, kind: RulingKind) -> bool:
 
 
 def present(snapshot: Snapshot, row: ProcedureRow) -> Procedure:
-    newer, heat = successor(snapshot, row), heat_of(snapshot.db, [row.seq])[row.seq]
+    newer, activity = successor(snapshot, row), activity_of(snapshot.db, [row.seq])[row.seq]
     if _ruled(snapshot, row, RulingKind.RETRACTION):
         status = Status.RETRACTED
     elif newer is not None or any(_ruled(snapshot, row, kind) for kind in _OUSTINGS):
@@ -141,8 +141,8 @@ def present(snapshot: Snapshot, row: ProcedureRow) -> Procedure:
         newer.id if newer else None,
         row.evidence,
         row.source,
-        heat.helped,
-        heat.hindered,
+        activity.helped,
+        activity.hindered,
         moment(row.recorded_at),
         row.scope,
         Sensitivity(row.sensitivity or Sensitivity.PERSONAL),

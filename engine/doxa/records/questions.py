@@ -61,7 +61,7 @@ def layers_veto(
     at = said.since[0] if said.since else said.said_at
     if said.until and not said.since:
         # It ended before it was said, or else it holds from then.
-        at = min(said.until[0] - 1, access.site.now() if at is None else at)
+        at = min(said.until[0] - 1, access.context.now() if at is None else at)
     found = check_in(access, layers, Asked(triple, said.negated, at, None, None))
     return found if found.veto and any(fact.layer for fact in found.facts) else None
 

@@ -120,7 +120,7 @@ def _repeated(writer: Writer, claim: ClaimRow, earlier: ClaimRow, correct: bool)
 
 def _refuse_clashing_alias(writer: Writer, claim: ClaimRow) -> None:
     world = writer.world(visible=writer.visible())
-    if world.docket.court.counts(claim) and (clash := world.needed_in_clash(claim)):
+    if world.authority.counts(claim) and (clash := world.needed_in_clash(claim)):
         presenter = Presenter(world)
         denial = presenter.sentence((claim.subject, SAME_AS, claim.value), True)
         proof = presenter.refutation(denial, clash)

@@ -28,7 +28,7 @@ def pending(snapshot: Snapshot, scope: str | None) -> Iterator[Fact]:
         doubtful = (
             claim
             for claim in page
-            if world.program.may_conflict(claim) or not world.docket.court.credible(claim)
+            if world.program.may_conflict(claim) or not world.authority.credible(claim)
         )
         for run, standing in on_record(presenter, doubtful):
             if run[0].id not in given and awaits_review(run, standing, world):
@@ -40,9 +40,11 @@ def retract(writer: Writer, target: object) -> Fact | Procedure:
     if procedure := find_procedure(writer, id_of(target)):
         return rule_on(writer, procedure, RulingKind.RETRACTION)
     claims = _chosen(writer, target, "retracted")
-    court = writer.world().docket.court
+    authority = writer.world().authority
     # A corrected claim is retracted only while its correction stands.
-    final = [c for c in claims if all(r.kind != RulingKind.RETRACTION for r in court.rulings(c))]
+    final = [
+        c for c in claims if all(r.kind != RulingKind.RETRACTION for r in authority.rulings(c))
+    ]
     if final:
         writer.rule(RulingKind.RETRACTION, final)
     return _as_it_stands(writer, claims[0])

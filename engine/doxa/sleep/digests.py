@@ -19,7 +19,7 @@ from doxa.ontology.record_shapes import require_shape
 from doxa.reasoning.presenter import Presenter
 from doxa.recall.gate import Gate
 from doxa.records import digests
-from doxa.records.activity import heat_of
+from doxa.records.activity import activity_of
 from doxa.sleep.summary import headline, summarise
 from doxa.storage.tables import DIGESTS, EPISODES
 from doxa.tenant.snapshot import Snapshot
@@ -45,7 +45,7 @@ class Subject(NamedTuple):
     sensitivity: str | None
 
     @property
-    def filing(self) -> tuple[str, str]:
+    def write_options(self) -> tuple[str, str]:
         return self.scope or "", self.sensitivity or ""
 
     @property
@@ -101,8 +101,8 @@ class Drafter:
         rows = _latest_episodes(snapshot, subject)
         if len(rows) < _FEWEST_EPISODES:
             return None
-        heat = heat_of(snapshot.db, (row.seq for row in rows))
-        in_use = [row for row in rows if heat[row.seq].quarantined_at is None]
+        activity = activity_of(snapshot.db, (row.seq for row in rows))
+        in_use = [row for row in rows if activity[row.seq].quarantined_at is None]
         if not (chosen := summarise(snapshot, in_use, self._gate.may_be_summed_up)):
             return None
         evidence = tuple(dict.fromkeys(each.episode.id for each in chosen))
@@ -114,7 +114,7 @@ def narratives(snapshot: Snapshot, subjects: Iterable[Subject]) -> dict[Subject,
     gate, told = _gate(snapshot), {}
     latest = f"WHERE kind = ? AND {_FILED} ORDER BY label DESC, seq DESC LIMIT {_MONTHS_TOLD}"
     for subject in dict.fromkeys(each.narrative for each in subjects):
-        months = DIGESTS.select(snapshot.db, latest, MONTH, *subject.filing)
+        months = DIGESTS.select(snapshot.db, latest, MONTH, *subject.write_options)
         fresh = (row for row in reversed(months) if not gate.is_stale(row))
         told[subject] = [Month(row, headline(snapshot, row)) for row in fresh]
     return told
@@ -174,7 +174,7 @@ def distinct(found: Iterable[Digest]) -> Iterator[Digest]:
 
 def _stored(snapshot: Snapshot, subject: Subject) -> list[DigestRow]:
     same = f"WHERE kind = ? AND label = ? AND {_FILED}"
-    return DIGESTS.select(snapshot.db, same, subject.kind, subject.label, *subject.filing)
+    return DIGESTS.select(snapshot.db, same, subject.kind, subject.label, *subject.write_options)
 
 
 def _gate(snapshot: Snapshot) -> Gate:
@@ -192,7 +192,7 @@ def _latest_episodes(snapshot: Snapshot, subject: Subject) -> list[EpisodeRow]:
             tuple(map(instant_of, (start, start + _TO_END_OF_MONTH))),
         )
     latest = f"WHERE {where} AND {_FILED} ORDER BY at DESC, seq DESC LIMIT {_LATEST_EPISODES}"
-    return EPISODES.select(snapshot.db, latest, *given, *subject.filing)
+    return EPISODES.select(snapshot.db, latest, *given, *subject.write_options)
 
 
 def _content(row: DigestRow) -> tuple[object, ...]:

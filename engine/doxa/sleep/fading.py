@@ -7,16 +7,15 @@ from datetime import timedelta
 from typing import Any
 
 from doxa.erasure.plan import ErasurePlan
-from doxa.ingest.columns import Record
 from doxa.model.enums import MemoryType, Sensitivity
 from doxa.model.errors import InputError
 from doxa.model.literals import duration_of
 from doxa.model.policy import Retention
-from doxa.model.rows import ClaimRow, EpisodeRow, HeatRow, ProcedureRow
+from doxa.model.rows import ActivityRow, ClaimRow, EpisodeRow, ProcedureRow, RecordRow
 from doxa.model.terms import Term
 from doxa.model.time import microseconds
 from doxa.model.vocabulary import DOXA
-from doxa.records.activity import heat_of, update_heat
+from doxa.records.activity import activity_of, update_activity
 from doxa.records.lookup import rows_of
 from doxa.sleep.progress import Tally
 from doxa.storage.tables import DIGESTS, EPISODES, PROCEDURES, WORKING, Table, marks
@@ -31,41 +30,45 @@ _TABLES: tuple[tuple[MemoryType, Table[Any]], ...] = (
     (MemoryType.PROCEDURE, PROCEDURES),
 )
 # Which records are due for each step. The database decides, since most wait for months.
-_HEAT = "EXISTS (SELECT 1 FROM heat WHERE heat.seq = record.seq AND {})"
-_UNUSED = "NOT " + _HEAT.format("(demoted_at IS NOT NULL OR last_used > ?)")
-_LONG_DEMOTED = _HEAT.format("quarantined_at IS NULL AND demoted_at <= ?")
-_LONG_QUARANTINED = _HEAT.format("demoted_at IS NOT NULL AND quarantined_at <= ?")
+_ACTIVITY = "EXISTS (SELECT 1 FROM heat WHERE heat.seq = record.seq AND {})"
+_UNUSED = "NOT " + _ACTIVITY.format("(demoted_at IS NOT NULL OR last_used > ?)")
+_LONG_DEMOTED = _ACTIVITY.format("quarantined_at IS NULL AND demoted_at <= ?")
+_LONG_QUARANTINED = _ACTIVITY.format("demoted_at IS NOT NULL AND quarantined_at <= ?")
 
 _Perishable = EpisodeRow | ProcedureRow
 
 
 def fade(writer: Writer, tally: Tally) -> None:
     """Moves each unused record one step, so that none is erased without a time in quarantine."""
-    policy, now = writer.access.site.policy, writer.now
+    policy, now = writer.access.context.policy, writer.now
     unused_since = now - microseconds(policy.demote_after)
     demoted_by = now - microseconds(policy.quarantine_after)
     unused = _perishable(writer, unused_since, _UNUSED, unused_since)
     lingering = _perishable(writer, unused_since, _LONG_DEMOTED, demoted_by)
     # A quarantine from before its last use does not count toward a new one.
-    _move(writer, unused, lambda heat: heat._replace(demoted_at=now, quarantined_at=None))
-    _move(writer, lingering, lambda heat: heat._replace(quarantined_at=now))
+    _move(writer, unused, lambda activity: activity._replace(demoted_at=now, quarantined_at=None))
+    _move(writer, lingering, lambda activity: activity._replace(quarantined_at=now))
     tally.demoted.extend(row.id for row in unused)
     tally.quarantined.extend(row.id for row in lingering)
 
 
-def _move(writer: Writer, rows: list[_Perishable], step: Callable[[HeatRow], HeatRow]) -> None:
+def _move(
+    writer: Writer, rows: list[_Perishable], step: Callable[[ActivityRow], ActivityRow]
+) -> None:
     if rows:
-        update_heat(writer.db, (row.seq for row in rows), step)
+        update_activity(writer.db, (row.seq for row in rows), step)
         writer.logged += (row.id for row in rows)
         writer.changed = True
 
 
 def reinstate(writer: Writer, id: str) -> None:
     seqs = [row.seq for row in rows_of(writer, id)]
-    heats = heat_of(writer.db, seqs).values()
-    if all(heat.demoted_at is None and heat.quarantined_at is None for heat in heats):
+    activities = activity_of(writer.db, seqs).values()
+    if all(
+        activity.demoted_at is None and activity.quarantined_at is None for activity in activities
+    ):
         raise InputError(f"{id} is neither demoted nor in quarantine")
-    update_heat(
+    update_activity(
         writer.db,
         seqs,
         lambda h: h._replace(last_used=writer.now, demoted_at=None, quarantined_at=None),
@@ -76,7 +79,7 @@ def reinstate(writer: Writer, id: str) -> None:
 
 def plan_expiry(snapshot: Snapshot, plan: ErasurePlan) -> None:
     """A fact outlives an episode that expires: it has its own limit."""
-    policy = snapshot.access.site.policy
+    policy = snapshot.access.context.policy
     served = snapshot.now - microseconds(policy.quarantine_for)
     plan.add_records(_perishable(snapshot, served, _LONG_QUARANTINED, served), keep_facts=True)
     past = list(_past_their_limit(snapshot))
@@ -90,7 +93,7 @@ def drop_expired_state(writer: Writer) -> None:
 
 def _perishable(snapshot: Snapshot, before: int, due: str, by: int) -> list[_Perishable]:
     """Not what is pinned, salient or a rule, nor an episode that a fact or a procedure rests on."""
-    if not (sources := list(snapshot.access.site.policy.perishable)):
+    if not (sources := list(snapshot.access.context.policy.perishable)):
         return []
     old = (
         f"AS record WHERE source IN ({marks(sources)}) AND recorded_at <= ? AND {due} "
@@ -106,12 +109,12 @@ def _perishable(snapshot: Snapshot, before: int, due: str, by: int) -> list[_Per
     ]
 
 
-def _past_their_limit(snapshot: Snapshot) -> Iterator[Record]:
+def _past_their_limit(snapshot: Snapshot) -> Iterator[RecordRow]:
     graph = snapshot.setup.schema.graph
     for relation, span in graph.pairs(DOXA + "keepFor"):
         if limit := duration_of(span):
             yield from _old_claims(snapshot, limit, relation, None)
-    for rule in snapshot.access.site.policy.retention:
+    for rule in snapshot.access.context.policy.retention:
         if rule.type in (None, MemoryType.FACT):
             named = None if rule.relation is None else Resolver(snapshot).relation(rule.relation)
             yield from _old_claims(snapshot, rule.keep_for, named, rule.sensitivity)
@@ -119,7 +122,7 @@ def _past_their_limit(snapshot: Snapshot) -> Iterator[Record]:
             yield from _old_texts(snapshot, rule)
 
 
-def _old_texts(snapshot: Snapshot, rule: Retention) -> Iterator[Record]:
+def _old_texts(snapshot: Snapshot, rule: Retention) -> Iterator[RecordRow]:
     clauses = "WHERE recorded_at <= ?"
     given: list[object] = [snapshot.now - microseconds(rule.keep_for)]
     if rule.sensitivity is not None:

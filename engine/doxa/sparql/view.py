@@ -152,7 +152,7 @@ def _as_held(world: World, step: Step) -> Iterator[Triple]:
         yield step.triple
         return
     names = [subject, *(same.value for same in world.solver.solve(IDENTITY, subject, None))]
-    claims = (claim for name in names for claim in world.docket.find(relation, name, value))
+    claims = (claim for name in names for claim in world.finder.find(relation, name, value))
     stated = [claim.value for claim in claims if not claim.negated and world.shows(claim)]
     yield from ((subject, relation, each) for each in stated or [_spelling_in(proof)])
 
@@ -166,8 +166,8 @@ def _spelling_in(proof: Step) -> Term:
 
 
 def _is_mentioned(world: World, entity: Term) -> bool:
-    claims = world.docket.ledger.mentions(entity)
-    return any(c.revision <= world.docket.court.revision and world.shows(c) for c in claims)
+    claims = world.ledger.mentions(entity)
+    return any(c.revision <= world.authority.revision and world.shows(c) for c in claims)
 
 
 def _steady_span(snapshot: Snapshot, at: Instant) -> tuple[Instant, Instant]:

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar, get_type_hints
 
 from doxa.model.rows import (
+    ActivityRow,
     ChangeRow,
     CueRow,
     DigestRow,
     DocumentRow,
     EpisodeRow,
-    HeatRow,
     LinkRow,
     LoadRow,
     LogRow,
@@ -147,7 +147,7 @@ PROCEDURES = Table("procedures", ProcedureRow)
 DIGESTS = Table("digests", DigestRow)
 CUES = Table("cues", CueRow)
 LINKS = Table("links", LinkRow)
-HEAT = Table("heat", HeatRow)
+ACTIVITY = Table("heat", ActivityRow)
 CLOSED_SCOPES = Table("closed_scopes", ScopeRow)
 WORKING = Table("working", WorkingRow)
 TRACES = Table("traces", TraceRow)
@@ -157,7 +157,7 @@ LOG = Table("log", LogRow)
 TEXT_TABLES: tuple[Table[Any], ...] = (EPISODES, PROCEDURES, DIGESTS)
 RECORD_TABLE_NAMES = ("claims", *(table.name for table in TEXT_TABLES))
 PLAIN_TABLES: tuple[Table[Any], ...] = (
-    *(CHANGES, NAMES, RULINGS, SIGNATURE, TRUST, DOCUMENTS, LOADS, CUES, LINKS, HEAT),
+    *(CHANGES, NAMES, RULINGS, SIGNATURE, TRUST, DOCUMENTS, LOADS, CUES, LINKS, ACTIVITY),
     *(CLOSED_SCOPES, WORKING, TRACES, MARKS, LOG),
 )
 _OTHER_TABLES = ("tokens", "settings", "claims", "citations", "vectors", "seals", "words")

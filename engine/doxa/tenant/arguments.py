@@ -15,7 +15,7 @@ from doxa.model.terms import require_text
 _DATABASE_URL = re.compile(r"\s*postgres(ql)?(\+\w+)?:/", re.IGNORECASE)
 
 
-class Filing(NamedTuple):
+class WriteOptions(NamedTuple):
     source: str = "user"
     scope: str | None = None
     sensitivity: str | None = None
@@ -24,14 +24,14 @@ class Filing(NamedTuple):
     key: str | None = None
 
 
-def filing(
+def write_options(
     source: object, scope: object, sensitivity: object, salience: object, pin: object, key: object
-) -> Filing:
+) -> WriteOptions:
     if salience is not None and (
         isinstance(salience, bool) or not isinstance(salience, int | float) or math.isnan(salience)
     ):
         raise InputError(f"salience must be a number from 0 to 1, not {salience!r}")
-    return Filing(
+    return WriteOptions(
         require_text(source, "source"),
         optional_text(scope, "scope"),
         optional_text(sensitivity, "sensitivity"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from doxa.model.rows import ClaimRow, CueRow, DigestRow, EpisodeRow, ProcedureRow
+from doxa.model.rows import ClaimRow, CueRow, TextRow
 from doxa.model.terms import Literal, Term, is_blank, name_key
 from doxa.model.vocabulary import ENTITY
 from doxa.ontology.naming import words_of
@@ -12,8 +12,6 @@ from doxa.storage.backend import Transaction
 from doxa.storage.tables import CUES, NAMES
 from doxa.tenant.snapshot import Snapshot
 from doxa.text.words import terms
-
-TextRow = EpisodeRow | ProcedureRow | DigestRow
 
 
 def index_claims(snapshot: Snapshot, claims: Sequence[ClaimRow]) -> None:

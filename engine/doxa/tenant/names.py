@@ -159,7 +159,7 @@ class Asker(Resolver):
         labelled = {
             claim.subject
             for label in (literal(text), literal(text, "@en"))
-            for claim in world.docket.find(LABEL, None, label)
+            for claim in world.finder.find(LABEL, None, label)
             if not claim.negated and world.shows(claim)
         }
         return labelled.pop() if len(labelled) == 1 else None

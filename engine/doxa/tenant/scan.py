@@ -57,7 +57,7 @@ def believed_claims(snapshot: Snapshot, at: Instant, visible: Visible) -> Iterat
     traits = snapshot.setup.schema.traits
     for lone, others in slot_pages(snapshot):
         world = snapshot.world(at, visible)
-        counts = world.docket.court.counts
+        counts = world.authority.counts
         for claim in lone:
             live = claim.start <= at < (NEVER if claim.until is None else claim.until)
             if (live or traits(claim.relation).timeless) and counts(claim) and visible(claim):

@@ -15,8 +15,8 @@ from doxa.model.policy import Policy
 from doxa.model.rows import ChangeRow, ClaimRow
 from doxa.model.signing import Signer
 from doxa.model.time import DAWN, Instant, instant_of
-from doxa.reasoning.rivalry.authority import Court
-from doxa.reasoning.rivalry.finder import Docket
+from doxa.reasoning.rivalry.authority import Authority
+from doxa.reasoning.rivalry.finder import RivalFinder
 from doxa.reasoning.rivalry.timeline import Timeline
 from doxa.reasoning.world import Visible, World
 from doxa.storage.backend import Backend, Transaction
@@ -30,7 +30,7 @@ UNWRITTEN = ChangeRow(-1, DAWN, DAWN, "", 0)
 
 
 @dataclass(frozen=True, eq=False)
-class Site:
+class StoreContext:
     """What the tenants of one open store share."""
 
     backend: Backend
@@ -54,7 +54,7 @@ class Site:
 class Access:
     def __init__(
         self,
-        site: Site,
+        context: StoreContext,
         tenant: str,
         clearance: Sensitivity,
         read_only: bool,
@@ -62,7 +62,7 @@ class Access:
     ) -> None:
         self.owner = owner or tenant
         """The name of the entity that "I" and "my" mean."""
-        self.site = site
+        self.context = context
         self.tenant = tenant
         self.clearance = clearance
         self.levels = levels_up_to(clearance)
@@ -102,19 +102,19 @@ class Snapshot:
         self.db.end(kind, error, traceback)
 
     def _begin(self) -> Transaction:
-        return self.access.site.backend.read(self.access.tenant)
+        return self.access.context.backend.read(self.access.tenant)
 
     def _open(self) -> None:
-        site, db = self.access.site, self.db
+        context, db = self.access.context, self.db
         head = latest = CHANGES.one(db, "ORDER BY revision DESC LIMIT 1") or UNWRITTEN
         key: object = head.setup
         if self._known_at is not None:
             head = _head_at(db, latest, self._known_at)
             key = latest.setup, head.setup
         self.head = head
-        self.setup = site.setups.get(key, lambda: read_setup(db, site.policy, head.revision))
+        self.setup = context.setups.get(key, lambda: read_setup(db, context.policy, head.revision))
         self.ledger = Claims(db)
-        self.now = max(site.now() if self._known_at is None else self._known_at, head.tick)
+        self.now = max(context.now() if self._known_at is None else self._known_at, head.tick)
 
     def world(
         self,
@@ -125,8 +125,10 @@ class Snapshot:
     ) -> World:
         """The beliefs at an instant. `focus` promises that no earlier one will be asked about."""
         ledger, setup = self.ledger, self.setup
-        court = Court(ledger, setup.trust, self.head.revision if revision is None else revision)
-        timeline = Timeline(Docket(ledger, court, setup.program, focus))
+        authority = Authority(
+            ledger, setup.trust, self.head.revision if revision is None else revision
+        )
+        timeline = Timeline(RivalFinder(ledger, authority, setup.program, focus))
         return World(timeline, self.now if at is None else at, visible)
 
     def visible(self, scope: str | None = None) -> Visible:

@@ -54,14 +54,16 @@ class Writer(Snapshot):
         self._wait = wait
 
     def _begin(self) -> Transaction:
-        site, wait = self.access.site, self._wait
-        return site.backend.write(self.access.tenant, wait or site.policy.write_timeout, not wait)
+        context, wait = self.access.context, self._wait
+        return context.backend.write(
+            self.access.tenant, wait or context.policy.write_timeout, not wait
+        )
 
     def _open(self) -> None:
         super()._open()
         if self.head is UNWRITTEN:
             self._found_tenant()
-        last, clock = self.head, self.access.site.now()
+        last, clock = self.head, self.access.context.now()
         self.previous, self._sealed_through = last, last.last_seq
         self.head = last._replace(
             revision=last.revision + 1,
@@ -191,7 +193,7 @@ class Writer(Snapshot):
         """To be called after changing the documents, the trust or the signature."""
         self.changed = True
         self.head = self.head._replace(setup=new_id(""))
-        self.setup = read_setup(self.db, self.access.site.policy, self.head.revision)
+        self.setup = read_setup(self.db, self.access.context.policy, self.head.revision)
         self.ledger = Claims(self.db)
 
 

@@ -82,15 +82,15 @@ def merge(intake: Intake, file: RdfFile) -> None:
     ruled_out = {row.claim for row in rows[forms.RULING] if row.kind in withdrawn}
 
     def draft(drafts: Drafts, row: ClaimRow) -> ClaimRow:
-        filing = intake.filing._replace(
+        write_options = intake.write_options._replace(
             source=intake.source_for(row.source),
-            scope=intake.filing.scope or row.scope,
+            scope=intake.write_options.scope or row.scope,
             sensitivity=intake.sensitivity_for(row.sensitivity),
             salience=row.salience,
             pinned=row.pinned,
         )
         said = Statement(
-            filing,
+            write_options,
             row.negated,
             (row.start, Precision(row.since_precision)) if row.since_precision else None,
             None if row.until is None else (row.until, Precision(row.until_precision or "instant")),
@@ -149,7 +149,7 @@ def _said_anew(intake: Intake, row: Any) -> Any:
         id=new_id(row.id[0]),
         key=f"export:{row.id}",
         source=intake.source_for(row.source),
-        scope=intake.filing.scope or row.scope,
+        scope=intake.write_options.scope or row.scope,
         sensitivity=intake.sensitivity_for(row.sensitivity),
         revision=head.revision,
         recorded_at=head.recorded_at,

@@ -34,7 +34,7 @@ def copy_tenant(source: Access, target: Access, overwrite: bool) -> None:
             broken = [(each.seq, _BROKEN) for each in broken_seals(original)]
             writer.db.executemany(INSERT_SEAL, broken)
             # The log that was copied already accounts for every record.
-            writer.logged, writer.removed = [source.site.signer.public_key], _count(original)
+            writer.logged, writer.removed = [source.context.signer.public_key], _count(original)
             writer.resume_after(original.head)
 
 

@@ -31,7 +31,7 @@ FORMAT = DOXA + "format"
 PREFIX_MAP = DOXA + "prefixes"
 
 BESIDE_RECORDS: dict[forms.Form, tables.Table[Any]] = {
-    forms.HEAT: tables.HEAT,
+    forms.ACTIVITY: tables.ACTIVITY,
     forms.CUE: tables.CUES,
     forms.LINK: tables.LINKS,
     forms.MARK: tables.MARKS,
@@ -48,7 +48,7 @@ def export(snapshot: Snapshot, path: Path, syntax: str | None) -> ExportReport:
             f"An export has named graphs, so it must be TriG, N-Quads or JSON-LD. Name the file "
             f".trig, .nq or .jsonld, not {path.name!r}, or pass format=."
         )
-    if snapshot.access.site.backend.owns(path):
+    if snapshot.access.context.backend.owns(path):
         raise InputError(f"{path} is part of the live store, and cannot be written over")
     contents = _Contents(snapshot)
     _write(path, str(syntax), contents.quads())

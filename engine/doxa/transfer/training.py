@@ -15,7 +15,7 @@ from doxa.tenant.snapshot import Snapshot
 
 
 def export_procedures(snapshot: Snapshot, path: Path, scope: str | None) -> int:
-    if snapshot.access.site.backend.owns(path):
+    if snapshot.access.context.backend.owns(path):
         raise InputError(f"{path} is part of the live store, and cannot be written over")
     listed = procedures.listing(snapshot, None, scope)
     current = [each for each in listed if each.status is Status.CURRENT]

@@ -43,7 +43,7 @@ def remember(
         Option(metavar="RULE", help="resolve, or reject to store nothing on a contradiction."),
     ] = doxa.OnConflict.RESOLVE,
     key: options.Key = None,
-    **filing: Any,
+    **write_options: Any,
 ) -> None:
     """Store a claim, and say what it did to the beliefs."""
     given = typed(value, type)
@@ -60,7 +60,7 @@ def remember(
         correct=correct,
         on_conflict=on_conflict,
         key=key,
-        **filing,
+        **write_options,
     )
     call.show(admission, terminal.admission)
 

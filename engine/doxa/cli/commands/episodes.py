@@ -30,7 +30,7 @@ def observe(
         list[str] | None, options.text("An episode that led to it. Repeatable.", "ID")
     ] = None,
     key: options.Key = None,
-    **filing: Any,
+    **write_options: Any,
 ) -> None:
     """Append something that was said or that happened."""
     episode = call.memory.observe(
@@ -43,7 +43,7 @@ def observe(
         result=result,
         caused_by=caused_by or (),
         key=key,
-        **filing,
+        **write_options,
     )
     call.show(episode, lambda _: output.line(f"observed: {episode} ({episode.id})"))
 

@@ -31,7 +31,7 @@ def load(
     ] = None,
     user: Annotated[str | None, text("The person whom a log or export is about.", "NAME")] = None,
     progress: options.Progress = None,
-    **filing: Any,
+    **write_options: Any,
 ) -> Exit:
     """Load a file in one transaction. Exit 5 if any of its rows is rejected."""
     report = call.memory.load(
@@ -41,7 +41,7 @@ def load(
         day_first=day_first,
         user=user,
         progress=progress,
-        **filing,
+        **write_options,
     )
     call.show(report, _show_load)
     return Exit.FAULTS_FOUND if report.rejected else Exit.OK

@@ -33,7 +33,7 @@ def learn(
     replaces: Annotated[str | None, text("The procedure that this improves on.", "ID")] = None,
     evidence: Annotated[list[str] | None, text("An episode to cite. Repeatable.", "ID")] = None,
     key: options.Key = None,
-    **filing: Any,
+    **write_options: Any,
 ) -> None:
     """Store a procedure, a preference, a lesson, an obstacle or a rule."""
     learned = call.memory.learn(
@@ -46,7 +46,7 @@ def learn(
         replaces=replaces,
         evidence=evidence or (),
         key=key,
-        **filing,
+        **write_options,
     )
     label = "learned" if learned.status is doxa.Status.CURRENT else learned.status
     call.show(learned, lambda _: output.line(f"{label}: {learned.text} ({learned.id})"))

@@ -38,10 +38,12 @@ def alias(
     other: Annotated[str, argument("Another name for the same entity.")],
     source: options.Source = "user",
     key: options.Key = None,
-    **filing: Any,
+    **write_options: Any,
 ) -> None:
     """Say that two names are one entity."""
-    call.show(call.memory.alias(name, other, source=source, key=key, **filing), terminal.admission)
+    call.show(
+        call.memory.alias(name, other, source=source, key=key, **write_options), terminal.admission
+    )
 
 
 @verbs.creates

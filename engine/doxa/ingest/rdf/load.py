@@ -83,7 +83,7 @@ class RdfLoad:
 
     def _lacks_authority(self, document: Document) -> str | None:
         """Axioms reweigh everyone's claims, so a lesser source may only add terms of its own."""
-        setup, source = self._intake.writer.setup, self._intake.filing.source
+        setup, source = self._intake.writer.setup, self._intake.write_options.source
         if setup.trust.of(source) < setup.trust.floor:
             return f"{source!r} is under the trust floor"
         if setup.trust.of(source) >= setup.trust.of("user"):
@@ -114,7 +114,9 @@ class RdfLoad:
         if relation == TYPE and is_blank(value):
             self._unnamed_classes.add(value)
         self._note_ill_formed((subject, relation, value))
-        return drafts.of_terms((subject, relation, value), Statement(self._intake.filing, negated))
+        return drafts.of_terms(
+            (subject, relation, value), Statement(self._intake.write_options, negated)
+        )
 
     def _note_ill_formed(self, triple: Triple) -> None:
         if isinstance(value := triple[2], Literal) and value.startswith(ILL_FORMED):

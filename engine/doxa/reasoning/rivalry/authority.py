@@ -25,13 +25,13 @@ class Trust:
         return self.ratings.get(source, self._default)
 
 
-class Court:
+class Authority:
     def __init__(self, ledger: Ledger, trust: Trust, revision: int) -> None:
         self._ledger = ledger
         self.trust = trust
         self.revision = revision
 
-    def authority(self, claim: ClaimRow) -> float:
+    def of(self, claim: ClaimRow) -> float:
         return self.trust.of(claim.source) - _GUESS * claim.extracted
 
     def credible(self, claim: ClaimRow) -> bool:
@@ -57,7 +57,7 @@ class Court:
             for ruling in self.rulings(claim)
         )
 
-    def bars(self, claim: ClaimRow) -> list[RulingRow]:
+    def erasure_holds(self, claim: ClaimRow) -> list[RulingRow]:
         """What erased rivals left behind. With no `until`, one ended the claim at its `start`.
 
         With one, it held the claim back for that time, which a later approval overrules.
@@ -77,7 +77,7 @@ class Court:
                 return 1
             if self.approved_over(other, one):
                 return -1
-        return self.authority(one) - self.authority(other)
+        return self.of(one) - self.of(other)
 
     def approved_over(self, one: ClaimRow, other: ClaimRow) -> bool:
         """An approval beats the claims then on record, until they are approved in turn."""
@@ -100,5 +100,5 @@ class Court:
         if maker is None:
             return True
         withdrawn = any(each.kind == RulingKind.RETRACTION for each in self.rulings(maker))
-        outranks = self.authority(maker) >= self.authority(corrected)
+        outranks = self.of(maker) >= self.of(corrected)
         return not withdrawn and self._trusted(maker) and (outranks or bool(self._approval(maker)))

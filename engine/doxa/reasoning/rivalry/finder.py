@@ -11,41 +11,41 @@ from doxa.model.vocabulary import DIFFERENT_FROM, SAME_AS
 from doxa.ontology.roles import Family
 from doxa.reasoning.inference.program import Program
 from doxa.reasoning.ledger import Ledger
-from doxa.reasoning.rivalry.authority import Court
-from doxa.reasoning.rivalry.group import Contest, Entry, Side
+from doxa.reasoning.rivalry.authority import Authority
+from doxa.reasoning.rivalry.group import Entry, RivalGroup, Side
 from doxa.reasoning.rivalry.identity import Identity
 from doxa.reasoning.rivalry.window import LONG_SLOT, recent_claims
 
-Seat = tuple[Contest, Entry]
+Membership = tuple[RivalGroup, Entry]
 
 _FIRST_PAGE = 32
 
 
-class Docket:
+class RivalFinder:
     def __init__(
-        self, ledger: Ledger, court: Court, program: Program, focus: Instant = DAWN
+        self, ledger: Ledger, authority: Authority, program: Program, focus: Instant = DAWN
     ) -> None:
         """`focus` promises that no earlier instant will be asked about."""
         self.ledger = ledger
-        self.court = court
+        self.authority = authority
         self.program = program
         self.schema = program.schema
-        self.identity = Identity(ledger, court, program)
+        self.identity = Identity(ledger, authority, program)
         self.focus = focus
-        self._contests: dict[tuple[Term, Family, Term | None], Contest] = {}
-        self._entries: dict[tuple[Contest, int], Entry] = {}
-        self._seats: dict[int, list[Seat]] = {}
+        self._groups: dict[tuple[Term, Family, Term | None], RivalGroup] = {}
+        self._entries: dict[tuple[RivalGroup, int], Entry] = {}
+        self._memberships: dict[int, list[Membership]] = {}
         self._read: list[Sequence[ClaimRow]] = []
 
     def find(self, relation: Term, subject: Term | None, value: Term | None) -> Iterator[ClaimRow]:
         """The claims on record that match. Few are read unless the caller keeps asking."""
         claims = self.ledger.claims(relation, subject, value, _FIRST_PAGE)
         self._read.append(claims)
-        yield from (claim for claim in claims if claim.revision <= self.court.revision)
+        yield from (claim for claim in claims if claim.revision <= self.authority.revision)
         if len(claims) == _FIRST_PAGE:
             given = {claim.seq for claim in claims}
             self._read.append(claims := self.ledger.claims(relation, subject, value))
-            revision = self.court.revision
+            revision = self.authority.revision
             yield from (c for c in claims if c.revision <= revision and c.seq not in given)
 
     def in_focus(
@@ -59,72 +59,72 @@ class Docket:
             or not self._windowed(relation)
         ):
             return self.find(relation, subject, value)
-        contest, _ = self.contests(subject, relation, subject)[0]
-        return sorted(entry.claim for entry in contest.entries if entry.claim.subject == subject)
+        group, _ = self.groups(subject, relation, subject)[0]
+        return sorted(entry.claim for entry in group.entries if entry.claim.subject == subject)
 
     def next_change(self, after: Instant) -> Instant:
         """The first later instant at which anything read so far starts or ends."""
         edges = (edge for rows in self._read for row in rows for edge in (row.start, row.until))
         return min((edge for edge in edges if edge is not None and edge > after), default=NEVER)
 
-    def seats(self, claim: ClaimRow) -> list[Seat]:
-        """A claim's place in each contest. It has none if it ended before the focus."""
-        if (seats := self._seats.get(claim.seq)) is None:
-            seats = []
-            for contest, _ in self.contests(claim.subject, claim.relation, claim.value):
-                if (entry := self._entries.get((contest, claim.seq))) is not None:
-                    seats.append((contest, entry))
-            self._seats[claim.seq] = seats
-        return seats
+    def memberships(self, claim: ClaimRow) -> list[Membership]:
+        """A claim's place in each rival group. It has none if it ended before the focus."""
+        if (memberships := self._memberships.get(claim.seq)) is None:
+            memberships = []
+            for group, _ in self.groups(claim.subject, claim.relation, claim.value):
+                if (entry := self._entries.get((group, claim.seq))) is not None:
+                    memberships.append((group, entry))
+            self._memberships[claim.seq] = memberships
+        return memberships
 
-    def contests(self, subject: Term, relation: Term, value: Term) -> list[tuple[Contest, Side]]:
-        """The contests that hold every rival of a triple, each with the triple's side in it."""
+    def groups(self, subject: Term, relation: Term, value: Term) -> list[tuple[RivalGroup, Side]]:
+        """The rival groups that hold every rival of a triple, each with the triple's side in it."""
         traits = self.schema.traits(relation)
         # An alias is about its two names, so aliases must not be applied to it.
         aliases = _alone if relation in (SAME_AS, DIFFERENT_FROM) else self.identity.aliases
         subjects, values = aliases(subject), aliases(value)
         family, backward = traits.family, traits.backward_family
-        contests = []
+        groups = []
         if family.single or family.along or not (backward.single or backward.along):
             whole = family.single or family.along
-            contest = self._contest(subjects, family, None if whole else values)
-            contests.append((contest, Side(traits.forward, values[0], False)))
+            group = self._group(subjects, family, None if whole else values)
+            groups.append((group, Side(traits.forward, values[0], False)))
         if backward.single or backward.along:
-            contest = self._contest(values, backward, None)
-            contests.append((contest, Side(traits.backward, subjects[0], False)))
-        return contests
+            group = self._group(values, backward, None)
+            groups.append((group, Side(traits.backward, subjects[0], False)))
+        return groups
 
-    def _contest(
+    def _group(
         self, holders: tuple[Term, ...], family: Family, fillers: tuple[Term, ...] | None
-    ) -> Contest:
+    ) -> RivalGroup:
         key = (holders[0], family, fillers[0] if fillers else None)
-        if (contest := self._contests.get(key)) is not None:
-            return contest
-        entries, revision, sole = [], self.court.revision, []
+        if (group := self._groups.get(key)) is not None:
+            return group
+        entries, revision, sole = [], self.authority.revision, []
         for role in family.roles:
             if role.relation not in self.program.claimed:
                 continue
             traits = self.schema.traits(role.relation)
-            # Most claims have rivals only by their subject, so this is their one contest.
+            # Most claims have rivals only by their subject, so this is their one rival group.
             backward = traits.backward_family
             if not (role.inverse or backward.single or backward.along):
                 sole.append(role)
-            for claim in self._contenders(role.relation, role.inverse, holders, fillers):
+            for claim in self._candidates(role.relation, role.inverse, holders, fillers):
                 if claim.revision <= revision:
                     filler = claim.subject if role.inverse else claim.value
                     filler = fillers[0] if fillers else self.identity.aliases(filler)[0]
                     side = Side(role, filler, claim.negated, traits.admits(claim.value))
                     start = DAWN if traits.timeless else claim.start
                     entries.append(Entry(start, claim.seq, side, claim))
-        contest = Contest(entries, self.court.counts, family, self.schema.roles, self.identity)
+        group = RivalGroup(entries, self.authority.counts, family, self.schema.roles, self.identity)
         for entry in entries:
-            self._entries[contest, entry.seq] = entry
+            self._entries[group, entry.seq] = entry
             if entry.side.role in sole:
-                self._seats[entry.seq] = [(contest, entry)]
-        self._contests[key] = contest
-        return contest
+                self._memberships[entry.seq] = [(group, entry)]
+        self._groups[key] = group
+        return group
 
-    def _contenders(
+    def _candidates(
         self,
         relation: Term,
         inverse: bool,
@@ -135,7 +135,7 @@ class Docket:
         if len(holders) == 1 and self.focus > DAWN and not inverse and self._windowed(relation):
             claims = self.ledger.claims(relation, holders[0], None, LONG_SLOT)
             if len(claims) == LONG_SLOT:
-                tools = self.ledger, self.court, self.identity
+                tools = self.ledger, self.authority, self.identity
                 claims = recent_claims(*tools, self.schema.traits(relation), holders[0], self.focus)
         if claims is None:
             claims = [

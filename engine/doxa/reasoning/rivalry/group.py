@@ -19,7 +19,7 @@ _FEW = 8
 
 
 class Side(NamedTuple):
-    """What a claim says about the entity that a contest is over."""
+    """What a claim says about the entity that a rival group is over."""
 
     role: Role
     filler: Term
@@ -35,7 +35,7 @@ class Entry(NamedTuple):
     claim: ClaimRow
 
 
-class Contest:
+class RivalGroup:
     """The claims about one entity in one family of roles, in order of start."""
 
     def __init__(
@@ -49,7 +49,7 @@ class Contest:
         entries.sort()
         self.entries = entries
         self.active = [entry for entry in entries if counts(entry.claim)]
-        self.contested = len(self.active) > 1 and any(
+        self.has_rivals = len(self.active) > 1 and any(
             entry.side != self.active[0].side or entry.claim.until is not None
             for entry in self.active
         )

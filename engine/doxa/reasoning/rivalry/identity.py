@@ -15,13 +15,13 @@ from doxa.model.vocabulary import SAME_AS
 from doxa.ontology.rules import Role
 from doxa.reasoning.inference.program import Program
 from doxa.reasoning.ledger import Ledger
-from doxa.reasoning.rivalry.authority import Court
+from doxa.reasoning.rivalry.authority import Authority
 
 
 class Identity:
-    def __init__(self, ledger: Ledger, court: Court, program: Program) -> None:
+    def __init__(self, ledger: Ledger, authority: Authority, program: Program) -> None:
         self._ledger = ledger
-        self._court = court
+        self._authority = authority
         self._program = program
         self._any_aliases = SAME_AS in program.claimed
         self._groups: dict[Term, tuple[Term, ...]] = {}
@@ -90,12 +90,14 @@ class Identity:
     def _edges(self, term: Term, role: Role) -> Iterator[tuple[Term, ClaimRow]]:
         ends = (None, term) if role.inverse else (term, None)
         for claim in self._ledger.claims(role.relation, *ends):
-            if self._court.counts(claim) and not self._barred(claim):
+            if self._authority.counts(claim) and not self._held_for_good(claim):
                 yield claim.subject if role.inverse else claim.value, claim
 
-    def _barred(self, claim: ClaimRow) -> bool:
+    def _held_for_good(self, claim: ClaimRow) -> bool:
         """Whether an erased claim, such as a denial, held this one down for good."""
-        return claim.ruled and any(bar.until in (None, NEVER) for bar in self._court.bars(claim))
+        return claim.ruled and any(
+            hold.until in (None, NEVER) for hold in self._authority.erasure_holds(claim)
+        )
 
     def _undenied(
         self, edges: list[tuple[Term, ClaimRow]], timeless: bool
@@ -104,7 +106,10 @@ class Identity:
         for target, claim in edges:
             if not claim.negated and not any(
                 denied == target
-                and (self._court.compare(denial, claim), timeless or denial.start >= claim.start)
+                and (
+                    self._authority.compare(denial, claim),
+                    timeless or denial.start >= claim.start,
+                )
                 >= (0, True)
                 for denied, denial in denials
             ):

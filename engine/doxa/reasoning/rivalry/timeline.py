@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from doxa.model.rows import ClaimRow
 from doxa.model.time import DAWN, NEVER, Instant
-from doxa.reasoning.rivalry.finder import Docket
-from doxa.reasoning.rivalry.group import Contest, Entry
+from doxa.reasoning.rivalry.finder import RivalFinder
+from doxa.reasoning.rivalry.group import Entry, RivalGroup
 
 
 class Span(NamedTuple):
@@ -29,12 +29,12 @@ class Defeat(NamedTuple):
 
 
 class Timeline:
-    def __init__(self, docket: Docket) -> None:
-        self.docket = docket
-        self.court = docket.court
+    def __init__(self, finder: RivalFinder) -> None:
+        self.finder = finder
+        self.authority = finder.authority
         self._lives: dict[int, Span] = {}
         self._spans: dict[int, list[Span]] = {}
-        self._live: dict[tuple[Contest, Instant], list[Entry]] = {}
+        self._live: dict[tuple[RivalGroup, Instant], list[Entry]] = {}
 
     def life(self, claim: ClaimRow) -> Span:
         """When a claim is live. Empty for one that does not count."""
@@ -43,33 +43,33 @@ class Timeline:
         return life
 
     def _life(self, claim: ClaimRow) -> Span:
-        seats = self.docket.seats(claim)
-        if not seats or not self.court.counts(claim):
+        memberships = self.finder.memberships(claim)
+        if not memberships or not self.authority.counts(claim):
             return Span(claim.start, claim.start)
-        if seats[0][1].start == DAWN:
+        if memberships[0][1].start == DAWN:
             return Span(DAWN, NEVER)
         end, ended_by = NEVER if claim.until is None else claim.until, None
-        for bar in self.court.bars(claim) if claim.ruled else ():
-            if bar.start is not None and bar.until is None:
-                end = min(end, bar.start)
-        for contest, entry in seats:
-            if contest.contested:
-                for instant, other in self._endings(contest, entry):
+        for hold in self.authority.erasure_holds(claim) if claim.ruled else ():
+            if hold.start is not None and hold.until is None:
+                end = min(end, hold.start)
+        for group, entry in memberships:
+            if group.has_rivals:
+                for instant, other in self._endings(group, entry):
                     if instant < end:
                         end, ended_by = instant, other
         return Span(claim.start, max(claim.start, end), ended_by)
 
-    def _endings(self, contest: Contest, entry: Entry) -> Iterator[tuple[Instant, ClaimRow]]:
-        claim, compare = entry.claim, self.court.compare
+    def _endings(self, group: RivalGroup, entry: Entry) -> Iterator[tuple[Instant, ClaimRow]]:
+        claim, compare = entry.claim, self.authority.compare
         undated = claim.since_precision is None
         if claim.until is None:
-            for closer in self.closers(contest, entry):
+            for closer in self.closers(group, entry):
                 if closer.until is not None and self._may_close(closer, claim):
                     yield closer.until, closer
-        if undated and (overrider := self._overrider(contest, entry)):
+        if undated and (overrider := self._overrider(group, entry)):
             yield claim.start, overrider
         elif undated or claim.until is None:
-            for other in contest.rivals_after(entry):
+            for other in group.rivals_after(entry):
                 rival = other.claim
                 # A claim with an `until` and no `since` yields only to an open rival said later.
                 binds = claim.until is None or (
@@ -79,10 +79,10 @@ class Timeline:
                     yield other.start, rival
                     break
 
-    def closers(self, contest: Contest, entry: Entry) -> Iterator[ClaimRow]:
+    def closers(self, group: RivalGroup, entry: Entry) -> Iterator[ClaimRow]:
         """The claims whose `until` would close this open one, if they had the authority."""
         claim = entry.claim
-        for other in contest.closers(entry.side):
+        for other in group.closers(entry.side):
             closer = other.claim
             both_undated = claim.since_precision is None and closer.since_precision is None
             if closer.until is not None and (
@@ -91,15 +91,15 @@ class Timeline:
                 yield closer
 
     def _may_close(self, closer: ClaimRow, claim: ClaimRow) -> bool:
-        court = self.court
-        return court.counts(closer) and (
-            court.authority(closer) >= court.authority(claim) or court.approved_over(closer, claim)
+        authority = self.authority
+        return authority.counts(closer) and (
+            authority.of(closer) >= authority.of(claim) or authority.approved_over(closer, claim)
         )
 
-    def _overrider(self, contest: Contest, entry: Entry) -> ClaimRow | None:
+    def _overrider(self, group: RivalGroup, entry: Entry) -> ClaimRow | None:
         """The rival that an undated claim yields to from its very start."""
-        for other in contest.backdated_rivals(entry):
-            if self.court.compare(other.claim, entry.claim) >= 0:
+        for other in group.backdated_rivals(entry):
+            if self.authority.compare(other.claim, entry.claim) >= 0:
                 return other.claim
         return None
 
@@ -108,16 +108,18 @@ class Timeline:
             return True
         if claim.until is not None and claim.until <= claim.start:
             return False
-        return not any(self._overrider(*seat) for seat in self.docket.seats(claim))
+        return not any(
+            self._overrider(*membership) for membership in self.finder.memberships(claim)
+        )
 
     def spans(self, claim: ClaimRow) -> list[Span]:
         """When a claim stands: it is live, and beats every live rival."""
         if (spans := self._spans.get(claim.seq)) is None:
             life = self.life(claim)
             spans = [life] if life.start < life.end else []
-            for bar in self.court.bars(claim) if claim.ruled else ():
-                if bar.start is not None and bar.until is not None:
-                    spans = without(spans, Span(bar.start, bar.until))
+            for hold in self.authority.erasure_holds(claim) if claim.ruled else ():
+                if hold.start is not None and hold.until is not None:
+                    spans = without(spans, Span(hold.start, hold.until))
             for defeat in self.defeats(claim):
                 spans = without(spans, self.life(defeat.rival), defeat.rival)
                 if not spans:
@@ -134,33 +136,33 @@ class Timeline:
     def defeats(self, claim: ClaimRow) -> Iterator[Defeat]:
         """The rivals that beat or tie a claim at some time in its life."""
         life = self.life(claim)
-        for contest, entry in self.docket.seats(claim) if life.start < life.end else ():
-            if contest.contested:
-                for other in contest.rivals_during(entry, life.end, self._end):
+        for group, entry in self.finder.memberships(claim) if life.start < life.end else ():
+            if group.has_rivals:
+                for other in group.rivals_during(entry, life.end, self._end):
                     if (margin := self._margin(other, entry)) >= 0:
                         yield Defeat(other.claim, margin == 0)
 
     def defeat(self, claim: ClaimRow, at: Instant) -> Defeat | None:
         """The strongest rival that beats or ties a claim at an instant."""
         found = None
-        for contest, entry in self.docket.seats(claim):
-            for other in self.live(contest, at):
+        for group, entry in self.finder.memberships(claim):
+            for other in self.live(group, at):
                 margin = self._margin(other, entry)
-                if margin >= 0 and contest.opposed(entry.side, other.side):
+                if margin >= 0 and group.opposed(entry.side, other.side):
                     if margin > 0:
                         return Defeat(other.claim, False)
                     found = Defeat(other.claim, True)
                     break
         return found
 
-    def live(self, contest: Contest, at: Instant) -> list[Entry]:
+    def live(self, group: RivalGroup, at: Instant) -> list[Entry]:
         """The entries that are live at an instant, strongest first."""
-        if (live := self._live.get((contest, at))) is None:
-            live = [each for each in contest.active if each.start <= at < self._end(each.claim)]
+        if (live := self._live.get((group, at))) is None:
+            live = [each for each in group.active if each.start <= at < self._end(each.claim)]
             if len(live) > 1:
-                authority = self.court.authority
-                live.sort(key=lambda e: (e.claim.ruled, authority(e.claim), e.start), reverse=True)
-            self._live[contest, at] = live
+                weight = self.authority.of
+                live.sort(key=lambda e: (e.claim.ruled, weight(e.claim), e.start), reverse=True)
+            self._live[group, at] = live
         return live
 
     def _end(self, claim: ClaimRow) -> Instant:
@@ -168,7 +170,7 @@ class Timeline:
         return life.end if life.start < life.end else DAWN
 
     def _margin(self, one: Entry, other: Entry) -> float:
-        return self.court.compare(one.claim, other.claim) or one.start - other.start
+        return self.authority.compare(one.claim, other.claim) or one.start - other.start
 
 
 def without(spans: list[Span], gap: Span, rival: ClaimRow | None = None) -> list[Span]:

@@ -13,7 +13,7 @@ from doxa.model.terms import Term
 from doxa.model.time import NEVER, Instant
 from doxa.ontology.schema import Traits
 from doxa.reasoning.ledger import Ledger
-from doxa.reasoning.rivalry.authority import Court
+from doxa.reasoning.rivalry.authority import Authority
 from doxa.reasoning.rivalry.identity import Identity
 
 LONG_SLOT = 16
@@ -22,7 +22,7 @@ _SEARCHED = 8
 
 def recent_claims(
     ledger: Ledger,
-    court: Court,
+    authority: Authority,
     identity: Identity,
     traits: Traits,
     subject: Term,
@@ -37,11 +37,11 @@ def recent_claims(
         if not (alone and second.start > first.start > earlier.start):
             continue
         if not all(
-            _is_plain(each, court) and traits.admits(each.value) for each in (first, second)
+            _is_plain(each, authority) and traits.admits(each.value) for each in (first, second)
         ):
             continue
         overlaps = first.until is not None and first.until > second.start
-        if overlaps or court.compare(second, first) < 0:
+        if overlaps or authority.compare(second, first) < 0:
             continue
         one, other = (identity.aliases(claim.value)[0] for claim in (first, second))
         if one == other or identity.nested(one, other, along):
@@ -54,14 +54,16 @@ def recent_claims(
             for alias in identity.aliases(value)
         )
         return (
-            recent if _ends_the_past(first, recent, ledger, court) and not any(survivors) else None
+            recent
+            if _ends_the_past(first, recent, ledger, authority) and not any(survivors)
+            else None
         )
     return None
 
 
-def _is_plain(claim: ClaimRow, court: Court) -> bool:
+def _is_plain(claim: ClaimRow, authority: Authority) -> bool:
     lasts = claim.until is None or claim.until > claim.start
-    return lasts and not claim.negated and not claim.ruled and court.counts(claim)
+    return lasts and not claim.negated and not claim.ruled and authority.counts(claim)
 
 
 def _related(value: Term, along: Sequence[Term], identity: Identity) -> set[Term]:
@@ -69,7 +71,7 @@ def _related(value: Term, along: Sequence[Term], identity: Identity) -> set[Term
 
 
 def _ends_the_past(
-    first: ClaimRow, recent: Sequence[ClaimRow], ledger: Ledger, court: Court
+    first: ClaimRow, recent: Sequence[ClaimRow], ledger: Ledger, authority: Authority
 ) -> bool:
     undated = (claim.said_at for claim in (first, *recent) if claim.since_precision is None)
     first_undated = min(undated, default=NEVER)
@@ -77,6 +79,6 @@ def _ends_the_past(
         not past.any_negated
         and (past.last_until is None or past.last_until <= first.start)
         and past.last_said <= first_undated
-        and court.trust.of(past.source) <= court.authority(first)
+        and authority.trust.of(past.source) <= authority.of(first)
         for past in ledger.past(first.relation, first.subject, first.start)
     )

@@ -16,7 +16,7 @@ from doxa.recall.search import Search
 from doxa.text.words import terms
 
 
-class Bearing:
+class Directness:
     """For each fact, the query's terms that it must have in its own words to be an answer."""
 
     def __init__(self, search: Search, interest: Interest, answers: Iterable[Hop]) -> None:

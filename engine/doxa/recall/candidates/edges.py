@@ -70,8 +70,8 @@ class Edges:
             return list(self._sample(latest))
         # The value that holds, however many later ones are held or still to come.
         world = self._search.snapshot.world(self._world.at, focus=self._world.at + 1)
-        contest = world.docket.contests(entity, relation, entity)[0][0]
-        live = (entry.claim for entry in world.timeline.live(contest, world.at))
+        group = world.finder.groups(entity, relation, entity)[0][0]
+        live = (entry.claim for entry in world.timeline.live(group, world.at))
         return [*islice(live, self._enough), *islice(latest, _MOST_UNUSABLE)]
 
     def _sample(self, claims: Iterable[ClaimRow]) -> Iterator[ClaimRow]:

@@ -10,7 +10,7 @@ from doxa.model.enums import Intent, MemoryType
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term
 from doxa.recall import ranker
-from doxa.recall.candidates.directness import Bearing
+from doxa.recall.candidates.directness import Directness
 from doxa.recall.candidates.edges import Edges
 from doxa.recall.candidates.walk import Edge, Hop, Walk, is_denial, key_of, triple_of
 from doxa.recall.index.catalog import FACT, best
@@ -64,11 +64,11 @@ class _Facts:
             relevant |= matching
         intent = float(self._search.question.intent is Intent.WHAT_IS)
         found = {key: e for key, e in self._found.items() if key in relevant or e.constraint}
-        bearing = Bearing(self._search, self._interest, answers)
+        directness = Directness(self._search, self._interest, answers)
         for key, candidate in found.items():
             candidate.features["intent"] = intent
             if candidate.fact is not None and not candidate.constraint:
-                candidate.owed = bearing.owed(key, triple_of(candidate.fact)[1])
+                candidate.owed = directness.owed(key, triple_of(candidate.fact)[1])
         return list(found.values())
 
     def _hits(self) -> list[ClaimRow]:

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from doxa.model.rows import DigestRow, EpisodeRow
+from doxa.model.rows import DigestRow, EpisodeRow, TextRow
 from doxa.recall.index.vectors import text_rows
 from doxa.storage.backend import Transaction
 from doxa.storage.tables import marks
-from doxa.tenant.indexing import TextRow
 
 _MOST_LINKS = 20
 _LATEST_EVIDENCE = 3

@@ -140,7 +140,7 @@ class Walk:
     def _aliases(self, entity: Term) -> list[Term]:
         """Those that the caller may see."""
         world = self._search.world
-        identity = world.docket.identity
+        identity = world.identity
         return [
             alias
             for alias in identity.aliases(entity)

@@ -70,6 +70,6 @@ def _is_foreign(label: Literal) -> bool:
 
 def _labels(world: World, entity: Term, relations: Iterable[Term]) -> Iterator[Literal]:
     for relation in relations:
-        for claim in world.docket.ledger.claims(relation, entity, None, _MOST_LABELS):
+        for claim in world.ledger.claims(relation, entity, None, _MOST_LABELS):
             if isinstance(claim.value, Literal) and not claim.negated and world.shows(claim):
                 yield claim.value

@@ -10,12 +10,13 @@ import numpy as np
 
 from doxa.model.enums import Sensitivity
 from doxa.model.errors import ProviderError
+from doxa.model.rows import TextRow
 from doxa.reasoning.presenter import Presenter
 from doxa.recall.index.catalog import NONE, Catalog, Mask, Positions, Scores
 from doxa.recall.index.embedding import Semantics, Vectors
 from doxa.storage.backend import Transaction
 from doxa.storage.tables import DIGESTS, EPISODES, PROCEDURES, batched, marks, setting
-from doxa.tenant.indexing import TextRow, text_of
+from doxa.tenant.indexing import text_of
 from doxa.tenant.snapshot import Snapshot
 
 Stored = tuple[int, bytes]

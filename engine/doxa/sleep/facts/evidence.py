@@ -19,7 +19,7 @@ from doxa.sleep.facts.names import Names
 from doxa.sleep.facts.vetting import Vetted
 from doxa.sleep.progress import Tally, mark
 from doxa.storage.tables import EPISODES, MARKS, citing
-from doxa.tenant.arguments import Filing
+from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.writer import Writer
 from doxa.text.speakers import is_machine
 
@@ -70,10 +70,10 @@ class EvidenceGate:
             raise InputError("it repeats what memory gave out, and an echo is not evidence")
 
     def _statement(self, row: EpisodeRow, relation: Term, proposal: Proposal) -> Statement:
-        filing = Filing(
+        write_options = WriteOptions(
             _source(row), row.scope, self._level(row, relation), row.salience, row.pinned
         )
-        said = statement(filing, proposal.negated, proposal.since, proposal.until, None)
+        said = statement(write_options, proposal.negated, proposal.since, proposal.until, None)
         return said._replace(said_at=self._said_at(row), evidence=(row.id,), quote=proposal.quote)
 
     def _level(self, row: EpisodeRow, relation: Term) -> str | None:

@@ -16,7 +16,7 @@ from doxa.model.vocabulary import DOXA, SAME_AS
 from doxa.records.drafts import Statement
 from doxa.records.remember import alias
 from doxa.storage.tables import NAMES
-from doxa.tenant.arguments import Filing
+from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.names import Resolver, is_bare_text
 from doxa.tenant.writer import Writer
 
@@ -63,7 +63,7 @@ class Names:
     def propose_aliases(self, claim: Claim) -> list[Fact]:
         """Each is stored as a claim that is too weak to be believed, so it waits in `pending`."""
         said = Statement(
-            Filing(SLEEP, claim.scope, claim.sensitivity), evidence=tuple(claim.evidence)
+            WriteOptions(SLEEP, claim.scope, claim.sensitivity), evidence=tuple(claim.evidence)
         )
         pairs = [*self._given_names(claim), *self._near_misses()]
         proposed = (self._propose(*pair, said) for pair in pairs if not self._on_record(*pair))

@@ -16,7 +16,7 @@ from doxa.sleep.lessons.routines import routines
 from doxa.sleep.lessons.steps import steps_in, taught_in
 from doxa.sleep.progress import Tally
 from doxa.storage.tables import EPISODES, MARKS, PROCEDURES, batched, citing
-from doxa.tenant.arguments import Filing
+from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.writer import Writer
 from doxa.text.speakers import is_machine
 from doxa.text.words import terms
@@ -31,7 +31,7 @@ _PROCEDURE, _LESSON = ProcedureKind.PROCEDURE, ProcedureKind.LESSON
 class Lessons:
     def __init__(self, writer: Writer, tally: Tally) -> None:
         self._writer, self._tally = writer, tally
-        self._repeats = writer.access.site.policy.repeats
+        self._repeats = writer.access.context.policy.repeats
 
     def draw(self, new: Sequence[EpisodeRow]) -> None:
         """Drawing from the same episodes again adds nothing."""
@@ -162,7 +162,7 @@ class Lessons:
         draft = procedures.draft_procedure(
             writer,
             text,
-            Filing(weakest, cited[0].scope, cited[0].sensitivity),
+            WriteOptions(weakest, cited[0].scope, cited[0].sensitivity),
             kind=kind,
             steps=steps,
             cues=_common_cues(cited),

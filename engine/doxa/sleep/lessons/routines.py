@@ -46,7 +46,7 @@ def routines(
         if run.end.row.seq in fresh and run.end.row.seq not in used:
             matches = dict(_matches(run, runs))
             if routine := _routine(
-                run, list(matches.values()), snapshot.access.site.policy.repeats
+                run, list(matches.values()), snapshot.access.context.policy.repeats
             ):
                 used.update(matches)
                 yield routine
