@@ -39,7 +39,7 @@ def test_an_ending_told_twice_does_not_take_the_next_value(noor):
     assert after(noor, "drives", *turns) == {"Kia"}
 
 
-@pytest.mark.parametrize("filing", [{"sensitivity": "secret"}, {"scope": "heron"}])
+@pytest.mark.parametrize("write_options", [{"sensitivity": "secret"}, {"scope": "heron"}])
 def test_an_ending_does_not_repeat_a_value_that_is_kept_more_closely(noor, write_options):
     noor.observe("I work at Tern.", at="2024-01-01", **write_options)
     assert after(noor, "worksAt", "I got laid off.") == {"Tern"}
