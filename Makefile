@@ -1,5 +1,6 @@
 # make demo | test | lint | package | constraints
 # PYTHON picks the interpreter, VENV the environment's folder, and TESTS what pytest is given.
+# `make test COVERAGE=1` also reports the lines that no test runs.
 
 VENV ?= .venv
 EXTRAS := benchmarks,dev,mcp,notebooks,postgres,server
@@ -20,13 +21,14 @@ demo: $(VENV)/.has-doxa
 	@$(BIN)/python examples/story.py
 
 test: $(VENV)/.has-tools
-	$(BIN)/python -m pytest -n auto $(TESTS)
+	$(BIN)/python -m pytest -n auto $(if $(COVERAGE),--cov=doxa --cov-report=term-missing:skip-covered) $(TESTS)
 
 lint: $(VENV)/.has-tools
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python .ci/stray_sql.py engine/doxa
 
 # Installs the wheel, then the last commit, and runs each outside the checkout.
 # Both borrow the environment's dependencies.

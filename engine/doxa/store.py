@@ -22,9 +22,10 @@ from doxa.storage.backend import Backend
 from doxa.storage.files import read_secret
 from doxa.storage.locations import connect, is_url
 from doxa.storage.sqlite.folder import Folder
+from doxa.storage.state import UNWRITTEN
 from doxa.tenant import layers, tokens
 from doxa.tenant.arguments import as_path, id_of, optional_text, require_flag, texts
-from doxa.tenant.snapshot import UNWRITTEN, Access, Clock, Snapshot, StoreContext
+from doxa.tenant.snapshot import Access, Clock, Snapshot, StoreContext
 
 if TYPE_CHECKING:
     from doxa.providers.embedders import Embedder

@@ -10,7 +10,7 @@ import pytest
 import doxa
 from disk import tamper
 from doxa.model.rows import EpisodeRow
-from doxa.storage.tables import EPISODES, Table
+from doxa.storage.texts import Episodes
 
 
 def busy_life(memory):
@@ -160,8 +160,12 @@ def test_a_receipt_holds_only_for_its_tenant_and_copies_of_it(store, memory):
 def test_an_empty_column_that_a_later_release_adds_breaks_no_seal(folder, monkeypatch):
     tamper(folder, "ALTER TABLE episodes ADD COLUMN language TEXT")
     wider = NamedTuple("Wider", [*get_type_hints(EpisodeRow).items(), ("language", str | None)])
-    for name, value in vars(Table("episodes", wider)).items():
-        monkeypatch.setattr(EPISODES, name, value)
+
+    class Wider(Episodes, table="episodes", row=wider, text="text language"):
+        pass
+
+    for name in ("row", "_from", "_into"):
+        monkeypatch.setattr(Episodes, name, getattr(Wider, name))
 
     with doxa.open(folder, embedder=None) as store:
         assert store.memory("noor").verify().ok

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from doxa.model.records import Digest
-from doxa.recall.index.catalog import DIGEST, Catalog
+from doxa.recall.index.catalog import Catalog
+from doxa.storage.search import DIGEST
 from doxa.tenant.snapshot import Snapshot
 
 BOAT = (

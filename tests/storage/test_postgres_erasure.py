@@ -36,7 +36,7 @@ def files_with(postgres, database):
 
 
 def test_erased_text_is_in_no_file_of_the_database(store, postgres, database, files_with):
-    postgres.sql(f"ANALYZE {store._site.backend.place('noor')}.episodes", database)
+    postgres.sql(f"ANALYZE {store._context.backend.place('noor')}.episodes", database)
     assert files_with(SECRET[:-1])
     receipt = store.memory("noor").forget(text=SECRET)
     assert receipt.verified

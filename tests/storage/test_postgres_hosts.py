@@ -91,7 +91,9 @@ def test_a_reader_keeps_one_snapshot(hosts):
     hosts[0].memory("noor").observe("first")
     with Snapshot(hosts[0]._whole("noor")) as snapshot:
         hosts[1].memory("noor").observe("second")
-        assert snapshot.db.execute("SELECT text FROM episodes").fetchall() == [("first",)]
+        assert snapshot.db.transaction.execute("SELECT text FROM episodes").fetchall() == [
+            ("first",)
+        ]
 
 
 def test_hosts_that_start_together_set_up_one_store(postgres):
@@ -119,7 +121,7 @@ def test_a_migration_runs_once(postgres_url, monkeypatch):
         stores = [stack.enter_context(doxa.open(postgres_url)) for _ in range(4)]
         assert together(lambda store: len(store.memory("noor").episodes()), stores) == [1] * 4
         with Snapshot(stores[0]._whole("noor")) as snapshot:
-            assert snapshot.db.execute("SELECT note FROM extras").fetchall() == []
+            assert snapshot.db.transaction.execute("SELECT note FROM extras").fetchall() == []
     assert runs.count(1) == 1
 
 

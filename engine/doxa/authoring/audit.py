@@ -14,30 +14,16 @@ from doxa.model.vocabulary import ENTITY, LABEL, OWL, RDF, RDFS, SAME_AS, TYPE
 from doxa.ontology.record_shapes import violations
 from doxa.reasoning.presenter import Presenter
 from doxa.records.author_shapes import targeted_shapes, violation
-from doxa.storage import tables
 from doxa.tenant.scan import believed_claims, believed_triples
 from doxa.tenant.snapshot import Snapshot
 
 _ENTITY_IRI = re.compile(re.escape(ENTITY) + "[0-9a-f]{16}")
 _OWLRL_ERRORS = "http://www.daml.org/"
-_DANGLING = {
-    "a ruling names a claim that is not on record": (
-        "SELECT claim FROM rulings WHERE NOT EXISTS (SELECT 1 FROM claims WHERE id = claim) "
-        "AND NOT EXISTS (SELECT 1 FROM procedures WHERE id = claim)"
-    ),
-    "a claim's relation is missing from the signature": (
-        "SELECT id FROM claims WHERE relation NOT IN (SELECT relation FROM signature)"
-    ),
-    "it is cited, and is not on record": (
-        "SELECT cited FROM citations WHERE substr(cited, 1, 1) = 'e' "
-        "AND NOT EXISTS (SELECT 1 FROM episodes WHERE id = cited)"
-    ),
-}
 
 
 def audit(snapshot: Snapshot) -> Audit:
     problems = [*_storage(snapshot), *_records(snapshot)]
-    visible = snapshot.visible()
+    visible = snapshot.visibility()
     claims = list(believed_claims(snapshot, snapshot.now, visible))
     closure = Closure(snapshot.setup.schema, (c[2:5] for c in claims if not c.negated))
     engine = {t for t, negated in believed_triples(snapshot, snapshot.now, visible) if not negated}
@@ -81,17 +67,22 @@ def _is_instance_fact(triple: Triple, schema_terms: set[Term]) -> bool:
 
 def _storage(snapshot: Snapshot) -> Iterator[Problem]:
     db = snapshot.db
-    yield from (Problem("storage", fault) for fault in snapshot.access.context.backend.damage(db))
-    for reason, sql in _DANGLING.items():
-        yield from (Problem(id, reason) for (id,) in db.execute(sql).fetchall())
+    damage = snapshot.access.context.backend.damage(db.transaction)
+    yield from (Problem("storage", fault) for fault in damage)
+    for ids, reason in (
+        (db.rulings.without_record(), "a ruling names a claim that is not on record"),
+        (db.claims.outside_signature(), "a claim's relation is missing from the signature"),
+        (db.citations.without_episode(), "it is cited, and is not on record"),
+    ):
+        yield from (Problem(id, reason) for id in ids)
 
 
 def _records(snapshot: Snapshot) -> Iterator[Problem]:
     db = snapshot.db
     for form, pages in (
-        (forms.CLAIM, snapshot.ledger.pages()),
-        (forms.EPISODE, tables.batched(tables.EPISODES.scan(db))),
-        (forms.NAME, tables.batched(tables.NAMES.scan(db, ""))),
+        (forms.CLAIM, snapshot.db.claims.pages()),
+        (forms.EPISODE, db.episodes.pages()),
+        (forms.NAME, db.names.pages("")),
     ):
         for page in pages:
             for index, found in violations(form, page).items():

@@ -23,16 +23,16 @@ def plan(access: Access, path: Path, options: Options) -> Plan:
     with Writer(access, "plan") as trial:
         trial.abandon()
         now = trial.now
-        before = set(believed_triples(trial, now, trial.visible()))
+        before = set(believed_triples(trial, now, trial.visibility()))
         report = load(trial, path, options)
-        after = set(believed_triples(trial, now, trial.visible()))
+        after = set(believed_triples(trial, now, trial.visibility()))
         gained = _facts(trial, now, after - before)
     with Snapshot(access) as snapshot:
         return Plan(gained, _facts(snapshot, now, before - after), report)
 
 
 def _facts(snapshot: Snapshot, at: Instant, beliefs: Iterable[Belief]) -> list[Fact]:
-    presenter = Presenter(snapshot.world(at, snapshot.visible()))
+    presenter = Presenter(snapshot.world(at, snapshot.visibility()))
     steps = (
         presenter.world.solver.prove(predicate_of(relation, value, negated), subject, value)
         for (subject, relation, value), negated in beliefs

@@ -15,16 +15,16 @@ from doxa.erasure.plan import ErasurePlan
 from doxa.erasure.removal import remove
 from doxa.erasure.residue import look_for, needles_for
 from doxa.erasure.targets import Planner
-from doxa.integrity.seals import pages
-from doxa.integrity.verification import signed, tenant_seal
+from doxa.integrity.seals import tenant_seal
+from doxa.integrity.verification import signed
 from doxa.model.errors import NotFoundError, StorageError
 from doxa.model.receipts import Receipt
 from doxa.model.rows import ClaimRow, EpisodeRow, ProcedureRow, RecordRow, WorkingRow
 from doxa.model.terms import Literal, new_id
 from doxa.model.time import moment
 from doxa.model.vocabulary import ENTITY
-from doxa.storage import tables
-from doxa.tenant.snapshot import UNWRITTEN, Access, Snapshot
+from doxa.storage.state import UNWRITTEN
+from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
 from doxa.text.words import STOPWORDS
 
@@ -55,13 +55,13 @@ def forget(
     id = new_id("x")
     with Writer(access, verb) as writer:
         planner(writer, plan := ErasurePlan(writer))
-        writer.logged.append(id)
+        writer.log([id])
         leftovers = remove(writer, plan)
         needles = needles_for([*_erased_text(plan), *leftovers])
         also_in = _ids(_saying_the_same(writer, plan))
         lost = _unsearched(writer, plan.repeats) - unverified.keys()
-        tables.put_setting(writer.db, _UNSEARCHED + id, "" if needles else None)
-        access.context.backend.expect_purge(writer.db)
+        writer.db.settings.put(_UNSEARCHED + id, "" if needles else None)
+        access.context.backend.expect_purge(writer.db.transaction)
     unverified[id] = needles
     receipt = replace(
         _blank_receipt(access, id),
@@ -79,11 +79,11 @@ def erase_tenant(access: Access, unverified: Unverified) -> Receipt:
             raise NotFoundError(f"There is no tenant {access.tenant!r:.80}")
     with Writer(access, "erase") as writer:
         erased, needles = [], needles_for([access.tenant, *loose_text(writer.db)])
-        for page in chain(pages(writer, 0), [tables.WORKING.select(writer.db)]):
+        for page in chain(writer.db.record_pages(), [writer.db.working.all()]):
             erased += _ids(page)
             needles |= needles_for(_text_of(page))
-        tables.empty_tenant(writer.db)
-        access.context.backend.expect_purge(writer.db)
+        writer.db.empty()
+        access.context.backend.expect_purge(writer.db.transaction)
     receipt = replace(_blank_receipt(access, new_id("x")), erased=erased)
     unverified[receipt.id] = needles
     receipt = _purge_and_search(access, receipt, unverified)
@@ -95,14 +95,9 @@ def erase_tenant(access: Access, unverified: Unverified) -> Receipt:
 def preview(snapshot: Snapshot, planner: Planner, dry_run: bool) -> Receipt:
     """It lists only what the caller is cleared for, or it would be a way to search secrets."""
     planner(snapshot, plan := ErasurePlan(snapshot))
-    visible, clears = snapshot.visible(), snapshot.access.clears
 
     def cleared(rows: Iterable[RecordRow | WorkingRow]) -> list[str]:
-        return _ids(
-            row
-            for row in rows
-            if (visible(row) if isinstance(row, ClaimRow) else clears(row.sensitivity))
-        )
+        return _ids(filter(snapshot.sees, rows))
 
     erased, redacted = [*plan.erased.values(), *plan.working], list(plan.redacted.values())
     covered = set(_ids([*erased, *redacted]))
@@ -120,7 +115,7 @@ def preview(snapshot: Snapshot, planner: Planner, dry_run: bool) -> Receipt:
 def _blank_receipt(access: Access, id: str) -> Receipt:
     return Receipt(
         id=id,
-        tenant_seal=tenant_seal(access),
+        tenant_seal=tenant_seal(access.context.signer, access.tenant),
         at=moment(access.context.now()),
         erased=[],
         redacted=[],
@@ -164,7 +159,7 @@ def _purge_and_search(access: Access, receipt: Receipt, unverified: Unverified) 
 
 
 def _unsearched(snapshot: Snapshot, receipts: Iterable[str]) -> set[str]:
-    return {id for id in receipts if tables.setting(snapshot.db, _UNSEARCHED + id) is not None}
+    return {id for id in receipts if snapshot.db.settings.get(_UNSEARCHED + id) is not None}
 
 
 def _note_searched(access: Access, receipts: Iterable[str], unverified: Unverified) -> None:
@@ -174,7 +169,7 @@ def _note_searched(access: Access, receipts: Iterable[str], unverified: Unverifi
             if writer.previous.revision == 0:
                 writer.abandon()  # the tenant is erased, and a write would found it anew
             for id in receipts:
-                tables.put_setting(writer.db, _UNSEARCHED + id, None)
+                writer.db.settings.put(_UNSEARCHED + id, None)
         for id in receipts:
             unverified.pop(id, None)
 
@@ -212,7 +207,7 @@ def _saying_the_same(snapshot: Snapshot, plan: ErasurePlan) -> set[RecordRow | W
     found.update(_by_first_name(snapshot, plan.names))
     for row in () if asked else plan.erased.values():
         if isinstance(row, ClaimRow):
-            alike = snapshot.ledger.claims(row.relation, row.subject, row.value)
+            alike = snapshot.db.claims.claims(row.relation, row.subject, row.value)
             found.update(claim for claim in alike if claim.negated == row.negated)
     return found
 

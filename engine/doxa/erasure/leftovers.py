@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from doxa.erasure.mentions import BUILT_IN_SOURCES, Mentions, said_in
 from doxa.erasure.phrases import Phrases
@@ -11,14 +12,9 @@ from doxa.erasure.plan import ErasurePlan
 from doxa.model.rows import ALIAS, ClaimRow, EpisodeRow, RecordRow
 from doxa.model.terms import Term, name_key
 from doxa.reasoning.presenter import ENTAILED
-from doxa.storage import tables
-from doxa.storage.backend import Transaction
+from doxa.storage.table import Table
+from doxa.storage.tables import Tables
 from doxa.tenant.writer import Writer
-
-# The columns outside records that hold users' words, and those that hold IRIs.
-_TEXTS = (("cues", "cue"), ("links", "note"), ("links", "target"), ("closed_scopes", "scope"))
-_SOURCES = (("trust", "source"), ("tokens", "source"))
-_IRIS = (("loads", "name"), ("marks", "detail"))
 
 _QUOTED_ID = re.compile(r'"([a-z][0-9a-f]{16,})"')
 
@@ -28,8 +24,8 @@ def drop_leftovers(writer: Writer, plan: ErasurePlan, reworded: Sequence[RecordR
     db, touched = writer.db, [*plan.erased.values(), *reworded]
     claims = [row for row in plan.erased.values() if isinstance(row, ClaimRow)]
     working = [row.id for row in plan.working]
-    tables.WORKING.delete(db, "id", working)
-    writer.logged += working
+    db.working.delete_among("id", working)
+    writer.log(working)
     _drop_traces(db, {*working, *(row.id for row in touched)})
     _forget_loads(db, {claim.revision for claim in claims})
     _drop_links(db, [row for row in touched if isinstance(row, EpisodeRow)])
@@ -37,30 +33,29 @@ def drop_leftovers(writer: Writer, plan: ErasurePlan, reworded: Sequence[RecordR
     return [*loose, *_drop_unused_names(writer, claims, plan.mentions.entities)]
 
 
-def loose_text(db: Transaction) -> Iterator[str]:
+def loose_text(db: Tables) -> Iterator[str]:
     """All of users' words that are in no record."""
-    for table, column in (("names", "label"), *_TEXTS, *_SOURCES, *_IRIS):
-        yield from _values(db, table, column)
+    for table in (db.names, *_loose_tables(db)):
+        for column in (*table.text, *table.iris):
+            yield from table.values(column)
 
 
-def _drop_mentions(db: Transaction, mentions: Mentions) -> Iterator[str]:
-    in_text = mentions.phrases.in_text
-    yield from _drop_where(db, _TEXTS, in_text)
-    yield from _drop_where(db, _SOURCES, lambda s: s not in BUILT_IN_SOURCES and in_text(s))
-    yield from _drop_where(db, _IRIS, mentions.in_own_term)
+def _loose_tables(db: Tables) -> list[Table[Any]]:
+    """A row of these goes if it mentions what is erased. The others have their own ways."""
+    others = (*db.record_tables, db.names, db.documents, db.working, db.signature)
+    return [table for table in db if table not in others]
 
 
-def _drop_where(
-    db: Transaction, columns: Iterable[tuple[str, str]], doomed: Callable[[str], bool]
-) -> Iterator[str]:
-    for table, column in columns:
-        texts = list(filter(doomed, _values(db, table, column)))
-        db.executemany(f"DELETE FROM {table} WHERE {column} = ?", [(text,) for text in texts])
-        yield from texts
-
-
-def _values(db: Transaction, table: str, column: str) -> list[str]:
-    return [text for (text,) in db.execute(f"SELECT DISTINCT {column} FROM {table}").fetchall()]
+def _drop_mentions(db: Tables, mentions: Mentions) -> Iterator[str]:
+    for table in _loose_tables(db):
+        for column in (*table.text, *table.iris):
+            mentioning = mentions.in_own_term if column in table.iris else mentions.phrases.in_text
+            spared = BUILT_IN_SOURCES if column == "source" else ()
+            texts = [
+                each for each in table.values(column) if each not in spared and mentioning(each)
+            ]
+            table.delete_among(column, texts)
+            yield from texts
 
 
 def _drop_unused_names(writer: Writer, claims: list[ClaimRow], named: set[Term]) -> list[str]:
@@ -68,48 +63,48 @@ def _drop_unused_names(writer: Writer, claims: list[ClaimRow], named: set[Term])
     # A value that was once read as a name keeps that name on file.
     spellings = {name_key(claim.spelling) for claim in claims if claim.spelling}
     suspects = [
-        *tables.NAMES.among(writer.db, "iri", ends | named),
-        *tables.NAMES.among(writer.db, "key", spellings),
+        *writer.db.names.among("iri", ends | named),
+        *writer.db.names.among("key", spellings),
     ]
     unused = {row.iri: row.label for row in set(suspects) if not _is_used(writer, row.iri)}
-    tables.NAMES.delete(writer.db, "iri", unused)
+    writer.db.names.delete_among("iri", unused)
     return list(unused.values())
 
 
 def _is_used(writer: Writer, entity: Term) -> bool:
-    return any(writer.ledger.mentions(entity))
+    return any(writer.db.claims.mentions(entity))
 
 
-def _drop_traces(db: Transaction, ids: set[str]) -> None:
+def _drop_traces(db: Tables, ids: set[str]) -> None:
     """The id of an entailed fact is made from its terms, so traces with those go as well."""
     doomed = [
         row.number
-        for row in tables.TRACES.select(db)
+        for row in db.traces.all()
         if any(id in ids or id.startswith(ENTAILED) for id in _QUOTED_ID.findall(row.body))
     ]
-    tables.TRACES.delete(db, "number", doomed)
+    db.traces.delete_among("number", doomed)
 
 
-def _forget_loads(db: Transaction, revisions: set[int]) -> None:
+def _forget_loads(db: Tables, revisions: set[int]) -> None:
     """A file's digest could confirm a guess at its rows. Its name goes with the last of them."""
-    for revision in revisions & {row.revision for row in tables.LOADS.select(db)}:
-        if db.execute("SELECT 1 FROM claims WHERE revision = ? LIMIT 1", (revision,)).fetchall():
-            db.execute("UPDATE loads SET digest = '' WHERE revision = ?", (revision,))
+    for revision in revisions & set(db.loads.values("revision")):
+        if db.claims.exists(revision=revision):
+            db.loads.update({"digest": ""}, revision=revision)
         else:
-            tables.LOADS.delete(db, "revision", [revision])
+            db.loads.delete(revision=revision)
 
 
-def _drop_links(db: Transaction, episodes: list[EpisodeRow]) -> None:
+def _drop_links(db: Tables, episodes: list[EpisodeRow]) -> None:
     """A note's link goes when the only statements that made it do. A note is a thread."""
     notes = {episode.thread for episode in episodes if episode.thread}
-    links = [link for link in tables.LINKS.among(db, "note", notes) if link.kind != ALIAS]
+    links = [link for link in db.links.among("note", notes) if link.kind != ALIAS]
     linking = {link.note for link in links}
     before = _text_by_thread(episode for episode in episodes if episode.thread in linking)
-    after = _text_by_thread(tables.EPISODES.among(db, "thread", linking))
+    after = _text_by_thread(db.episodes.among("thread", linking))
     for link in links:
         target = Phrases([link.target])
         if target.in_text(before[link.note]) and not target.in_text(after.get(link.note)):
-            db.execute("DELETE FROM links WHERE note = ? AND target = ?", link[:2])
+            db.links.delete(note=link.note, target=link.target)
 
 
 def _text_by_thread(episodes: Iterable[EpisodeRow]) -> dict[str | None, str]:

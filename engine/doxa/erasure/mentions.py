@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import Any
 from urllib.parse import unquote
@@ -15,17 +15,14 @@ from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow, Recor
 from doxa.model.terms import Literal, Term, is_blank
 from doxa.model.vocabulary import DOXA, ENTITY, OWL, PROV, RDF, RDFS, REL, SH, SKOS, XSD
 from doxa.ontology.documents import starter
-from doxa.storage.backend import Transaction
-from doxa.storage.tables import NAMES, TEXT_TABLES, WORKING, batched
+from doxa.storage.table import Table, batched
+from doxa.storage.tables import text_columns
 from doxa.tenant.snapshot import Snapshot
 
 # These are doxa's words and not a user's: to forget "user" or "type" must not empty a tenant.
 BUILT_IN_SOURCES = frozenset(Policy().authorities)
 _BUILT_IN_NAMESPACES = (RDF, RDFS, OWL, XSD, SKOS, PROV, SH, DOXA, ENTITY)
 
-_TEXTS = ("text", "speaker", "thread", "label", "source", "scope", "key", "quote", "spelling")
-_LISTS = ("steps", "cues")
-_TERMS = ("subject", "relation", "value", "datatype")
 _WEB_HOST = re.compile(r"^//(?:www\.)?([^/#?]+)\.[a-z]+(?=[/#?]|$)")
 _ROWS_AT_ONCE = 100
 
@@ -42,22 +39,22 @@ class Mentions:
     def entities(self) -> set[Term]:
         """Those whose names have a phrase."""
         db = self._snapshot.db
-        rows = NAMES.among(db, "iri", self._candidates("names", "iri", ["label"]))
+        rows = db.names.among("iri", list(candidates(db.names, "iri", self.phrases)))
         return {row.iri for row in rows if self.phrases.in_text(row.label)}
 
     def texts(self) -> Iterator[EpisodeRow | ProcedureRow | DigestRow]:
-        for table in TEXT_TABLES:
-            seqs = self._candidates(table.name, "seq", _text_columns(table.row))
-            yield from filter(self._in_fields, table.among(self._snapshot.db, "seq", seqs))
+        for table in self._snapshot.db.text_tables:
+            seqs = list(candidates(table, "seq", self.phrases))
+            yield from filter(self._in_fields, table.among("seq", seqs))
 
     def claims(self) -> list[ClaimRow]:
-        ledger = self._snapshot.ledger
-        seqs = self._candidates("claims", "seq", [*_text_columns(ClaimRow), *_TERMS, "lexical"])
+        ledger = self._snapshot.db.claims
+        seqs = list(candidates(ledger, "seq", self.phrases))
         found = {claim for entity in self.entities for claim in ledger.mentions(entity)}
         return sorted(found.union(filter(self._in_claim, ledger.among("seq", seqs))))
 
     def working(self) -> list[WorkingRow]:
-        rows = WORKING.select(self._snapshot.db) if self.phrases else ()
+        rows = self._snapshot.db.working.all() if self.phrases else ()
         return [row for row in rows if any(map(self.phrases.in_text, said_in_state(row)))]
 
     def in_term(self, term: Term) -> bool:
@@ -93,29 +90,24 @@ class Mentions:
     def _in_fields(self, row: RecordRow) -> bool:
         return any(map(self.phrases.in_text, said_in(row)))
 
-    def _candidates(self, table: str, key: str, columns: Iterable[str]) -> list[Any]:
-        return list(candidates(self._snapshot.db, self.phrases, table, key, columns))
 
-
-def candidates(
-    db: Transaction, phrases: Phrases, table: str, key: str, columns: Iterable[str]
-) -> Iterator[Any]:
+def candidates(table: Table[Any], key: str, phrases: Phrases) -> Iterator[Any]:
     """The keys of the rows that may have a phrase. Most are ruled out a page at a time."""
     if not phrases:
         return
-    stored = " || ' ' || ".join(f"coalesce({column}, '')" for column in columns)
-    for page in batched(db.execute(f"SELECT {key}, {stored} FROM {table}"), _ROWS_AT_ONCE):
+    for page in batched(table.searchable_text(key), _ROWS_AT_ONCE):
         if _may_have(phrases, " ".join([text for _, text in page])):
             yield from (found for found, text in page if _may_have(phrases, text))
 
 
 def said_in(row: RecordRow) -> list[str]:
     """All the free text of a record."""
-    fields = {name: getattr(row, name, None) for name in _TEXTS}
-    if fields["source"] in BUILT_IN_SOURCES:
-        del fields["source"]
-    listed = (text for name in _LISTS for text in getattr(row, name, ()))
-    return [*filter(None, fields.values()), *listed]
+    said: list[str] = []
+    for column in text_columns(row):
+        value = getattr(row, column)
+        if value and not (column == "source" and value in BUILT_IN_SOURCES):
+            said += [value] if isinstance(value, str) else value
+    return said
 
 
 def said_in_state(row: WorkingRow) -> list[str]:
@@ -137,10 +129,6 @@ def _is_starter_term(term: Term) -> bool:
 @cache
 def _starter_terms() -> frozenset[Term]:
     return frozenset(subject for subject, _, _ in starter().triples)
-
-
-def _text_columns(row: Any) -> list[str]:
-    return [name for name in (*_TEXTS, *_LISTS) if name in row._fields]
 
 
 def _may_have(phrases: Phrases, stored: str) -> bool:

@@ -11,8 +11,7 @@ from doxa.model.rows import DocumentRow
 from doxa.model.terms import Term, Triple, is_blank, new_id
 from doxa.model.vocabulary import LABEL, RDFS, SH
 from doxa.ontology.documents import STARTER, Document
-from doxa.storage.backend import Transaction
-from doxa.storage.tables import DOCUMENTS
+from doxa.storage.tables import Tables
 from doxa.tenant.writer import Writer
 
 _REMARKS = {LABEL, RDFS + "comment", SH + "message", SH + "name", SH + "description"}
@@ -24,7 +23,9 @@ _CONSTRAINT = SH + "property"
 def strike_from_documents(writer: Writer, mentions: Mentions) -> bool:
     """Covers the versions that are no longer in force too. Gives whether any triple went."""
     struck = False
-    for row in DOCUMENTS.select(writer.db, "WHERE kind <> ?", STARTER) if mentions.phrases else ():
+    for row in writer.db.documents.all() if mentions.phrases else ():
+        if row.kind == STARTER:
+            continue
         document = Document.decode(row.name, row.kind, row.content)
         kept = _without(document, mentions)
         if kept != document:
@@ -64,8 +65,8 @@ def _broken_by(triple: Triple) -> Iterator[Term]:
         yield value
 
 
-def _replace(db: Transaction, row: DocumentRow, kept: Document) -> None:
-    db.execute("DELETE FROM documents WHERE name = ? AND added = ?", (row.name, row.added))
+def _replace(db: Tables, row: DocumentRow, kept: Document) -> None:
+    db.documents.delete(name=row.name, added=row.added)
     if kept.triples or kept.prefixes:
         new = row._replace(name=kept.name, digest=kept.digest, content=kept.content)
-        DOCUMENTS.insert(db, [new])
+        db.documents.insert([new])

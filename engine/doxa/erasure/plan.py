@@ -9,17 +9,14 @@ from typing import TypeVar
 from doxa.erasure.mentions import Mentions
 from doxa.erasure.phrases import Phrases
 from doxa.erasure.redaction import Redaction
-from doxa.integrity.seals import records_at
 from doxa.model.policy import SLEEP
 from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow, RecordRow, WorkingRow
 from doxa.model.terms import Literal, Term
 from doxa.model.vocabulary import LABEL, SAME_AS, SKOS
 from doxa.reasoning.presenter import Presenter
-from doxa.storage.tables import EPISODES, PROCEDURES, batched, marks
 from doxa.tenant.snapshot import Snapshot
 
 _NAMING = (LABEL, SKOS + "prefLabel", SKOS + "altLabel")
-_IDS_AT_ONCE = 500
 
 Erased = TypeVar("Erased", bound=RecordRow)
 
@@ -69,18 +66,17 @@ class ErasurePlan:
         for claim in claims:
             for id in claim.evidence:
                 stated_in[id].append(claim)
-        for episode in EPISODES.among(self._snapshot.db, "id", stated_in):
+        for episode in self._snapshot.db.episodes.among("id", stated_in):
             if episode.seq not in self.erased:
                 self._redact(episode, stated_in[episode.id])
 
     def add_source(self, source: str) -> None:
-        chosen = "WHERE source = ?"
-        for table in (EPISODES, PROCEDURES):
-            self.add_records(table.select(self._snapshot.db, chosen, source))
-        self.add_records(self._snapshot.ledger.select(chosen, source))
+        db = self._snapshot.db
+        for table in (db.episodes, db.procedures, db.claims):
+            self.add_records(table.all(source=source))
 
     def add_entity(self, entity: Term, name: str) -> None:
-        ledger, aliases = self._snapshot.ledger, self._presenter.world.identity.aliases
+        ledger, aliases = self._snapshot.db.claims, self._presenter.world.identity.aliases
         claims = {claim for alias in aliases(entity) for claim in ledger.mentions(alias)}
         names = [name, *(ledger.name(alias) or alias for alias in aliases(entity))]
         names += (
@@ -124,17 +120,14 @@ class ErasurePlan:
 
     def _citing(self, ids: Iterable[str]) -> Iterator[RecordRow]:
         """The records that cite these and are to stay, as they stand in the plan."""
-        db, seqs = self._snapshot.db, set[int]()
-        for some in batched(ids, _IDS_AT_ONCE):
-            found = db.execute(f"SELECT citing FROM citations WHERE cited IN ({marks(some)})", some)
-            seqs.update(seq for (seq,) in found.fetchall() if seq not in self.erased)
-        rows = records_at(self._snapshot, sorted(seqs))
-        return (self.redacted.get(row.seq, row) for row in rows)
+        db = self._snapshot.db
+        seqs = {row.citing for row in db.citations.among("cited", ids)} - self.erased.keys()
+        return (self.redacted.get(row.seq, row) for row in db.records_among("seq", sorted(seqs)))
 
     def _stranded_endings(self, erased: Iterable[ClaimRow]) -> Iterator[ClaimRow]:
         """The endings, such as "I came off my meds", that took their value from an erased claim."""
         for triple in {(claim.relation, claim.subject, claim.value) for claim in erased}:
-            left = [c for c in self._snapshot.ledger.claims(*triple) if c.seq not in self.erased]
+            left = [c for c in self._snapshot.db.claims.claims(*triple) if c.seq not in self.erased]
             if left and all(each.extracted and (each.negated or each.until) for each in left):
                 value = Phrases([self.words_of(triple[2])])
                 yield from (each for each in left if not value.in_text(each.quote))
@@ -149,7 +142,7 @@ class ErasurePlan:
                 yield from self._staying_mentions(end)
 
     def _staying_mentions(self, entity: Term) -> Iterator[ClaimRow]:
-        return (c for c in self._snapshot.ledger.mentions(entity) if c.seq not in self.erased)
+        return (c for c in self._snapshot.db.claims.mentions(entity) if c.seq not in self.erased)
 
 
 def is_derived(row: RecordRow) -> bool:

@@ -15,7 +15,6 @@ from doxa.model.rows import ClaimRow, RulingRow
 from doxa.model.time import Instant
 from doxa.reasoning.rivalry.timeline import Span, without
 from doxa.reasoning.world import World
-from doxa.storage.tables import RULINGS
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -35,12 +34,10 @@ def keep_beliefs_suppressed(
 def _drop_lapsed_corrections(writer: Writer, before: Snapshot, erased: Sequence[ClaimRow]) -> None:
     """A correction outlives the claim that made it, so one that had lapsed must not be left."""
     authority = before.world().authority
-    for ruling in RULINGS.among(writer.db, "corrected_by", [claim.id for claim in erased]):
-        corrected = before.ledger.claim(ruling.claim)
+    for ruling in writer.db.rulings.among("corrected_by", [claim.id for claim in erased]):
+        corrected = before.db.claims.claim(ruling.claim)
         if corrected is not None and not authority.retracted(corrected):
-            pair = ruling.claim, ruling.corrected_by
-            writer.db.execute("DELETE FROM rulings WHERE claim = ? AND corrected_by = ?", pair)
-            writer.altered.add(corrected.seq)
+            writer.drop_correction(corrected, str(ruling.corrected_by))
 
 
 class _Suppression:
@@ -58,7 +55,7 @@ class _Suppression:
     def settle(self, everywhere: bool) -> None:
         """A claim that is lost or held back can free another, so this goes on until none does."""
         if everywhere:
-            self._watch(claim for page in self._before.ledger.pages() for claim in page)
+            self._watch(self._before.db.claims.scan())
         self._watch(self._was.around(self._erased))
         while self._watched and self._take_back_gains():
             pass
@@ -74,10 +71,9 @@ class _Suppression:
     def _take_back_gains(self) -> bool:
         """Gives whether another round is needed."""
         writer = self._writer
-        writer.forget_lookups()
         now = Dependencies(writer.world())
         gains, changed = list[tuple[ClaimRow, Hold]](), list[ClaimRow]()
-        for claim in writer.ledger.among("seq", list(self._watched)):
+        for claim in writer.db.claims.among("seq", list(self._watched)):
             erasure_holds, differs = self._compare(claim, now)
             gains += ((claim, hold) for hold in erasure_holds)
             if differs:
@@ -89,7 +85,7 @@ class _Suppression:
 
     def _neighbours(self, changed: list[ClaimRow], now: Dependencies) -> Iterator[ClaimRow]:
         yield from self._was.around(self._watched[claim.seq] for claim in changed)
-        yield from self._before.ledger.among("seq", [claim.seq for claim in now.around(changed)])
+        yield from self._before.db.claims.among("seq", [claim.seq for claim in now.around(changed)])
 
     def _compare(self, claim: ClaimRow, now: Dependencies) -> tuple[list[Hold], bool]:
         """The holds that take back what a claim has gained, and whether it stands otherwise."""
@@ -109,12 +105,18 @@ class _Suppression:
     def _rule(self, gains: list[tuple[ClaimRow, Hold]]) -> None:
         writer, kind = self._writer, RulingKind.ERASURE.value
         horizon, recorded_at = writer.next_seq(), writer.head.recorded_at
-        rulings = [
-            RulingRow(c.id, kind, None, horizon, max(c.revision, self._since), recorded_at, *hold)
-            for c, hold in gains
-        ]
-        RULINGS.insert(writer.db, rulings)
-        writer.altered.update(claim.seq for claim, _ in gains)
+        ruling = RulingRow("", kind, None, horizon, 0, recorded_at)
+        writer.add_rulings(
+            [
+                (
+                    c,
+                    ruling._replace(
+                        claim=c.id, revision=max(c.revision, self._since), start=a, until=b
+                    ),
+                )
+                for c, (a, b) in gains
+            ]
+        )
 
 
 def _believed(world: World, claim: ClaimRow, edges: set[Instant]) -> list[Span]:

@@ -13,7 +13,6 @@ from doxa.model.records import Admission, Claim
 from doxa.model.terms import require_text
 from doxa.reasoning.listing import find_entailed
 from doxa.reasoning.presenter import ENTAILED, Presenter
-from doxa.storage.tables import LOG, TEXT_TABLES, WORKING
 from doxa.tenant.arguments import id_of
 from doxa.tenant.names import Resolver
 from doxa.tenant.snapshot import Snapshot
@@ -49,14 +48,14 @@ def _words(given: object, field: str) -> str:
 
 def _by_id(id: str, one_claim: bool, snapshot: Snapshot, plan: ErasurePlan) -> None:
     db = snapshot.db
-    if (claim := snapshot.ledger.claim(id)) is not None:
+    if (claim := snapshot.db.claims.claim(id)) is not None:
         run = Presenter(snapshot.world()).runs.of(claim)
         plan.add_facts(run if run[0].id == id and not one_claim else [claim])
-    elif rows := [row for table in TEXT_TABLES for row in table.among(db, "id", [id])]:
+    elif rows := db.texts_among("id", [id]):
         plan.add_records(rows)
-    elif state := WORKING.among(db, "id", [id]):
+    elif state := db.working.among("id", [id]):
         plan.working += state
-    elif earlier := [e for e in LOG.among(db, "verb", ERASING_VERBS) if id in e.ids]:
+    elif earlier := [e for e in db.log.among("verb", ERASING_VERBS) if id in e.ids]:
         # Asking again finishes whatever was left undone. An entry's first id is its receipt's.
         plan.repeats += (entry.ids[0] for entry in earlier)
     else:
@@ -67,7 +66,7 @@ def _by_id(id: str, one_claim: bool, snapshot: Snapshot, plan: ErasurePlan) -> N
 
 
 def _refuse_if_entailed(snapshot: Snapshot, id: str) -> None:
-    world = snapshot.world(visible=snapshot.visible())
+    world = snapshot.world(visible=snapshot.visibility())
     if id.startswith(ENTAILED) and (found := find_entailed(world, id)):
         then, step = found
         premises = ", ".join(fact.id for fact in Presenter(then).premises(step))

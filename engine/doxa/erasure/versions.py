@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from doxa.model.enums import RulingKind, Status
 from doxa.model.rows import ProcedureRow
 from doxa.records.procedures import present, successor
-from doxa.storage.tables import PROCEDURES
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -17,12 +16,12 @@ def relink_versions(writer: Writer, erased: Iterable[ProcedureRow]) -> None:
     db = writer.db
     for id in (row.id for row in erased):
         # Read anew, since an earlier round may have changed what it replaces.
-        (row,) = PROCEDURES.among(db, "id", [id])
-        older = PROCEDURES.one(db, "WHERE id = ?", row.replaces)
+        (row,) = db.procedures.among("id", [id])
+        older = db.procedures.find(id=row.replaces)
         if older is not None and successor(writer, older) == row:
             writer.rule(RulingKind.ERASURE, [older])
-        writer.altered.update(newer.seq for newer in PROCEDURES.among(db, "replaces", [id]))
-        db.execute("UPDATE procedures SET replaces = ? WHERE replaces = ?", (row.replaces, id))
+        newer = [each._replace(replaces=row.replaces) for each in db.procedures.all(replaces=id)]
+        writer.rewrite(newer, logged=False)
 
 
 def keep_versions_suppressed(writer: Writer, before: Snapshot, erased: list[ProcedureRow]) -> None:
@@ -30,7 +29,7 @@ def keep_versions_suppressed(writer: Writer, before: Snapshot, erased: list[Proc
     line = {row.id: row for row in _relatives(before, erased)}
     risen = [
         row
-        for row in PROCEDURES.among(writer.db, "id", line)
+        for row in writer.db.procedures.among("id", line)
         if _is_current(writer, row) and not _is_current(before, line[row.id])
     ]
     if risen:
@@ -41,8 +40,8 @@ def _relatives(snapshot: Snapshot, rows: list[ProcedureRow]) -> set[ProcedureRow
     found, fresh = set[ProcedureRow](), set(rows)
     while fresh:
         found |= fresh
-        older = PROCEDURES.among(snapshot.db, "id", {row.replaces for row in fresh} - {None})
-        newer = PROCEDURES.among(snapshot.db, "replaces", {row.id for row in fresh})
+        older = snapshot.db.procedures.among("id", {row.replaces for row in fresh} - {None})
+        newer = snapshot.db.procedures.among("replaces", {row.id for row in fresh})
         fresh = {*older, *newer} - found
     return found
 

@@ -13,7 +13,7 @@ from doxa.model.errors import InputError
 from doxa.model.reports import Conflict, LoadReport, Problem
 from doxa.model.rows import ClaimRow, LoadRow
 from doxa.records.drafts import Drafts
-from doxa.storage.tables import LOADS, batched
+from doxa.storage.table import batched
 from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.writer import Writer
 
@@ -92,7 +92,8 @@ class Intake:
     ) -> None:
         """`file` is a path and a digest. `describe` gives the start of a refusal, and a line."""
         name, digest = file[0].resolve().as_uri(), file[1]
-        earlier = LOADS.select(self.writer.db, "WHERE name = ? OR digest = ?", name, digest)
+        loads = self.writer.db.loads
+        earlier = loads.all(name=name) + loads.all(digest=digest)
         self._earlier_loads = {load.revision for load in earlier}
         stored = self.totals.stored
         for batch in batched(items):
@@ -106,7 +107,7 @@ class Intake:
                     self.reject(f"{what}{error}", line)
             self._store(drafts, drafted)
         if self.totals.stored > stored:
-            LOADS.insert(self.writer.db, [LoadRow(self.writer.head.revision, name, digest)])
+            loads.insert([LoadRow(self.writer.head.revision, name, digest)])
 
     def _store(
         self, drafts: Drafts, drafted: list[tuple[ClaimRow, partial[tuple[str, int | None]]]]
@@ -123,7 +124,7 @@ class Intake:
 
     def _is_repeat(self, claim: ClaimRow) -> bool:
         """Whether an earlier load of the file said this, and no later one went back on it."""
-        ledger, loads = self.writer.ledger, self._earlier_loads
+        ledger, loads = self.writer.db.claims, self._earlier_loads
         said = [c for c in ledger.claims(*_slot(claim), claim.value) if c.revision in loads]
         same = [c.revision for c in said if _content(c) == _content(claim)]
         if not same or claim.since_precision is not None:

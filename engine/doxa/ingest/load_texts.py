@@ -15,8 +15,8 @@ from doxa.model.rows import ALIAS, EpisodeRow, LinkRow, ProcedureRow
 from doxa.model.terms import name_key
 from doxa.ontology.record_shapes import violations
 from doxa.records import procedures
-from doxa.records.episodes import draft_episode, store_episodes
-from doxa.storage.tables import EPISODES, LINKS, PROCEDURES, batched
+from doxa.records.episodes import draft_episode
+from doxa.storage.table import batched
 from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.writer import Writer
 
@@ -75,7 +75,7 @@ def _store(intake: Intake, batch: Sequence[EpisodeDraft | BadRow]) -> None:
     for index, found in faults.items():
         intake.reject("; ".join(map(str, found)), drafted[index][0])
     sound = (row for index, row in enumerate(rows) if index not in faults)
-    stored = len(store_episodes(intake.writer, sound))
+    stored = len(intake.writer.insert(sound))
     intake.count(stored=stored, episodes=stored)
 
 
@@ -84,7 +84,7 @@ def _new_rows(
 ) -> Iterator[tuple[int, EpisodeRow]]:
     """Each with its line. The others are counted as repeated or rejected."""
     keys = [draft.key for draft in batch if isinstance(draft, EpisodeDraft)]
-    known = {row.key for row in EPISODES.among(intake.writer.db, "key", keys)}
+    known = {row.key for row in intake.writer.db.episodes.among("key", keys)}
     for draft in batch:
         if isinstance(draft, BadRow):
             intake.reject(draft.reason, draft.line)
@@ -126,7 +126,7 @@ def _as_episodes(intake: Intake, note: Note) -> int | None:
     )
     statements = note.statements or (title,)
     _store(intake, statements)
-    first = EPISODES.one(intake.writer.db, "WHERE key = ?", statements[0].key)
+    first = intake.writer.db.episodes.find(key=statements[0].key)
     return first.seq if first else None
 
 
@@ -134,7 +134,7 @@ def _as_procedure(intake: Intake, note: Note, kind: ProcedureKind) -> int:
     """An edited note is a new version of its procedure, even if the edit undoes an earlier one."""
     writer, write_options = intake.writer, _write_options(intake, note)
     older = _last_loaded(writer, note)
-    known = PROCEDURES.one(writer.db, "WHERE key = ?", note.key)
+    known = writer.db.procedures.find(key=note.key)
     if older and (older.key or "").startswith(note.key):
         known = older
     elif older and known and procedures.successor(writer, known):
@@ -157,10 +157,8 @@ def _as_procedure(intake: Intake, note: Note, kind: ProcedureKind) -> int:
 
 
 def _last_loaded(writer: Writer, note: Note) -> ProcedureRow | None:
-    row = PROCEDURES.one(
-        writer.db, "WHERE seq IN (SELECT seq FROM links WHERE note = ?)", note.name
-    )
-    return row if row and writer.access.clears(row.sensitivity) else None
+    row = writer.db.procedures.of_note(note.name)
+    return row if row and writer.sees(row) else None
 
 
 def _prose(note: Note) -> str:
@@ -173,5 +171,5 @@ def _link(intake: Intake, note: Note, seq: int) -> None:
     names = dict.fromkeys((note.name, note.title, *note.aliases, _path_name(note)))
     rows = [LinkRow(note.name, name, ALIAS, 1.0, seq) for name in names]
     rows += (LinkRow(note.name, link.target, link.kind, link.weight, seq) for link in note.links)
-    LINKS.delete(intake.writer.db, "note", [note.name])
-    LINKS.insert(intake.writer.db, rows)
+    intake.writer.db.links.delete(note=note.name)
+    intake.writer.db.links.insert(rows)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -28,9 +29,7 @@ from doxa.records.author_shapes import (
     violation,
     with_upstream,
 )
-from doxa.records.ontologies import drop_unused_signature
-from doxa.storage.claims import delete_claims
-from doxa.tenant.scan import slot_pages
+from doxa.tenant.scan import split_pages
 from doxa.tenant.setup import Setup, program_for
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
@@ -49,9 +48,8 @@ def enforce_shapes(intake: Intake, new_axioms: bool) -> None:
     while _reject_offenders(intake):
         pass
     writer = intake.writer
-    for page in writer.ledger.pages(0 if new_axioms else writer.previous.last_seq):
-        writer.forget_lookups()
-        presenter = Presenter(writer.world(visible=writer.visible()))
+    for page in writer.claim_pages(0 if new_axioms else writer.previous.last_seq):
+        presenter = writer.presenter()
         nodes = (term for claim in presenter.seen(page) for term in (claim.subject, claim.value))
         for finding in findings(presenter.world, nodes):
             intake.warn(str(violation(presenter, finding)))
@@ -61,10 +59,9 @@ def enforce_shapes(intake: Intake, new_axioms: bool) -> None:
 
 def _reject_offenders(intake: Intake) -> bool:
     writer, offenders = intake.writer, {}
-    for page in writer.ledger.pages(writer.previous.last_seq):
+    for page in writer.claim_pages(writer.previous.last_seq):
         page.sort(key=lambda claim: judged_at(claim, writer.now))
         for at, group in groupby(page, lambda claim: judged_at(claim, writer.now)):
-            writer.forget_lookups()
             before, after = writer.world(at, revision=writer.previous.revision), writer.world(at)
             claims = list(group)
             refused = new_findings(before, after, claims, refuses)
@@ -86,7 +83,7 @@ def _to_blame(
     """The fewest of the file's claims that account for a finding, as far as it tells."""
 
     def own(term: Term | None) -> list[ClaimRow]:
-        mentions = writer.ledger.mentions(term) if term else ()
+        mentions = writer.db.claims.mentions(term) if term else ()
         return [c for c in mentions if c.revision == writer.head.revision and not c.negated]
 
     of_focus = own(finding.focus)
@@ -108,12 +105,11 @@ def _near(world: World, finding: Finding, judged: list[ClaimRow]) -> list[ClaimR
 
 def _take_back(writer: Writer, claims: list[ClaimRow]) -> None:
     """Leaves nothing of them, not even the names that only they brought."""
-    delete_claims(writer.db, claims)
-    writer.forget_lookups()
+    writer.delete(claims)
     for term in {term for claim in claims for term in claim[2:5:2] if term.startswith(ENTITY)}:
-        if not any(writer.ledger.mentions(term)):
-            writer.db.execute("DELETE FROM names WHERE iri = ?", (term,))
-    drop_unused_signature(writer)
+        if not any(writer.db.claims.mentions(term)):
+            writer.db.names.delete(iri=term)
+    writer.drop_unused_signature()
 
 
 def find_conflicts(intake: Intake, old: Setup) -> None:
@@ -121,7 +117,7 @@ def find_conflicts(intake: Intake, old: Setup) -> None:
     writer, reported = intake.writer, set()
     new_axioms = writer.setup.schema is not old.schema
     for page in _suspects(intake, new_axioms):
-        presenter = Presenter(writer.world(visible=writer.visible()))
+        presenter = writer.presenter()
         for claim in page:
             for parties, proof in _conflicts(presenter, claim):
                 key = frozenset(party.seq for party in parties)
@@ -138,10 +134,9 @@ def _suspects(intake: Intake, new_axioms: bool) -> Iterator[list[ClaimRow]]:
     writer = intake.writer
     may_conflict = writer.setup.program.may_conflict
     if new_axioms or intake.totals.stored > _SCAN_SHARE * writer.head.last_seq:
-        yield from (list(filter(may_conflict, others)) for _, others in slot_pages(writer))
+        yield from (list(filter(may_conflict, others)) for _, others in split_pages(writer))
         return
-    for page in writer.ledger.pages(writer.previous.last_seq):
-        writer.forget_lookups()
+    for page in writer.claim_pages(writer.previous.last_seq):
         finder = writer.world().finder
         claims = {claim.seq: claim for claim in page if may_conflict(claim)}
         groups = {group for claim in claims.values() for group, _ in finder.memberships(claim)}
@@ -150,12 +145,8 @@ def _suspects(intake: Intake, new_axioms: bool) -> Iterator[list[ClaimRow]]:
 
 
 def _is_new(writer: Snapshot, old: Setup, claim: ClaimRow) -> bool:
-    current = writer.setup
-    writer.setup = Setup(program_for(old.schema, current.program.signature), old.trust, old.epoch)
-    try:
-        presenter = Presenter(writer.world(revision=writer.head.revision - 1))
-    finally:
-        writer.setup = current
+    then = replace(old, program=program_for(old.schema, writer.setup.program.signature))
+    presenter = Presenter(writer.world(revision=writer.head.revision - 1, setup=then))
     return not any(_conflicts(presenter, claim))
 
 

@@ -6,24 +6,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
-from doxa.integrity.log import COPY, ERASING_VERBS, hash_of, last_entry
-from doxa.integrity.seals import SETUP, pages, seals_of, setup_seal
+from doxa.integrity.log import COPY, ERASING_VERBS, hash_of
+from doxa.integrity.seals import SETUP, Sealer, tenant_seal
 from doxa.model.errors import InputError, NotFoundError
 from doxa.model.receipts import Checkpoint, Receipt, Signed, Verification
 from doxa.model.reports import Problem
 from doxa.model.signing import Signer, is_signed
 from doxa.model.terms import name_key
-from doxa.model.time import moment, parse_time
-from doxa.storage.tables import LOG, NAMES, TEXT_TABLES
-from doxa.tenant.snapshot import Access, Snapshot
+from doxa.model.time import Instant, moment, parse_time
 
 Statement = TypeVar("Statement", bound=Signed)
 
 _NOT_OUR_KEY = "not signed by this store's key"
-_STRAY_RULINGS = (
-    "SELECT count(*) FROM rulings WHERE NOT EXISTS (SELECT 1 FROM claims WHERE id = claim) "
-    "AND NOT EXISTS (SELECT 1 FROM procedures WHERE id = claim)"
-)
 
 
 class BrokenSeal(NamedTuple):
@@ -36,25 +30,21 @@ def signed(statement: Statement, signer: Signer) -> Statement:
     return replace(statement, signature=signer.sign(statement._message()))
 
 
-def tenant_seal(access: Access) -> str:
-    return access.context.signer.seal(["tenant", access.tenant]).to_bytes(8, signed=True).hex()
-
-
-def checkpoint(snapshot: Snapshot) -> Checkpoint:
-    if (last := last_entry(snapshot.db)) is None:
+def checkpoint(sealer: Sealer, now: Instant) -> Checkpoint:
+    if (last := sealer.db.log.last()) is None:
         raise NotFoundError("Nothing has been written to this tenant, so it has no log")
-    head = Checkpoint(number=last.number, hash=last.hash, at=moment(snapshot.now))
-    return signed(head, snapshot.access.context.signer)
+    head = Checkpoint(number=last.number, hash=last.hash, at=moment(now))
+    return signed(head, sealer.signer)
 
 
-def verify(snapshot: Snapshot, kept: Sequence[object]) -> Verification:
-    db, own_key = snapshot.db, snapshot.access.context.signer.public_key
+def verify(sealer: Sealer, kept: Sequence[object]) -> Verification:
+    db, own_key = sealer.db, sealer.signer.public_key
     statements = list(map(_parsed, kept))
-    entries, logged = db.execute("SELECT count(*), coalesce(sum(records), 0) FROM log").fetchone()
-    (records,) = db.execute("SELECT count(*) FROM seals WHERE seq <> ?", (SETUP,)).fetchone()
+    entries, logged = db.log.count(), db.log.records_accounted_for()
+    records = db.seals.count() - db.seals.count(seq=SETUP)
     problems: list[Problem] = []
     try:
-        problems += _problems(snapshot, statements)
+        problems += _problems(sealer, statements)
     except (AttributeError, TypeError, ValueError) as error:
         problems.append(Problem("rows", f"one holds what doxa never writes: {error}"))
     if logged != records:
@@ -62,13 +52,13 @@ def verify(snapshot: Snapshot, kept: Sequence[object]) -> Verification:
     return Verification(entries, records, own_key, problems)
 
 
-def broken_seals(snapshot: Snapshot) -> Iterator[BrokenSeal]:
-    stored = dict(snapshot.db.execute("SELECT seq, seal FROM seals").fetchall())
-    if stored.pop(SETUP, None) != setup_seal(snapshot) and _has_history(snapshot):
+def broken_seals(sealer: Sealer) -> Iterator[BrokenSeal]:
+    stored = dict(sealer.db.seals.all())
+    if stored.pop(SETUP, None) != sealer.due_on_setup() and _has_history(sealer):
         what = "the trust, the ontologies, the closed scopes, the sharing or the tenant's name"
         yield BrokenSeal(SETUP, Problem("setup", f"{what} was edited outside doxa"))
-    for page in pages(snapshot, 0):
-        due = seals_of(snapshot, page)
+    for page in sealer.db.record_pages():
+        due = sealer.due(page)
         for row in page:
             if (seal := stored.pop(row.seq, None)) != due[row.seq]:
                 how = "added" if seal is None else "edited"
@@ -77,27 +67,27 @@ def broken_seals(snapshot: Snapshot) -> Iterator[BrokenSeal]:
         yield BrokenSeal(seq, Problem(f"record {seq}", "it was deleted outside doxa"))
 
 
-def _has_history(snapshot: Snapshot) -> bool:
-    return snapshot.head.revision > 0
+def _has_history(sealer: Sealer) -> bool:
+    return sealer.db.changes.head().revision > 0
 
 
-def _problems(snapshot: Snapshot, kept: list[Receipt | Checkpoint]) -> Iterator[Problem]:
-    copies = LOG.select(snapshot.db, "WHERE verb = ? ORDER BY number", COPY)
+def _problems(sealer: Sealer, kept: list[Receipt | Checkpoint]) -> Iterator[Problem]:
+    copies = sorted(sealer.db.log.all(verb=COPY))
     keys = [key for entry in copies for key in entry.ids[:1]]
-    keys.append(snapshot.access.context.signer.public_key)
-    yield from _chain(snapshot, keys)
-    yield from (broken.problem for broken in broken_seals(snapshot))
-    yield from _strays(snapshot)
+    keys.append(sealer.signer.public_key)
+    yield from _chain(sealer, keys)
+    yield from (broken.problem for broken in broken_seals(sealer))
+    yield from _strays(sealer)
     for statement in kept:
-        yield from _kept(snapshot, statement, keys)
+        yield from _kept(sealer, statement, keys)
 
 
-def _chain(snapshot: Snapshot, keys: list[str]) -> Iterator[Problem]:
+def _chain(sealer: Sealer, keys: list[str]) -> Iterator[Problem]:
     """`keys` has the key of each store that the tenant has been in, and ends with this one's."""
     signers, last, well_signed = iter(keys), None, True
     key = next(signers)
     # From the very first number, so that an entry which was put before the others shows.
-    for row in LOG.scan(snapshot.db, after=-(2**63)):
+    for row in sealer.db.log.scan(after=-(2**63)):
         place = f"log entry {row.number}"
         if row.verb == COPY:
             key = next(signers, key)
@@ -109,24 +99,23 @@ def _chain(snapshot: Snapshot, keys: list[str]) -> Iterator[Problem]:
         if so_far and not well_signed:
             yield Problem(place, f"it, and perhaps those after it, was {_NOT_OUR_KEY}")
         last = row
-    if _has_history(snapshot) and (last is None or last.at < snapshot.head.tick):
+    if _has_history(sealer) and (last is None or last.at < sealer.db.changes.head().tick):
         yield Problem("log", "it ends before the last write")
 
 
-def _strays(snapshot: Snapshot) -> Iterator[Problem]:
+def _strays(sealer: Sealer) -> Iterator[Problem]:
     """Rulings and names are sealed with their records, so one that has none was put there."""
-    db = snapshot.db
-    if rulings := db.execute(_STRAY_RULINGS).fetchone()[0]:
+    db = sealer.db
+    if rulings := len(db.rulings.without_record()):
         yield Problem("rulings", f"{rulings} are on no record")
-    used = set(snapshot.ledger.terms())
-    if unused := {name.key for name in NAMES.everything(db) if name.iri not in used}:
-        # A value that was once read as a name keeps that name on file.
-        spelt = db.execute("SELECT DISTINCT spelling FROM claims WHERE spelling IS NOT NULL")
-        if strays := unused - {name_key(spelling) for (spelling,) in spelt.fetchall()}:
-            yield Problem("names", f"{len(strays)} belong to no record")
+    used = set(db.claims.terms())
+    unused = {name.key for name in db.names.stream() if name.iri not in used}
+    # A value that was once read as a name keeps that name on file.
+    if strays := unused and unused - set(map(name_key, db.claims.values("spelling"))):
+        yield Problem("names", f"{len(strays)} belong to no record")
 
 
-def _kept(snapshot: Snapshot, kept: Receipt | Checkpoint, keys: list[str]) -> Iterator[Problem]:
+def _kept(sealer: Sealer, kept: Receipt | Checkpoint, keys: list[str]) -> Iterator[Problem]:
     place = f"receipt {kept.id}" if isinstance(kept, Receipt) else f"checkpoint {kept.number}"
     if isinstance(kept, Receipt) and kept.dry_run:
         yield Problem(place, "it is from a dry run, which erased nothing")
@@ -135,23 +124,20 @@ def _kept(snapshot: Snapshot, kept: Receipt | Checkpoint, keys: list[str]) -> It
     elif not is_signed(kept._message(), kept.signature, kept.public_key):
         yield Problem(place, "it has been edited: its signature does not match")
     elif isinstance(kept, Checkpoint):
-        entry = LOG.one(snapshot.db, "WHERE number = ?", kept.number)
+        entry = sealer.db.log.find(number=kept.number)
         if entry is None or entry.hash != kept.hash:
             yield Problem(place, "the log has since been cut short or rewritten")
-    elif not _was_issued_for(snapshot, kept):
+    elif not _was_issued_for(sealer, kept):
         yield Problem(place, "it was issued for another tenant")
     else:
-        texts = (
-            row for table in TEXT_TABLES for row in table.among(snapshot.db, "id", kept.erased)
-        )
-        for row in (*snapshot.ledger.among("id", kept.erased), *texts):
+        for row in sealer.db.records_among("id", kept.erased):
             yield Problem(place, f"{row.id} is on record again")
 
 
-def _was_issued_for(snapshot: Snapshot, receipt: Receipt) -> bool:
+def _was_issued_for(sealer: Sealer, receipt: Receipt) -> bool:
     """A copy under another name or key has the receipt in its log."""
-    return receipt.tenant_seal == tenant_seal(snapshot.access) or any(
-        receipt.id in entry.ids for entry in LOG.among(snapshot.db, "verb", ERASING_VERBS)
+    return receipt.tenant_seal == tenant_seal(sealer.signer, sealer.tenant) or any(
+        receipt.id in entry.ids for entry in sealer.db.log.among("verb", ERASING_VERBS)
     )
 
 

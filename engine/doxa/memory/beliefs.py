@@ -24,7 +24,6 @@ from doxa.model.records import (
 from doxa.model.terms import require_text
 from doxa.model.time import TimeLike, parse_instant
 from doxa.reasoning import listing
-from doxa.reasoning.presenter import Presenter
 from doxa.records import drafts, explain, questions, remember, rulings
 from doxa.tenant.arguments import id_of, ids, optional_text, require_flag, write_options
 from doxa.tenant.names import Asker
@@ -122,9 +121,9 @@ class Beliefs(Handle):
         """A subject's stated facts of every status, oldest first."""
         with Snapshot(self._access, parse_instant(known_at, "known_at")) as snapshot:
             resolver = Asker(snapshot)
-            world = snapshot.world(visible=snapshot.visible(optional_text(scope, "scope")))
+            presenter = snapshot.presenter(optional_text(scope, "scope"))
             predicate = None if relation is None else resolver.relation(relation)
-            return History(listing.history(Presenter(world), resolver.subject(subject), predicate))
+            return History(listing.history(presenter, resolver.subject(subject), predicate))
 
     def pending(self, *, scope: str | None = None) -> list[Fact]:
         """The held and disputed facts, which `approve` or `retract` can settle."""
@@ -157,6 +156,11 @@ class Beliefs(Handle):
         said = drafts.Statement(write_options(source, scope, sensitivity, salience, pin, key))
         with Writer(self._access, "alias") as writer:
             return remember.alias(writer, name, other, said)
+
+    def makes_alias(self, relation: str) -> bool:
+        """Whether a claim of this relation can make two entities one, as `alias` does."""
+        with Snapshot(self._access) as snapshot:
+            return remember.makes_alias(snapshot.setup.schema, Asker(snapshot).relation(relation))
 
     def trust(self, source: str, authority: float) -> None:
         """Sets a source's authority, from 0 to 1, for its past claims as well."""

@@ -11,7 +11,6 @@ from doxa.model.consolidation import Related, SleepReport, Wake
 from doxa.model.errors import ReadOnlyError
 from doxa.model.receipts import Checkpoint, LogEntry, Receipt, Verification
 from doxa.model.records import Digest
-from doxa.storage.tables import LOG
 from doxa.tenant.arguments import id_of, optional_text, require_count, require_flag
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
@@ -94,20 +93,20 @@ class Lifecycle(Handle):
 
     def log(self, *, limit: int = 100) -> list[LogEntry]:
         """The latest entries of the audit log, oldest first. They hold no content."""
-        latest = f"ORDER BY number DESC LIMIT {require_count(limit, 'limit')}"
         with Snapshot(self._access) as snapshot:
-            return [log.present(row) for row in reversed(LOG.select(snapshot.db, latest))]
+            entries = snapshot.db.log.newest(require_count(limit, "limit"))
+        return list(map(log.present, reversed(entries)))
 
     def checkpoint(self) -> Checkpoint:
         """The signed head of the log, to be kept somewhere else and given to `verify` later."""
         from doxa.integrity.verification import checkpoint
 
         with Snapshot(self._access) as snapshot:
-            return checkpoint(snapshot)
+            return checkpoint(snapshot.sealer, snapshot.now)
 
     def verify(self, *kept: Receipt | Checkpoint | Mapping[str, object]) -> Verification:
         """Checks the log's chain and signatures, each record's seal, and anything kept earlier."""
         from doxa.integrity.verification import verify
 
         with Snapshot(self._access) as snapshot:
-            return verify(snapshot, kept)
+            return verify(snapshot.sealer, kept)

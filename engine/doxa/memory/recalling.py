@@ -18,7 +18,6 @@ from doxa.model.terms import require_text
 from doxa.model.time import TimeLike, parse_instant
 from doxa.records import activity, procedures, scopes
 from doxa.records.lookup import rows_of
-from doxa.storage.tables import TRACES
 from doxa.tenant.arguments import (
     id_of,
     optional_text,
@@ -167,7 +166,7 @@ class Recalling(Handle):
         from doxa.recall.effects import present
 
         with Snapshot(self._access) as snapshot:
-            if (row := TRACES.one(snapshot.db, "WHERE id = ?", id_of(id))) is None:
+            if (row := snapshot.db.traces.find(id=id_of(id))) is None:
                 raise NotFoundError(f"No trace has the id {id_of(id)!r:.60}")
             return present(row)
 
@@ -175,9 +174,9 @@ class Recalling(Handle):
         """The latest traces, oldest first."""
         from doxa.recall.effects import present
 
-        latest = f"ORDER BY number DESC LIMIT {require_count(limit, 'limit')}"
         with Snapshot(self._access) as snapshot:
-            return list(map(present, reversed(TRACES.select(snapshot.db, latest))))
+            rows = snapshot.db.traces.newest(require_count(limit, "limit"))
+        return list(map(present, reversed(rows)))
 
     def reindex(
         self, *, rebuild: bool = False, progress: Callable[[int, int], None] | None = None

@@ -33,13 +33,8 @@ class Task(MutableMapping[str, Any]):
         life: timedelta,
         write_options: WriteOptions,
     ) -> None:
-        self._name = name
-        self._access, self._recall, self._life, self._write_options = (
-            access,
-            recall,
-            life,
-            write_options,
-        )
+        self._access, self._recall, self._name, self._life = access, recall, name, life
+        self._scope, self._level = write_options.scope, write_options.sensitivity
         self._ended = False
 
     @property
@@ -63,17 +58,8 @@ class Task(MutableMapping[str, Any]):
 
         state = as_items(self._state(), require_text(query, "query"))
         marks = (*texts(cues, "cues"), self.name)
-        return self._recall(
-            query,
-            k,
-            max_tokens,
-            marks,
-            at,
-            types,
-            frozen,
-            scope or self._write_options.scope,
-            state,
-        )
+        scope = scope or self._scope
+        return self._recall(query, k, max_tokens, marks, at, types, frozen, scope, state)
 
     def __enter__(self) -> Self:
         self._ended = False
@@ -83,7 +69,7 @@ class Task(MutableMapping[str, Any]):
         self._ended = True
         if not self._access.read_only:
             with Writer(self._access, "end a task") as writer:
-                working.drop(writer, self.name)
+                writer.db.working.delete(task=self.name)
 
     def __getitem__(self, key: str) -> Any:
         for entry in self._state(require_text(key, "key")):
@@ -95,29 +81,17 @@ class Task(MutableMapping[str, Any]):
             raise UsageError(
                 f"The task {self.name!r} has ended. Start it again with memory.task()."
             )
-        name, stored, write_options = (
-            require_text(key, "key"),
-            working.as_json(value),
-            self._write_options,
-        )
+        name, stored = require_text(key, "key"), working.as_json(value)
         with Writer(self._access, "keep working state") as writer:
             expiry = writer.now + microseconds(self._life)
-            row = WorkingRow(
-                self.name,
-                name,
-                new_id("w"),
-                stored,
-                write_options.scope,
-                write_options.sensitivity,
-                expiry,
-            )
+            row = WorkingRow(self.name, name, new_id("w"), stored, self._scope, self._level, expiry)
             working.put(writer, row)
 
     def __delitem__(self, key: str) -> None:
         if key not in self:
             raise KeyError(key)
         with Writer(self._access, "change working state") as writer:
-            working.drop(writer, self.name, key)
+            writer.db.working.delete(task=self.name, name=key)
 
     def __iter__(self) -> Iterator[str]:
         return (entry.name for entry in self._state())

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from doxa.model.enums import Sensitivity, choose, levels_up_to, strictest
+from doxa.model.enums import DEFAULT_LEVEL, Sensitivity, choose, levels_up_to, strictest
 from doxa.model.errors import InputError
 from doxa.model.terms import Term
-from doxa.model.vocabulary import DOXA, OWL, RDF, RDFS, SAME_AS, SH, SKOS, TYPE
-from doxa.ontology.rules import Kind
-from doxa.ontology.schema import Schema
+from doxa.model.vocabulary import DOXA, OWL, RDF, RDFS, SH, SKOS, TYPE
 from doxa.records.episodes import by_id
+from doxa.records.remember import makes_alias
 from doxa.tenant.arguments import ids
 from doxa.tenant.names import Resolver
 from doxa.tenant.snapshot import Access, Snapshot
@@ -24,26 +23,14 @@ def require_plain_relation(access: Access, relation: object, value: object) -> N
     with Snapshot(access) as snapshot:
         resolver = Resolver(snapshot)
         predicate = resolver.relation(relation)
-        if predicate in _identifying(snapshot.setup.schema):
+        if makes_alias(snapshot.setup.schema, predicate):
             raise InputError(f"{relation!r:.80} can make two entities one. {_ASK_THE_USER}")
         term = resolver.cls(value) if predicate == TYPE else predicate
         if term.startswith(_RESERVED):
             raise InputError(f"{term} is about names or the ontology. {_ASK_THE_USER}")
 
 
-def _identifying(schema: Schema) -> set[Term]:
-    """owl:sameAs, and every relation from which the ontology can derive it."""
-    found = [SAME_AS]
-    for relation in found:
-        for rule in schema.rules:
-            gives = rule.head is not None and rule.head.predicate.relation == relation
-            if gives and rule.kind is not Kind.BLANK_MERGE:
-                premises = {atom.predicate.relation for atom in rule.body}
-                found.extend(premises - {TYPE, *found})
-    return set(found)
-
-
-def raised(asked: object, usual: Sensitivity = Sensitivity.PERSONAL) -> Sensitivity | None:
+def raised(asked: object, usual: Sensitivity = DEFAULT_LEVEL) -> Sensitivity | None:
     """The level asked for if it is above the usual one, and otherwise None, for the usual one."""
     level = usual if asked is None else choose(Sensitivity, asked, "sensitivity")
     return None if level in levels_up_to(usual) else level
@@ -70,8 +57,8 @@ def _levels_on_record(
 ) -> Iterator[str | None]:
     """Only claims that the model can see count, or the level would tell it of the others."""
     one_value = snapshot.setup.schema.traits(relation).functional
-    visible = snapshot.visible()
-    for name in snapshot.world().finder.identity.aliases(subject):
-        for claim in snapshot.ledger.claims(relation, name, None if one_value else value):
+    visible = snapshot.visibility()
+    for name in snapshot.world().identity.aliases(subject):
+        for claim in snapshot.db.claims.claims(relation, name, None if one_value else value):
             if visible(claim):
                 yield claim.sensitivity

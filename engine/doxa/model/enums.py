@@ -177,6 +177,10 @@ class Intent(StrEnum):
     HOW_TO = auto()
 
 
+DEFAULT_LEVEL = Sensitivity.PERSONAL
+"""Of a record that states none. A claim has its relation's, which is this unless declared."""
+
+
 def choose(choices: type[_Choice], given: object, field: str) -> _Choice:
     try:
         return choices(given)  # type: ignore[arg-type]

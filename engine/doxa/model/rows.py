@@ -153,6 +153,34 @@ class ActivityRow(NamedTuple):
     quarantined_at: Instant | None = None
 
 
+class CitationRow(NamedTuple):
+    """Provenance backward: from an episode's id to the `seq` of a record that derives from it."""
+
+    cited: str
+    citing: int
+
+
+class VectorRow(NamedTuple):
+    model: str
+    seq: int
+    vector: bytes
+    """Little-endian 16-bit floats."""
+
+
+class SealRow(NamedTuple):
+    seq: int
+    seal: int
+
+
+class TokenRow(NamedTuple):
+    id: str
+    hash: str
+    source: str
+    clearance: str
+    permits: str
+    created_at: Instant
+
+
 class CueRow(NamedTuple):
     cue: str
     seq: int
@@ -222,7 +250,8 @@ class SettingRow(NamedTuple):
     value: str
 
 
-SLEEP_CURSORS = ("extracted_through", "consolidated_through", "digested_through")
+EXTRACTED, CONSOLIDATED, DIGESTED = "extracted_through", "consolidated_through", "digested_through"
+SLEEP_CURSORS = (EXTRACTED, CONSOLIDATED, DIGESTED)
 """The settings that hold the last `seq` which each step of `sleep` has dealt with."""
 
 

@@ -13,11 +13,9 @@ from doxa.model.time import DAY, Instant, moment
 from doxa.recall.query.question import Request
 from doxa.recall.ranker import VERSION
 from doxa.recall.selection import Selection
-from doxa.records.activity import update_activity
-from doxa.storage.backend import Transaction
-from doxa.storage.tables import CUES, TRACES
+from doxa.storage.tables import Tables
 
-_MOST_KEPT = 10_000
+TRACES_KEPT = 10_000
 
 
 def trace_of(recall: Recall, at: Instant) -> TraceRow:
@@ -29,17 +27,6 @@ def trace_of(recall: Recall, at: Instant) -> TraceRow:
     withheld = [[each.id, each.reason] for each in recall.withheld]
     body = json.dumps([VERSION, items, withheld], separators=(",", ":"))
     return TraceRow(0, recall.id, at, body)
-
-
-def last_number(db: Transaction) -> int:
-    return int(db.execute("SELECT coalesce(max(number), 0) FROM traces").fetchone()[0])
-
-
-def save_traces(db: Transaction, rows: list[TraceRow]) -> None:
-    last = last_number(db)
-    TRACES.insert(db, (row._replace(number=n) for n, row in enumerate(rows, start=last + 1)))
-    if last >= _MOST_KEPT:
-        db.execute("DELETE FROM traces WHERE number <= ?", (last + len(rows) - _MOST_KEPT,))
 
 
 def present(row: TraceRow) -> Trace:
@@ -80,7 +67,7 @@ def effects_of(recall: Recall, own: Selection, request: Request, now: Instant) -
     return Effects(trace_of(recall, now), used, reactivated, learned)
 
 
-def strengthen(db: Transaction, effects: Effects) -> None:
+def strengthen(db: Tables, effects: Effects) -> None:
     now = effects.trace.at
 
     def touched(activity: ActivityRow) -> ActivityRow:
@@ -89,7 +76,7 @@ def strengthen(db: Transaction, effects: Effects) -> None:
         return activity._replace(uses=activity.uses + again, last_used=now, demoted_at=None)
 
     if seqs := [*effects.used, *effects.reactivated]:
-        update_activity(db, seqs, touched)
+        db.activity.change(seqs, touched)
     for row in effects.learned:
-        if len(CUES.select(db, "WHERE seq = ?", row.seq)) < _MOST_CUES:
-            CUES.insert_new(db, [row])
+        if db.cues.count(seq=row.seq) < _MOST_CUES:
+            db.cues.insert_new([row])

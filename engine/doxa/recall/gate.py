@@ -12,7 +12,15 @@ from doxa.model.errors import StorageError
 from doxa.model.literals import duration_of
 from doxa.model.recalled import Record
 from doxa.model.records import Fact
-from doxa.model.rows import ActivityRow, ClaimRow, DigestRow, EpisodeRow, ProcedureRow, TextRow
+from doxa.model.rows import (
+    ActivityRow,
+    ClaimRow,
+    DigestRow,
+    EpisodeRow,
+    ProcedureRow,
+    RecordRow,
+    TextRow,
+)
 from doxa.model.time import DAWN, NEVER, Instant, instant_of, microseconds
 from doxa.model.vocabulary import DOXA
 from doxa.reasoning.inference.solver import Step, support
@@ -20,8 +28,6 @@ from doxa.reasoning.presenter import Presenter
 from doxa.recall.query.periods import Period
 from doxa.recall.stated import Statements
 from doxa.records import digests, episodes, procedures
-from doxa.records.activity import activity_of
-from doxa.storage.tables import EPISODES
 from doxa.tenant.snapshot import Snapshot
 
 _BACKGROUND = (ProcedureKind.LESSON, ProcedureKind.OBSTACLE)
@@ -50,7 +56,7 @@ class Gate:
     ) -> None:
         """`past` is the time that a question about the past is about."""
         self._snapshot, self._presenter = snapshot, presenter
-        self._scope, self._frozen, self._past = scope, frozen, past
+        self._visibility, self._frozen, self._past = snapshot.visibility(scope), frozen, past
         self._world = presenter.world
         self._decisions: dict[Hashable, Decision] = {}
 
@@ -78,19 +84,17 @@ class Gate:
     def may_lead_on(self, given: ClaimRow | Step) -> bool:
         """Whether a fact held at the time asked about, and so may steer the choice of others."""
         seq = given.seq if isinstance(given, ClaimRow) else 0
-        passed = self.decide(given, activity_of(self._snapshot.db, [seq])[seq])
+        passed = self.decide(given, self._snapshot.db.activity.of([seq])[seq])
         if not (isinstance(passed, Pass) and isinstance(passed.record, Fact)):
             return False
         return passed.record.status not in (Status.SCHEDULED, Status.DISPUTED)
 
     def fact(self, given: ClaimRow | Step, activity: ActivityRow) -> Decision:
         claims = support([given]) if isinstance(given, Step) else [given]
-        levels = self._snapshot.setup.schema.traits
         frozen = False
         for claim in claims:
-            level = claim.sensitivity or levels(claim.relation).sensitivity
             frozen |= self._is_frozen(claim.scope, activity)
-            if barred := self._held_for_good(level, claim.scope, frozen):
+            if barred := self._barred(claim, frozen):
                 return barred
         if isinstance(given, Step):
             fact = self._presenter.of_step(given)
@@ -149,7 +153,7 @@ class Gate:
 
     def text(self, row: TextRow, activity: ActivityRow) -> Decision:
         frozen = self._is_frozen(row.scope, activity)
-        if barred := self._held_for_good(row.sensitivity or "personal", row.scope, frozen):
+        if barred := self._barred(row, frozen):
             return barred
         if isinstance(row, ProcedureRow):
             decision = self._procedure(row)
@@ -165,7 +169,7 @@ class Gate:
         return Pass(digests.present(row), Action.CONTEXT)
 
     def _episode(self, row: EpisodeRow) -> Decision:
-        if not self._is_trusted(row):
+        if not self._visibility.trusts(row.source):
             return Withholding.UNTRUSTED
         reason = self.statements.objection(row)
         if reason is not None and not (reason in _PAST and self._past is not None):
@@ -179,7 +183,8 @@ class Gate:
         if procedure.status is not Status.CURRENT:
             return Withholding(procedure.status.value)
         if row.derived and not all(
-            map(self._is_trusted, EPISODES.among(self._snapshot.db, "id", row.evidence))
+            self._visibility.trusts(e.source)
+            for e in self._snapshot.db.episodes.among("id", row.evidence)
         ):
             return Withholding.STALE
         if procedure.action is not None:
@@ -188,29 +193,22 @@ class Gate:
 
     def is_stale(self, digest: DigestRow) -> bool:
         """A digest is only as good as each episode whose words it rests on."""
-        sources = EPISODES.among(self._snapshot.db, "id", digest.evidence)
-        activity = activity_of(self._snapshot.db, (row.seq for row in sources))
+        sources = self._snapshot.db.episodes.among("id", digest.evidence)
+        activity = self._snapshot.db.activity.of(row.seq for row in sources)
         return len(sources) < len(digest.evidence) or not all(
             self.may_be_summed_up(row) and activity[row.seq].quarantined_at is None
             for row in sources
         )
 
     def may_be_summed_up(self, row: EpisodeRow) -> bool:
-        return self._is_trusted(row) and self.statements.objection(row) is None
+        return self._visibility.trusts(row.source) and self.statements.objection(row) is None
 
-    def _is_trusted(self, row: EpisodeRow) -> bool:
-        trust = self._snapshot.setup.trust
-        return trust.of(row.source) >= trust.floor
+    def _barred(self, row: RecordRow, frozen: bool) -> Withholding | None:
+        shut_away = Withholding.FROZEN if frozen and not self._frozen else None
+        return self._visibility.objection(row) or shut_away
 
     def _is_frozen(self, scope: str | None, activity: ActivityRow) -> bool:
         return scope in self._snapshot.setup.closed_scopes or activity.quarantined_at is not None
-
-    def _held_for_good(self, level: str, scope: str | None, frozen: bool) -> Withholding | None:
-        if level not in self._snapshot.access.levels:
-            return Withholding.OVER_CLEARANCE
-        if self._scope is not None and scope not in (None, self._scope):
-            return Withholding.OUT_OF_SCOPE
-        return Withholding.FROZEN if frozen and not self._frozen else None
 
 
 def _span(fact: Fact) -> tuple[Instant, Instant]:

@@ -13,10 +13,10 @@ from doxa.model.terms import new_id
 from doxa.model.time import Instant
 from doxa.providers.embedders import Embedder
 from doxa.recall.candidates.rules import under_rules
-from doxa.recall.effects import Effects, effects_of, last_number, save_traces, strengthen
+from doxa.recall.effects import TRACES_KEPT, Effects, effects_of, strengthen
 from doxa.recall.index.catalog import Catalog
 from doxa.recall.index.embedding import Semantics
-from doxa.recall.index.vectors import VectorIndex, save_vectors
+from doxa.recall.index.vectors import VectorIndex
 from doxa.recall.prompt import fit
 from doxa.recall.query.question import Request
 from doxa.recall.search import Search
@@ -73,7 +73,7 @@ class Recaller:
     def _select(self, access: Access, request: Request) -> tuple[Selection, _View, Instant]:
         with Snapshot(access) as snapshot:
             view = self._view(access.tenant, snapshot.setup.epoch)
-            draw = last_number(snapshot.db) if access.context.policy.exploration else 0
+            draw = snapshot.db.traces.last_number() if access.context.policy.exploration else 0
             with view.lock:
                 view.catalog.extend(snapshot.db, snapshot.head.last_seq)
                 search = Search(snapshot, request, view.catalog, view.vectors, self.semantics)
@@ -102,8 +102,8 @@ class Recaller:
                 if writer.setup.epoch != view.epoch:
                     writer.abandon()
                     return
-                save_vectors(writer.db, str(self.semantics.model), vectors)
-                save_traces(writer.db, [each.trace for each in pending])
+                writer.db.vectors.save(str(self.semantics.model), vectors)
+                writer.db.traces.append([each.trace for each in pending], TRACES_KEPT)
                 for each in pending:
                     strengthen(writer.db, each)
         except StorageError as error:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
 from typing import NamedTuple
 
 from doxa.model.consolidation import Related
@@ -14,7 +12,6 @@ from doxa.model.records import Episode, Procedure
 from doxa.model.rows import ALIAS, EpisodeRow, LinkRow, ProcedureRow
 from doxa.model.terms import name_key
 from doxa.records import episodes, procedures
-from doxa.storage.tables import EPISODES, LINKS, PROCEDURES, citing
 from doxa.tenant.snapshot import Snapshot
 
 CAUSE, SELF, EFFECT, RELATED = "cause", "self", "effect", "related"
@@ -85,24 +82,15 @@ def _walk(web: _Web, start: int, depth: int) -> dict[int, _Reach]:
 
 
 def _in_causal_order(causes: dict[int, set[int]], when: _When) -> Iterator[int]:
-    sorter, ready = _without_circles(causes, when), list[int]()
-    while sorter.is_active():
-        ready = sorted([*ready, *sorter.get_ready()], key=when)
-        yield ready[0]
-        sorter.done(ready.pop(0))
+    """A topological sort. A circle of causes is cut before its earliest record."""
+    import networkx as nx
 
-
-def _without_circles(causes: dict[int, set[int]], when: _When) -> TopologicalSorter[int]:
-    """A circle of causes is cut before its earliest record."""
-    while True:
-        sorter = TopologicalSorter(causes)
-        try:
-            sorter.prepare()
-        except CycleError as error:
-            cause, effect = min(pairwise(error.args[1]), key=lambda link: when(link[1]))
-            causes[effect].discard(cause)
-        else:
-            return sorter
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    graph.add_nodes_from(causes)
+    graph.add_edges_from((cause, seq) for seq in causes for cause in sorted(causes[seq]))
+    while not nx.is_directed_acyclic_graph(graph):
+        graph.remove_edge(*min(nx.find_cycle(graph), key=lambda link: when(link[1]))[:2])
+    return iter(nx.lexicographical_topological_sort(graph, key=when))
 
 
 class _Web:
@@ -111,7 +99,7 @@ class _Web:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._rows: dict[int, EpisodeRow | ProcedureRow | None] = {}
-        links = LINKS.select(snapshot.db, "ORDER BY seq, kind, target")
+        links = sorted(snapshot.db.links.all(), key=lambda row: (row.seq, row.kind, row.target))
         self.names = {row.seq: row.note for row in links}
         self._notes = {name_key(row.target): row.seq for row in links if row.kind == ALIAS}
         # A note's own name outranks another's title or alias.
@@ -128,7 +116,7 @@ class _Web:
             self._links.setdefault(target, []).append(_Edge(link.seq, back, link.weight))
 
     def find(self, name: str) -> int:
-        episode = EPISODES.one(self._snapshot.db, "WHERE id = ?", name)
+        episode = self._snapshot.db.episodes.find(id=name)
         seq = episode.seq if episode else self._notes.get(name_key(name.strip("[]")))
         if seq is None or self.record(seq) is None:
             raise NotFoundError(f"{name!r:.80} is neither a note's name nor an episode's id")
@@ -137,15 +125,15 @@ class _Web:
     def edges(self, seq: int) -> list[_Edge]:
         edges, db = list(self._links.get(seq, ())), self._snapshot.db
         if isinstance(row := self._row(seq), EpisodeRow):
-            causes = EPISODES.among(db, "id", row.caused_by)
+            causes = db.episodes.among("id", row.caused_by)
             edges += (_Edge(each.seq, CAUSE, 1.0) for each in causes)
-            effects = EPISODES.select(db, f"{citing([row.id])} ORDER BY seq", row.id)
+            effects = db.episodes.citing([row.id])
             edges += (_Edge(each.seq, EFFECT, 1.0) for each in effects)
         return edges
 
     def record(self, seq: int) -> Episode | Procedure | None:
         row = self._row(seq)
-        if row is None or not self._snapshot.access.clears(row.sensitivity):
+        if row is None or not self._snapshot.sees(row):
             return None
         if isinstance(row, EpisodeRow):
             return episodes.present(row)
@@ -153,6 +141,6 @@ class _Web:
 
     def _row(self, seq: int) -> EpisodeRow | ProcedureRow | None:
         if seq not in self._rows:
-            db, this = self._snapshot.db, "WHERE seq = ?"
-            self._rows[seq] = EPISODES.one(db, this, seq) or PROCEDURES.one(db, this, seq)
+            db = self._snapshot.db
+            self._rows[seq] = db.episodes.find(seq=seq) or db.procedures.find(seq=seq)
         return self._rows[seq]

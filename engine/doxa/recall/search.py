@@ -53,7 +53,7 @@ class Search:
     ) -> None:
         self.snapshot, self.request, self.catalog = snapshot, request, catalog
         query, at = request.query, snapshot.now if request.at is None else request.at
-        self.world = snapshot.world(at, snapshot.visible(request.scope))
+        self.world = snapshot.world(at, snapshot.visibility(request.scope))
         self.presenter = Presenter(self.world)
         self.lexicon = lexicon_of(snapshot.setup.program)
 

@@ -15,12 +15,10 @@ from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import entailed_id
 from doxa.recall.candidates.graph import fact_candidates
 from doxa.recall.candidates.texts import text_candidates
-from doxa.recall.index.vectors import text_rows
 from doxa.recall.items import as_item
 from doxa.recall.search import Candidate, Search
 from doxa.recall.strength import Row
-from doxa.records.activity import activity_of
-from doxa.storage.tables import batched
+from doxa.storage.table import batched
 
 _JUST_UNDER = 1e-6
 # The same words at another time may be another event, so a few are worth showing.
@@ -146,8 +144,10 @@ def _with_rows(
 ) -> Iterator[tuple[Candidate, Row | Step, ActivityRow]]:
     db = search.snapshot.db
     for batch in batched(candidates, search.request.k + _MARGIN):
-        activity = activity_of(db, (each.seq for each in batch))
-        rows = {row.seq: row for row in text_rows(db, [e.seq for e in batch if e.fact is None])}
+        activity = db.activity.of(each.seq for each in batch)
+        rows = {
+            row.seq: row for row in db.texts_among("seq", [e.seq for e in batch if e.fact is None])
+        }
         for each in batch:
             # A digest has no row once it has been rebuilt.
             if (given := rows.get(each.seq) if each.fact is None else each.fact) is not None:

@@ -14,7 +14,6 @@ from doxa.reasoning.presenter import Presenter
 from doxa.recall.query.mentions import owner_keys
 from doxa.recall.query.terms import Span, spans_of
 from doxa.recall.query.wording import lexicon_of
-from doxa.storage.tables import NAMES, marks
 from doxa.tenant.snapshot import Snapshot
 from doxa.text.words import terms
 
@@ -22,7 +21,6 @@ _FIRST_PERSON = re.compile(r"\b(?:i|my|we|our)\b", re.IGNORECASE)
 # A denial that comes before a value, in the same clause.
 _DENIED = re.compile(r"(?:\b(?:not|no|never|used to)|n['’]t)\b[^,.;:!?]*$", re.IGNORECASE)
 _OVER = {Status.SUPERSEDED, Status.ENDED, Status.RETRACTED}
-_CITING = "WHERE seq IN (SELECT citing FROM citations WHERE cited = ?)"
 _LONGEST_NAME = 5
 _MOST_NAMED = 100
 _MOST_VALUES = 200
@@ -32,7 +30,7 @@ class Statements:
     def __init__(self, snapshot: Snapshot, at: Instant) -> None:
         self._snapshot = snapshot
         self._presenter = Presenter(snapshot.world(at))
-        self._visible = snapshot.visible()
+        self._visible = snapshot.visibility()
         self._objections: dict[int, Withholding | None] = {}
 
     def objection(self, episode: EpisodeRow) -> Withholding | None:
@@ -44,7 +42,7 @@ class Statements:
 
     def _objection(self, episode: EpisodeRow) -> Withholding | None:
         # An alias that `sleep` offered is nothing that the episode said.
-        cited = [c for c in self._snapshot.ledger.select(_CITING, episode.id) if c.source != SLEEP]
+        cited = [c for c in self._snapshot.db.claims.citing([episode.id]) if c.source != SLEEP]
         echoed = list(self._echoed(episode))
         if not all(map(self._visible, (*cited, *echoed))):
             return Withholding.OVER_CLEARANCE
@@ -74,7 +72,7 @@ class Statements:
         if not (relations := [relation for relation, found in telling.items() if said & found]):
             return
         spans = {span.key: span for span in spans_of(episode.text, _LONGEST_NAME)}
-        named = NAMES.among(snapshot.db, "key", spans.keys() | self._speaker_keys(episode))
+        named = snapshot.db.names.among("key", spans.keys() | self._speaker_keys(episode))
         keys = {row.iri: row.key for row in named[:_MOST_NAMED]}
         for claim in self._claims_among(list(keys), relations):
             value = claim.value
@@ -91,18 +89,11 @@ class Statements:
 
     def _claims_among(self, entities: list[Term], relations: list[Term]) -> Iterator[ClaimRow]:
         """Those from one of these entities to another, or to a literal."""
-        select, traits = self._snapshot.ledger.select, self._snapshot.setup.schema.traits
-        some = f"({marks(entities)})"
+        claims, traits = self._snapshot.db.claims, self._snapshot.setup.schema.traits
         for relation in relations if entities else ():
-            between = f"WHERE relation = ? AND value IN {some} AND subject IN {some}"
-            yield from select(between, relation, *entities, *entities)
+            yield from claims.joining(relation, entities)
             if traits(relation).takes_literals or traits(relation).functional:
-                yield from select(
-                    f"WHERE subject IN {some} AND relation = ? AND datatype IS NOT NULL "
-                    f"ORDER BY start DESC, seq DESC LIMIT {_MOST_VALUES}",
-                    *entities,
-                    relation,
-                )
+                yield from claims.with_literals(relation, entities, _MOST_VALUES)
 
     def _end(self, claim: ClaimRow) -> Instant:
         """When it became known that a claim was over."""

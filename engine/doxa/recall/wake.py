@@ -10,7 +10,7 @@ from doxa.model.consolidation import Wake
 from doxa.model.enums import Action, MemoryType, ProcedureKind, Result, Status
 from doxa.model.recalled import Item, Record
 from doxa.model.records import Digest, Episode, Fact
-from doxa.model.rows import ActivityRow, ClaimRow, DigestRow, EpisodeRow, TextRow
+from doxa.model.rows import ActivityRow, ClaimRow, DigestRow, EpisodeRow, RecordRow, TextRow
 from doxa.model.terms import Term
 from doxa.model.time import DAY
 from doxa.model.vocabulary import DOXA, SAME_AS
@@ -19,8 +19,6 @@ from doxa.recall.gate import Gate, Pass
 from doxa.recall.prompt import count_tokens, describe, frame
 from doxa.recall.query.mentions import owner_keys
 from doxa.recall.strength import strength, temperature
-from doxa.records.activity import activity_of
-from doxa.storage.tables import DIGESTS, EPISODES, NAMES, PROCEDURES
 from doxa.tenant.snapshot import Snapshot
 
 Sections = dict[str, list[Item]]
@@ -36,7 +34,6 @@ _ROWS_PER_RELATION = 20
 _VALUES_PER_RELATION = 5
 _RECENT = 14 * DAY
 _LONGEST_LINE = 400
-_LATEST = f"ORDER BY seq DESC LIMIT {_ROWS_PER_SECTION}"
 _UNFINISHED = (Result.FAILURE, Result.PARTIAL)
 
 
@@ -84,53 +81,48 @@ def _line(item: Item) -> str:
 class _Gatherer:
     def __init__(self, snapshot: Snapshot, scope: str | None) -> None:
         self._snapshot, self._db, self._schema = snapshot, snapshot.db, snapshot.setup.schema
-        self._scope = scope
-        self._world = snapshot.world(visible=snapshot.visible(scope))
+        self._visibility = snapshot.visibility(scope)
+        self._world = snapshot.world(visible=self._visibility)
         self._gate = Gate(snapshot, Presenter(self._world), scope)
 
     def sections(self) -> Sections:
         own = sorted(self._own_claims(), key=lambda claim: -claim.said_at)
-        rules = PROCEDURES.select(self._db, "WHERE action IS NOT NULL ORDER BY seq DESC")
+        rules = self._db.procedures.rules()
         constraints = self._items([*filter(self._constrains, own), *rules])
-        role = "seq IN (SELECT seq FROM cues WHERE cue = ? AND learned = 0)"
-        patterns = self._know_how("kind IN (?, ?)", ProcedureKind.LESSON, ProcedureKind.OBSTACLE)
+        patterns = self._know_how(ProcedureKind.LESSON, ProcedureKind.OBSTACLE)
         return {
-            "role": _first(self._know_how(role, "role")),
+            "role": _first(self._items(self._db.procedures.cued("role", _ROWS_PER_SECTION))),
             "constraints": [replace(item, constraint=True) for item in constraints],
             "pinned": _first(self._items(self._pinned())),
             "disputes": _first(self._disputes(own)),
-            "preferences": _first(self._know_how("kind = ?", ProcedureKind.PREFERENCE)),
+            "preferences": _first(self._know_how(ProcedureKind.PREFERENCE)),
             "state": _first(self._state(own)),
             "threads": _first(self._items(self._open_threads())),
             "patterns": _first(sorted(patterns, key=lambda item: -item.score)),
         }
 
-    def _know_how(self, condition: str, *given: str) -> Iterator[Item]:
-        rows = PROCEDURES.select(self._db, f"WHERE {condition} {_LATEST}", *map(str, given))
-        return self._items(rows)
+    def _know_how(self, *kinds: ProcedureKind) -> Iterator[Item]:
+        return self._items(self._db.procedures.of_kinds(kinds, _ROWS_PER_SECTION))
 
-    def _pinned(self) -> Iterator[ClaimRow | TextRow]:
-        pins = f"WHERE pinned = 1 {_LATEST}"
-        yield from self._snapshot.ledger.select(pins)
-        yield from PROCEDURES.select(self._db, pins)
-        yield from EPISODES.select(self._db, pins)
+    def _pinned(self) -> Iterator[RecordRow]:
+        for table in (self._db.claims, self._db.procedures, self._db.episodes):
+            yield from table.pinned(_ROWS_PER_SECTION)
 
     def _own_claims(self) -> set[ClaimRow]:
         """The owner's latest claims on each relation, and all that are constraints."""
         aliases = self._world.identity.aliases
-        names = NAMES.among(self._db, "key", owner_keys(self._snapshot))
+        names = self._db.names.among("key", owner_keys(self._snapshot))
         owners = {alias for row in names for alias in aliases(row.iri)}
         relations = self._snapshot.setup.program.claimed - {SAME_AS}
         return {claim for who in owners for each in relations for claim in self._slot(who, each)}
 
     def _slot(self, owner: Term, relation: Term) -> list[ClaimRow]:
-        select, slot = self._snapshot.ledger.select, "WHERE subject = ? AND relation = ?"
+        table = self._db.claims
         if self._schema.graph.flag(relation, DOXA + "constraint"):
-            return select(slot, owner, relation)
-        latest = f"{slot} ORDER BY start DESC, seq DESC LIMIT {_ROWS_PER_RELATION}"
-        claims = select(latest, owner, relation)
+            return table.all(subject=owner, relation=relation)
+        claims = table.latest(_ROWS_PER_RELATION, subject=owner, relation=relation)
         if self._schema.graph.flag(relation, DOXA + "constraintIfDenied"):
-            claims += select(f"{slot} AND negated = 1", owner, relation)
+            claims += table.all(subject=owner, relation=relation, negated=1)
         return claims
 
     def _constrains(self, claim: ClaimRow) -> bool:
@@ -139,7 +131,7 @@ class _Gatherer:
         return denial or flag(claim.relation, DOXA + "constraint")
 
     def _disputes(self, own: list[ClaimRow]) -> Iterator[Item]:
-        claims = (*own, *self._snapshot.ledger.select(_LATEST))
+        claims = (*own, *self._db.claims.newest(_ROWS_PER_SECTION))
         rivals = (claim for claim in claims if self._world.program.may_conflict(claim))
         return (item for item in self._items(rivals) if _is_contested(item))
 
@@ -160,25 +152,21 @@ class _Gatherer:
             recent = row.at > self._snapshot.now - _RECENT
             if row.result != Result.SUCCESS and (rank == 0 or (unfinished and recent)):
                 yield row
-                digest = "WHERE kind = 'thread' AND label = ? ORDER BY seq"
-                yield from DIGESTS.select(self._db, digest, row.thread) if row.thread else ()
+                yield from sorted(self._db.digests.all(kind="thread", label=row.thread))
 
     def _last_turns(self) -> Iterable[EpisodeRow]:
         """Of each thread that the caller may see, latest first."""
-        snapshot, trust = self._snapshot, self._snapshot.setup.trust
-        latest = f"WHERE at <= ? ORDER BY at DESC, seq DESC LIMIT {_ROWS_PER_SECTION}"
+        seen, until = self._visibility, self._snapshot.now + 1
         last: dict[str | None, EpisodeRow] = {}
-        for row in EPISODES.select(self._db, latest, snapshot.now):
-            in_scope = self._scope is None or row.scope in (None, self._scope)
-            trusted = trust.of(row.source) >= trust.floor
-            if in_scope and trusted and snapshot.access.clears(row.sensitivity):
+        for row in self._db.episodes.latest(seen.filter, _ROWS_PER_SECTION, until=until):
+            if seen.trusts(row.source):
                 last.setdefault(row.thread, row)
         return last.values()
 
     def _items(self, rows: Iterable[ClaimRow | TextRow]) -> Iterator[Item]:
         """Those that pass the gate, each once."""
         listed, seen = list(rows), set[str]()
-        activities = activity_of(self._db, (row.seq for row in listed))
+        activities = self._db.activity.of(row.seq for row in listed)
         for row in listed:
             passed = self._gate.decide(row, activities[row.seq])
             if isinstance(passed, Pass) and passed.record.id not in seen:

@@ -156,9 +156,8 @@ def relations(snapshot: Snapshot) -> list[Relation]:
 def _counts(snapshot: Snapshot) -> dict[Term, int]:
     """How many claims of each relation the caller may see."""
     counts: dict[Term, int] = {}
-    found = snapshot.db.execute("SELECT relation, sensitivity, count(*) FROM claims GROUP BY 1, 2")
-    for relation, level, count in found.fetchall():
-        if (level or snapshot.setup.schema.traits(relation).sensitivity) in snapshot.access.levels:
+    for relation, level, count in snapshot.db.claims.counts():
+        if snapshot.visibility().clears(relation, level):
             counts[relation] = counts.get(relation, 0) + count
     return counts
 
@@ -183,8 +182,9 @@ def _describe(snapshot: Snapshot, relation: Term, counts: Mapping[Term, int]) ->
 
 def _looks_functional(snapshot: Snapshot, relation: Term) -> bool:
     """No subject has two values at once, unless the later was given a start of its own."""
-    visible, authority = snapshot.visible(), snapshot.world().authority
-    stated = snapshot.ledger.select("WHERE relation = ? ORDER BY subject, start, seq", relation)
+    visible, authority = snapshot.visibility(), snapshot.world().authority
+    stated = snapshot.db.claims.all(relation=relation)
+    stated.sort(key=lambda claim: (claim.subject, claim.start, claim.seq))
     claims = [
         each for each in stated if not each.negated and visible(each) and authority.counts(each)
     ]

@@ -12,7 +12,6 @@ from doxa.model.terms import Term, Triple, new_id
 from doxa.model.time import Instant, Precision, parse_instant, parse_time
 from doxa.model.vocabulary import TYPE
 from doxa.ontology.record_shapes import violations
-from doxa.storage.tables import NAMES
 from doxa.tenant.arguments import WriteOptions, require_flag
 from doxa.tenant.names import Resolver, is_bare_text
 from doxa.tenant.writer import Writer
@@ -108,7 +107,5 @@ class Drafts:
         used: dict[Term, None] = {
             t: None for c in claims for t in (c.subject, c.value) if t in fresh
         }
-        NAMES.insert(writer.db, map(fresh.pop, used))
-        numbered = [claim._replace(seq=writer.next_seq()) for claim in claims]
-        writer.add_claims(numbered)
-        return numbered
+        writer.db.names.insert(map(fresh.pop, used))
+        return writer.insert(claims)

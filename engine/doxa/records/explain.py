@@ -8,7 +8,7 @@ from itertools import product
 from doxa.model.enums import RulingKind, Status
 from doxa.model.errors import NotFoundError
 from doxa.model.records import Digest, Episode, Explanation, Fact, Procedure, Proof, Ruling
-from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow
+from doxa.model.rows import DigestRow, EpisodeRow, ProcedureRow
 from doxa.model.terms import one_line
 from doxa.model.time import moment
 from doxa.reasoning.check import why_opposed
@@ -35,8 +35,8 @@ def explain_in(places: Sequence[Access], id: str) -> Explanation:
 
 
 def _explain(snapshot: Snapshot, id: str) -> Explanation | None:
-    presenter = Presenter(snapshot.world(visible=snapshot.visible()))
-    if (claim := snapshot.ledger.claim(id)) is not None:
+    presenter = snapshot.presenter()
+    if (claim := snapshot.db.claims.claim(id)) is not None:
         run = presenter.runs.of(claim)
         if presenter.seen(run if run[0].id == id else [claim]):
             standing = presenter.runs.standing(run, presenter.world)
@@ -93,9 +93,7 @@ def _of_fact(snapshot: Snapshot, fact: Fact, proof: Proof) -> Explanation:
 
 def _of_episode(snapshot: Snapshot, presenter: Presenter, row: EpisodeRow) -> Explanation:
     episode, chain = episodes.present(row), with_causes(snapshot, [row.id])
-    citing: list[ClaimRow] = snapshot.ledger.select(
-        "WHERE seq IN (SELECT citing FROM citations WHERE cited = ?) ORDER BY seq", row.id
-    )
+    citing = snapshot.db.claims.citing([row.id])
     claims = tuple(map(presenter.claim, presenter.seen(citing)))
     proof = Proof(f"Observed at {episode.at} by {episode.source}: {episode.text!r}")
     causes = (str(each) for each in chain if each.id != row.id)
@@ -122,7 +120,7 @@ def _rulings(snapshot: Snapshot, ids: Iterable[str]) -> tuple[Ruling, ...]:
     return tuple(
         Ruling(RulingKind(row.kind), row.claim, row.corrected_by, moment(row.recorded_at))
         for id in ids
-        for row in snapshot.ledger.rulings(id)
+        for row in snapshot.db.claims.rulings(id)
     )
 
 

@@ -6,23 +6,20 @@ from doxa.model.errors import NotFoundError
 from doxa.model.rows import ClaimRow, TextRow
 from doxa.reasoning.inference.solver import support
 from doxa.reasoning.listing import find_entailed
-from doxa.reasoning.presenter import ENTAILED, Presenter
-from doxa.storage.tables import DIGESTS, EPISODES, PROCEDURES
+from doxa.reasoning.presenter import ENTAILED
 from doxa.tenant.snapshot import Snapshot
 
 
 def text_row(snapshot: Snapshot, id: str) -> TextRow | None:
-    for table in (EPISODES, PROCEDURES, DIGESTS):
-        row = table.one(snapshot.db, "WHERE id = ?", id)
-        if row is not None and snapshot.access.clears(row.sensitivity):
-            return row
-    return None
+    return next(filter(snapshot.sees, snapshot.db.texts_among("id", [id])), None)
 
 
 def rows_of(snapshot: Snapshot, id: str) -> list[ClaimRow] | list[TextRow]:
     """A fact stands for its claims, and an entailed one for those of its premises."""
-    presenter = Presenter(snapshot.world(visible=snapshot.visible()))
-    if (claim := snapshot.ledger.claim(id)) and (seen := presenter.seen(presenter.runs.of(claim))):
+    presenter = snapshot.presenter()
+    if (claim := snapshot.db.claims.claim(id)) and (
+        seen := presenter.seen(presenter.runs.of(claim))
+    ):
         return seen
     if (row := text_row(snapshot, id)) is not None:
         return [row]

@@ -17,11 +17,10 @@ from doxa.ontology.lexicon import lexicon
 from doxa.ontology.naming import spelling_key
 from doxa.ontology.schema import Schema
 from doxa.records.author_shapes import targeted_shapes
-from doxa.storage.claims import delete_claims
-from doxa.storage.tables import CHANGES, DOCUMENTS, NAMES, SIGNATURE, batched
+from doxa.storage.table import batched
 from doxa.tenant.names import Resolver
 from doxa.tenant.snapshot import Snapshot
-from doxa.tenant.writer import Writer, usages_of
+from doxa.tenant.writer import Writer, document_row
 
 
 def require_phrases(old: Schema, new: Schema) -> None:
@@ -51,9 +50,7 @@ def install(writer: Writer, document: Document) -> None:
     """Puts a document in force, in place of any of the same name."""
     current = writer.setup.schema.documents
     if not any(each.name == document.name and each.digest == document.digest for each in current):
-        _retire(writer, document.name)
-        writer.insert_document(document)
-        _follow(writer)
+        _replace(writer, document.name, document)
 
 
 def remove(writer: Writer, name: str) -> None:
@@ -66,8 +63,7 @@ def remove(writer: Writer, name: str) -> None:
     if not found:
         names = ", ".join(each.name for each in documents)
         raise NotFoundError(f"No ontology is named {name!r}. In force: {names or 'none'}")
-    _retire(writer, found[0])
-    _follow(writer)
+    _replace(writer, found[0], None)
 
 
 def _goes_by(writer: Writer, document: Document, name: str) -> bool:
@@ -78,37 +74,31 @@ def _goes_by(writer: Writer, document: Document, name: str) -> bool:
 
 
 def in_force(snapshot: Snapshot) -> list[Ontology]:
-    rows = {row.name: row for row in DOCUMENTS.select(snapshot.db, "WHERE removed IS NULL")}
+    rows = {row.name: row for row in snapshot.db.documents.in_force(snapshot.head.revision)}
     listed = []
     for document in snapshot.setup.schema.documents:
         added = rows[document.name].added if rows else 0
-        change = CHANGES.one(snapshot.db, "WHERE revision = ?", added)
+        change = snapshot.db.changes.find(revision=added)
         when = moment(change.recorded_at) if change and change.recorded_at != DAWN else None
         listed.append(Ontology(document.name, document.kind, len(document.triples), when))
     return listed
 
 
-def _retire(writer: Writer, name: str) -> None:
-    writer.db.execute(
-        "UPDATE documents SET removed = ? WHERE name = ? AND removed IS NULL",
-        (writer.head.revision, name),
-    )
-
-
-def _follow(writer: Writer) -> None:
-    old = writer.setup.schema
-    writer.reload_setup()
+def _replace(writer: Writer, name: str, document: Document | None) -> None:
+    old, revision = writer.setup.schema, writer.head.revision
+    with writer.changing_setup() as db:
+        db.documents.retire(name, revision)
+        db.documents.insert([document_row(document, revision)] if document else [])
     targeted_shapes(writer.setup.schema)  # refuses shapes that cannot be parsed
     require_phrases(old, writer.setup.schema)
     stale = [
         each for each in sorted(writer.setup.program.claimed) if _reads_anew(writer, old, each)
     ]
     for relation in stale:
-        seqs = writer.db.execute("SELECT seq FROM claims WHERE relation = ?", (relation,))
-        for page in batched(seq for (seq,) in seqs.fetchall()):
-            _read_again(writer, writer.ledger.among("seq", page))
+        for page in batched(writer.db.claims.values("seq", relation=relation)):
+            _read_again(writer, writer.db.claims.among("seq", page))
     if stale:
-        drop_unused_signature(writer)
+        writer.drop_unused_signature()
 
 
 def _reads_anew(writer: Writer, old: Schema, relation: Term) -> bool:
@@ -134,23 +124,5 @@ def _read_again(writer: Writer, claims: list[ClaimRow]) -> None:
             except InputError as error:
                 raise InputError(f"The claim {claim.id} cannot be read anew: {error}") from error
         rewritten.append(claim._replace(relation=relation, value=value))
-    NAMES.insert(writer.db, resolver.fresh.values())
-    delete_claims(writer.db, claims)
-    writer.add_claims(rewritten)
-    renamed = {old.relation: new.relation for old, new in zip(claims, rewritten, strict=True)}
-    carried = [
-        usage._replace(relation=renamed[usage.relation])
-        for usage in writer.setup.program.signature
-        if usage.relation in renamed
-    ]
-    writer.note_usage([*carried, *(usage for claim in rewritten for usage in usages_of(claim))])
-
-
-def drop_unused_signature(writer: Writer) -> None:
-    for usage in SIGNATURE.select(writer.db):
-        if not writer.ledger.select(
-            f"WHERE relation = ?{' AND value = ?' * bool(usage.cls)} LIMIT 1",
-            *filter(None, usage[:2]),
-        ):
-            writer.db.execute("DELETE FROM signature WHERE relation = ? AND cls = ?", usage[:2])
-    writer.reload_setup()
+    writer.db.names.insert(resolver.fresh.values())
+    writer.rewrite(rewritten, logged=False)

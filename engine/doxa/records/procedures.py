@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from doxa.model.enums import Action, ProcedureKind, RulingKind, Sensitivity, Status
+from doxa.model.enums import Action, ProcedureKind, RulingKind, Status
 from doxa.model.errors import InputError, NotFoundError
 from doxa.model.forms import PROCEDURE
 from doxa.model.records import Procedure
@@ -12,13 +12,10 @@ from doxa.model.rows import ProcedureRow
 from doxa.model.terms import new_id, require_text
 from doxa.model.time import moment
 from doxa.ontology.record_shapes import require_shape
-from doxa.records.activity import activity_of
 from doxa.records.episodes import require_episodes
-from doxa.storage.claims import cite
-from doxa.storage.tables import PROCEDURES
 from doxa.tenant.arguments import WriteOptions, id_of, ids, optional_text, several, texts
-from doxa.tenant.indexing import index_texts
 from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.visibility import stated_level
 from doxa.tenant.writer import Writer
 
 # Its successor was erased, or `sleep` merged it into a duplicate.
@@ -59,7 +56,7 @@ def draft_procedure(
 
 def learn(writer: Writer, row: ProcedureRow) -> Procedure:
     require_shape(PROCEDURE, row)
-    if row.key is not None and (earlier := PROCEDURES.one(writer.db, "WHERE key = ?", row.key)):
+    if row.key is not None and (earlier := writer.db.procedures.find(key=row.key)):
         if (*earlier[2:5], earlier.action) != (*row[2:5], row.action):
             raise InputError(f"The key {row.key!r} was already used for a different procedure")
         return present(writer, earlier)
@@ -70,20 +67,12 @@ def learn(writer: Writer, row: ProcedureRow) -> Procedure:
         while (newer := successor(writer, older)) is not None:
             older = newer
         row = row._replace(replaces=older.id, cues=row.cues or older.cues)
-    row = row._replace(seq=writer.next_seq())
-    insert_procedures(writer, [row])
-    return present(writer, row)
-
-
-def insert_procedures(writer: Writer, rows: Sequence[ProcedureRow]) -> None:
-    PROCEDURES.insert(writer.db, rows)
-    cite(writer.db, [(cited, row.seq) for row in rows for cited in row.evidence])
-    index_texts(writer.db, rows)
+    return present(writer, writer.insert([row])[0])
 
 
 def find_procedure(snapshot: Snapshot, id: str) -> ProcedureRow | None:
-    row = PROCEDURES.one(snapshot.db, "WHERE id = ?", id)
-    return row if row and snapshot.access.clears(row.sensitivity) else None
+    row = snapshot.db.procedures.find(id=id)
+    return row if row and snapshot.sees(row) else None
 
 
 def require_procedure(snapshot: Snapshot, id: str) -> ProcedureRow:
@@ -102,7 +91,7 @@ def rule_on(writer: Writer, row: ProcedureRow, kind: RulingKind) -> Procedure:
 
 def successor(snapshot: Snapshot, row: ProcedureRow) -> ProcedureRow | None:
     """The version that took this one's place, even if that was replaced or retracted in turn."""
-    for newer in PROCEDURES.select(snapshot.db, "WHERE replaces = ? ORDER BY seq DESC", row.id):
+    for newer in sorted(snapshot.db.procedures.all(replaces=row.id), reverse=True):
         withdrawn = _ruled(snapshot, newer, RulingKind.RETRACTION)
         if not _is_held(snapshot, newer) and (not withdrawn or successor(snapshot, newer)):
             return newer
@@ -112,17 +101,18 @@ def successor(snapshot: Snapshot, row: ProcedureRow) -> ProcedureRow | None:
 def _is_held(snapshot: Snapshot, row: ProcedureRow) -> bool:
     """A source cannot replace what one with more authority taught, unless it is approved."""
     trust = snapshot.setup.trust
-    older = row.replaces and PROCEDURES.one(snapshot.db, "WHERE id = ?", row.replaces)
-    needed = max(trust.floor, trust.of(older.source) if older else 0)
-    return trust.of(row.source) < needed and not _ruled(snapshot, row, RulingKind.APPROVAL)
+    older = row.replaces and snapshot.db.procedures.find(id=row.replaces)
+    outranked = older and trust.of(row.source) < trust.of(older.source)
+    weak = outranked or not trust.credible(row.source)
+    return weak and not _ruled(snapshot, row, RulingKind.APPROVAL)
 
 
 def _ruled(snapshot: Snapshot, row: ProcedureRow, kind: RulingKind) -> bool:
-    return any(ruling.kind == kind for ruling in snapshot.ledger.rulings(row.id))
+    return any(ruling.kind == kind for ruling in snapshot.db.claims.rulings(row.id))
 
 
 def present(snapshot: Snapshot, row: ProcedureRow) -> Procedure:
-    newer, activity = successor(snapshot, row), activity_of(snapshot.db, [row.seq])[row.seq]
+    newer, activity = successor(snapshot, row), snapshot.db.activity.of([row.seq])[row.seq]
     if _ruled(snapshot, row, RulingKind.RETRACTION):
         status = Status.RETRACTED
     elif newer is not None or any(_ruled(snapshot, row, kind) for kind in _OUSTINGS):
@@ -145,14 +135,13 @@ def present(snapshot: Snapshot, row: ProcedureRow) -> Procedure:
         activity.hindered,
         moment(row.recorded_at),
         row.scope,
-        Sensitivity(row.sensitivity or Sensitivity.PERSONAL),
+        stated_level(row),
         row.salience,
         row.pinned,
     )
 
 
 def listing(snapshot: Snapshot, kind: str | None, scope: str | None) -> Iterable[Procedure]:
-    for row in PROCEDURES.scan(snapshot.db):
-        wanted = kind in (None, row.kind) and (scope is None or row.scope in (None, scope))
-        if wanted and snapshot.access.clears(row.sensitivity):
+    for row in filter(snapshot.visibility(scope), snapshot.db.procedures.scan()):
+        if kind in (None, row.kind):
             yield present(snapshot, row)

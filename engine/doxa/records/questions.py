@@ -82,7 +82,7 @@ def facts_in(access: Access, layers: Sequence[Access], asked: Asked) -> list[Fac
 
 def _world(snapshot: Snapshot, asked: Asked) -> World:
     instant = snapshot.now if asked.at is None else asked.at
-    return snapshot.world(instant, snapshot.visible(asked.scope), focus=instant + 1)
+    return snapshot.world(instant, snapshot.visibility(asked.scope), focus=instant + 1)
 
 
 def _check(access: Access, asked: Asked) -> Check:

@@ -10,9 +10,11 @@ from doxa.model.enums import Reason, RulingKind, Verdict
 from doxa.model.errors import InputError
 from doxa.model.records import Admission, Check, ContradictionError
 from doxa.model.rows import ClaimRow
-from doxa.model.terms import IRI, Literal
+from doxa.model.terms import IRI, Literal, Term
 from doxa.model.time import DAWN, Instant, Precision
-from doxa.model.vocabulary import SAME_AS
+from doxa.model.vocabulary import SAME_AS, TYPE
+from doxa.ontology.rules import Kind
+from doxa.ontology.schema import Schema
 from doxa.reasoning.admission import assess, corrected_by
 from doxa.reasoning.presenter import Presenter, parts_of
 from doxa.reasoning.rivalry.authority import Trust
@@ -20,7 +22,6 @@ from doxa.records.activity import mark_surprising
 from doxa.records.author_shapes import enforce_on_claim
 from doxa.records.drafts import Drafts, Statement
 from doxa.records.episodes import require_episodes
-from doxa.storage.tables import CHANGES
 from doxa.tenant.writer import Writer
 
 
@@ -35,7 +36,7 @@ def remember(
     claim = drafts.draft(*triple, said)
     drafts.require_sound(claim)
     if claim.key is not None:
-        for earlier in writer.ledger.select("WHERE key = ?", claim.key):
+        for earlier in writer.db.claims.all(key=claim.key):
             return _repeated(writer, claim, earlier, correct)
     require_episodes(writer, claim.evidence, "evidence")
     corrected = _corrected(writer, claim) if correct else []
@@ -65,6 +66,18 @@ def alias(writer: Writer, name: object, other: object, said: Statement) -> Admis
     return remember(writer, (name, IRI(SAME_AS), other), said)
 
 
+def makes_alias(schema: Schema, relation: Term) -> bool:
+    """Whether it is owl:sameAs, or a relation from which the ontology can derive that."""
+    found = [SAME_AS]
+    for each in found:
+        for rule in schema.rules:
+            gives = rule.head is not None and rule.head.predicate.relation == each
+            if gives and rule.kind is not Kind.BLANK_MERGE:
+                premises = {atom.predicate.relation for atom in rule.body}
+                found.extend(premises - {TYPE, *found})
+    return relation in found
+
+
 def _about_source(trust: Trust, source: str) -> Iterator[str]:
     """Sources match exactly, so "Web" and "web_search" are believed where "web" is not."""
     if source not in trust.ratings:
@@ -92,7 +105,7 @@ def _inheriting(writer: Writer, claim: ClaimRow, corrected: list[ClaimRow]) -> C
 
 
 def _assessed(writer: Writer, claim: ClaimRow, now: Instant) -> Admission:
-    others = writer.visible()
+    others = writer.visibility()
 
     def visible(each: ClaimRow) -> bool:
         """Callers are shown what they have just written, even if it is above their clearance."""
@@ -114,12 +127,12 @@ def _repeated(writer: Writer, claim: ClaimRow, earlier: ClaimRow, correct: bool)
 
     if content(claim) != content(earlier):
         raise InputError(f"The key {claim.key!r} was already used for a different claim")
-    change = CHANGES.one(writer.db, "WHERE revision = ?", earlier.revision)
+    change = writer.db.changes.find(revision=earlier.revision)
     return _assessed(writer, earlier, change.tick if change else writer.now)
 
 
 def _refuse_clashing_alias(writer: Writer, claim: ClaimRow) -> None:
-    world = writer.world(visible=writer.visible())
+    world = writer.world(visible=writer.visibility())
     if world.authority.counts(claim) and (clash := world.needed_in_clash(claim)):
         presenter = Presenter(world)
         denial = presenter.sentence((claim.subject, SAME_AS, claim.value), True)

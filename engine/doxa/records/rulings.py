@@ -14,7 +14,6 @@ from doxa.reasoning.listing import awaits_review, find_entailed, on_record
 from doxa.reasoning.presenter import ENTAILED, Presenter
 from doxa.records import episodes
 from doxa.records.procedures import find_procedure, rule_on
-from doxa.storage.tables import TRUST
 from doxa.tenant.arguments import id_of
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
@@ -22,9 +21,8 @@ from doxa.tenant.writer import Writer
 
 def pending(snapshot: Snapshot, scope: str | None) -> Iterator[Fact]:
     given: set[str] = set()
-    for page in snapshot.ledger.pages():
-        snapshot.forget_lookups()
-        presenter = Presenter(world := snapshot.world(visible=snapshot.visible(scope)))
+    for page in snapshot.claim_pages():
+        presenter = Presenter(world := snapshot.world(visible=snapshot.visibility(scope)))
         doubtful = (
             claim
             for claim in page
@@ -65,14 +63,14 @@ def approve(writer: Writer, target: object) -> Fact | Procedure:
 def rate(writer: Writer, source: str, authority: float) -> None:
     row = TrustRow(source, authority, writer.head.revision)
     require_shape(RATING, row)
-    TRUST.insert(writer.db, [row])
-    writer.reload_setup()
+    with writer.changing_setup() as db:
+        db.ratings.insert([row])
 
 
 def _chosen(writer: Writer, target: object, verb: str) -> list[ClaimRow]:
     """A fact's claims, or just one for a `Claim`, an `Admission` or the id of a later claim."""
-    id, world = id_of(target), writer.world(visible=writer.visible())
-    presenter, claim = Presenter(world), writer.ledger.claim(id)
+    id, world = id_of(target), writer.world(visible=writer.visibility())
+    presenter, claim = Presenter(world), writer.db.claims.claim(id)
     if claim is not None:
         run = presenter.runs.of(claim)
         whole = run[0].id == id and not isinstance(target, Claim | Admission)
@@ -94,5 +92,5 @@ def _chosen(writer: Writer, target: object, verb: str) -> list[ClaimRow]:
 
 
 def _as_it_stands(writer: Writer, claim: ClaimRow) -> Fact:
-    (fresh,) = writer.ledger.select("WHERE seq = ?", claim.seq)
-    return Presenter(writer.world(visible=writer.visible())).fact(fresh)
+    (fresh,) = writer.db.claims.all(seq=claim.seq)
+    return writer.presenter().fact(fresh)

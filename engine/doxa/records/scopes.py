@@ -4,21 +4,17 @@ from __future__ import annotations
 
 from doxa.model.errors import NotFoundError
 from doxa.model.rows import ScopeRow
-from doxa.storage.tables import CLOSED_SCOPES
 from doxa.tenant.writer import Writer
 
 
 def set_closed(writer: Writer, scope: str, closed: bool) -> None:
-    used = (
-        writer.db.execute(f"SELECT 1 FROM {table} WHERE scope = ? LIMIT 1", (scope,)).fetchall()
-        for table in ("procedures", "episodes", "claims")
-    )
+    used = (table.exists(scope=scope) for table in reversed(writer.db.record_tables))
     if scope not in writer.setup.closed_scopes and not any(used):
         raise NotFoundError(f"No record has the scope {scope!r:.80}")
     if (scope in writer.setup.closed_scopes) == closed:
         return
-    if closed:
-        CLOSED_SCOPES.insert(writer.db, [ScopeRow(scope)])
-    else:
-        CLOSED_SCOPES.delete(writer.db, "scope", [scope])
-    writer.reload_setup()
+    with writer.changing_setup() as db:
+        if closed:
+            db.closed_scopes.insert([ScopeRow(scope)])
+        else:
+            db.closed_scopes.delete(scope=scope)

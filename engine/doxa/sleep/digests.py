@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
-from doxa.erasure.removal import delete_records
 from doxa.model.errors import InputError
 from doxa.model.forms import DIGEST
 from doxa.model.records import Digest
@@ -19,9 +18,7 @@ from doxa.ontology.record_shapes import require_shape
 from doxa.reasoning.presenter import Presenter
 from doxa.recall.gate import Gate
 from doxa.records import digests
-from doxa.records.activity import activity_of
 from doxa.sleep.summary import headline, summarise
-from doxa.storage.tables import DIGESTS, EPISODES
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -32,7 +29,6 @@ _FEWEST_EPISODES = 2
 _LATEST_EPISODES = 300
 _FEWEST_MONTHS, _MONTHS_TOLD = 2, 12
 _RECHECKED = 50
-_FILED = "coalesce(scope, '') = ? AND coalesce(sensitivity, '') = ?"
 _TO_END_OF_MONTH = relativedelta(day=31, hour=23, minute=59, second=59, microsecond=999_999)
 
 
@@ -43,10 +39,6 @@ class Subject(NamedTuple):
     label: str
     scope: str | None
     sensitivity: str | None
-
-    @property
-    def write_options(self) -> tuple[str, str]:
-        return self.scope or "", self.sensitivity or ""
 
     @property
     def narrative(self) -> Subject:
@@ -85,11 +77,11 @@ class Drafter:
                 due[subject] = None
         # Recall withholds any stale digest. The recent ones are also worth rebuilding.
         retold = {subject.narrative for subject in due}
-        for row in DIGESTS.select(self._snapshot.db, f"ORDER BY seq DESC LIMIT {_RECHECKED}"):
+        for row in self._snapshot.db.digests.newest(_RECHECKED):
             subject = Subject(row.kind, row.label, row.scope, row.sensitivity)
             if subject in due or subject in retold:
                 continue
-            if self._snapshot.access.clears(row.sensitivity) and self._gate.is_stale(row):
+            if self._snapshot.sees(row) and self._gate.is_stale(row):
                 due[subject] = None
         return list(due)
 
@@ -101,7 +93,7 @@ class Drafter:
         rows = _latest_episodes(snapshot, subject)
         if len(rows) < _FEWEST_EPISODES:
             return None
-        activity = activity_of(snapshot.db, (row.seq for row in rows))
+        activity = snapshot.db.activity.of(row.seq for row in rows)
         in_use = [row for row in rows if activity[row.seq].quarantined_at is None]
         if not (chosen := summarise(snapshot, in_use, self._gate.may_be_summed_up)):
             return None
@@ -112,9 +104,10 @@ class Drafter:
 def narratives(snapshot: Snapshot, subjects: Iterable[Subject]) -> dict[Subject, list[Month]]:
     """For each scope and level among these subjects, the latest months that can be told."""
     gate, told = _gate(snapshot), {}
-    latest = f"WHERE kind = ? AND {_FILED} ORDER BY label DESC, seq DESC LIMIT {_MONTHS_TOLD}"
     for subject in dict.fromkeys(each.narrative for each in subjects):
-        months = DIGESTS.select(snapshot.db, latest, MONTH, *subject.write_options)
+        months = snapshot.db.digests.last_labels(
+            MONTH, subject.scope, subject.sensitivity, _MONTHS_TOLD
+        )
         fresh = (row for row in reversed(months) if not gate.is_stale(row))
         told[subject] = [Month(row, headline(snapshot, row)) for row in fresh]
     return told
@@ -145,7 +138,7 @@ def store(writer: Writer, made: Drafts) -> list[Digest]:
         if list(map(_content, old)) == ([_content(row)] if row else []):
             continue
         if old:
-            delete_records(writer, old)
+            writer.delete(old)
         if row is not None:
             stored.append(_insert(writer, row))
     return stored
@@ -153,13 +146,8 @@ def store(writer: Writer, made: Drafts) -> list[Digest]:
 
 def current(snapshot: Snapshot, scope: str | None, limit: int) -> list[Digest]:
     gate = _gate(snapshot)
-    shown = (
-        digests.present(row)
-        for row in DIGESTS.select(snapshot.db, "ORDER BY until DESC, kind DESC, seq DESC")
-        if snapshot.access.clears(row.sensitivity)
-        and (scope is None or row.scope in (None, scope))
-        and not gate.is_stale(row)
-    )
+    seen = filter(snapshot.visibility(scope), snapshot.db.digests.latest())
+    shown = (digests.present(row) for row in seen if not gate.is_stale(row))
     return list(islice(distinct(shown), limit))[::-1]
 
 
@@ -173,8 +161,8 @@ def distinct(found: Iterable[Digest]) -> Iterator[Digest]:
 
 
 def _stored(snapshot: Snapshot, subject: Subject) -> list[DigestRow]:
-    same = f"WHERE kind = ? AND label = ? AND {_FILED}"
-    return DIGESTS.select(snapshot.db, same, subject.kind, subject.label, *subject.write_options)
+    rows = snapshot.db.digests.all(kind=subject.kind, label=subject.label)
+    return [row for row in rows if (row.scope, row.sensitivity) == subject[2:]]
 
 
 def _gate(snapshot: Snapshot) -> Gate:
@@ -182,17 +170,12 @@ def _gate(snapshot: Snapshot) -> Gate:
 
 
 def _latest_episodes(snapshot: Snapshot, subject: Subject) -> list[EpisodeRow]:
-    given: tuple[object, ...]
-    if subject.kind == THREAD:
-        where, given = "thread = ?", (subject.label,)
-    else:
-        start = moment(parse_time(subject.label, "month")[0])
-        where, given = (
-            "at BETWEEN ? AND ?",
-            tuple(map(instant_of, (start, start + _TO_END_OF_MONTH))),
-        )
-    latest = f"WHERE {where} AND {_FILED} ORDER BY at DESC, seq DESC LIMIT {_LATEST_EPISODES}"
-    return EPISODES.select(snapshot.db, latest, *given, *subject.write_options)
+    kind, label, scope, level = subject
+    if kind == THREAD:
+        return snapshot.db.episodes.of_thread(label, scope, level, _LATEST_EPISODES)
+    start = moment(parse_time(label, "month")[0])
+    first, last = instant_of(start), instant_of(start + _TO_END_OF_MONTH)
+    return snapshot.db.episodes.of_period(first, last, scope, level, _LATEST_EPISODES)
 
 
 def _content(row: DigestRow) -> tuple[object, ...]:
@@ -209,6 +192,5 @@ def _row(
 def _insert(writer: Writer, row: DigestRow) -> Digest:
     require_shape(DIGEST, row)
     head = writer.head
-    row = row._replace(seq=writer.next_seq(), revision=head.revision, recorded_at=head.recorded_at)
-    digests.insert_digests(writer.db, [row])
-    return digests.present(row)
+    row = row._replace(revision=head.revision, recorded_at=head.recorded_at)
+    return digests.present(writer.insert([row])[0])

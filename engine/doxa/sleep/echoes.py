@@ -9,7 +9,6 @@ from doxa.model.rows import ClaimRow, EpisodeRow
 from doxa.model.time import DAY
 from doxa.reasoning.check import check
 from doxa.reasoning.presenter import Presenter
-from doxa.storage.tables import DIGESTS, citing
 from doxa.tenant.snapshot import Snapshot
 from doxa.text.words import words
 
@@ -36,13 +35,13 @@ def is_echo(snapshot: Snapshot, episode: EpisodeRow, draft: ClaimRow) -> bool:
         if verdict is Verdict.CONSISTENT:
             return True
     # People do say a thing twice, so the same words are an echo only if they were just recalled.
-    if not snapshot.ledger.claims(draft.relation, draft.subject, draft.value, 1):
+    if not snapshot.db.claims.claims(draft.relation, draft.subject, draft.value, 1):
         return False
     if not (traces := _traces_before(snapshot, episode)):
         return False
     repeated = [
         claim
-        for claim in snapshot.ledger.claims(draft.relation, draft.subject, draft.value)
+        for claim in snapshot.db.claims.claims(draft.relation, draft.subject, draft.value)
         if claim.negated == draft.negated
         and (in_our_words or (claim.quote and quote.endswith(_plain(claim.quote))))
     ]
@@ -54,12 +53,8 @@ def is_echo(snapshot: Snapshot, episode: EpisodeRow, draft: ClaimRow) -> bool:
 
 
 def _traces_before(snapshot: Snapshot, episode: EpisodeRow) -> list[str]:
-    latest = f"SELECT at, body FROM traces ORDER BY number DESC LIMIT {_RECENT_TRACES}"
     span = episode.recorded_at - DAY, max(episode.recorded_at, episode.at) + _SECOND
-    found = snapshot.db.execute(
-        f"SELECT body FROM ({latest}) AS latest WHERE at BETWEEN ? AND ?", span
-    )
-    return [body for (body,) in found.fetchall()]
+    return snapshot.db.traces.bodies_between(*span, among=_RECENT_TRACES)
 
 
 def _carriers(snapshot: Snapshot, presenter: Presenter, claims: list[ClaimRow]) -> set[str]:
@@ -68,7 +63,7 @@ def _carriers(snapshot: Snapshot, presenter: Presenter, claims: list[ClaimRow]) 
     facts = {presenter.runs.of(claim)[0].id for claim in latest}
     if not (episodes := list({id for claim in latest for id in claim.evidence})):
         return facts
-    digests = DIGESTS.select(snapshot.db, citing(episodes), *episodes)
+    digests = snapshot.db.digests.citing(episodes)
     return {*facts, *episodes, *(row.id for row in digests)}
 
 

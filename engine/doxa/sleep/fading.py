@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from datetime import timedelta
-from typing import Any
 
 from doxa.erasure.plan import ErasurePlan
-from doxa.model.enums import MemoryType, Sensitivity
+from doxa.model.enums import MemoryType
 from doxa.model.errors import InputError
 from doxa.model.literals import duration_of
 from doxa.model.policy import Retention
@@ -15,25 +14,14 @@ from doxa.model.rows import ActivityRow, ClaimRow, EpisodeRow, ProcedureRow, Rec
 from doxa.model.terms import Term
 from doxa.model.time import microseconds
 from doxa.model.vocabulary import DOXA
-from doxa.records.activity import activity_of, update_activity
 from doxa.records.lookup import rows_of
 from doxa.sleep.progress import Tally
-from doxa.storage.tables import DIGESTS, EPISODES, PROCEDURES, WORKING, Table, marks
+from doxa.storage.texts import Fading, Stage
 from doxa.tenant.names import Resolver
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
 _SALIENT = 0.7
-_TABLES: tuple[tuple[MemoryType, Table[Any]], ...] = (
-    (MemoryType.EPISODE, EPISODES),
-    (MemoryType.EPISODE, DIGESTS),
-    (MemoryType.PROCEDURE, PROCEDURES),
-)
-# Which records are due for each step. The database decides, since most wait for months.
-_ACTIVITY = "EXISTS (SELECT 1 FROM heat WHERE heat.seq = record.seq AND {})"
-_UNUSED = "NOT " + _ACTIVITY.format("(demoted_at IS NOT NULL OR last_used > ?)")
-_LONG_DEMOTED = _ACTIVITY.format("quarantined_at IS NULL AND demoted_at <= ?")
-_LONG_QUARANTINED = _ACTIVITY.format("demoted_at IS NOT NULL AND quarantined_at <= ?")
 
 _Perishable = EpisodeRow | ProcedureRow
 
@@ -43,8 +31,8 @@ def fade(writer: Writer, tally: Tally) -> None:
     policy, now = writer.access.context.policy, writer.now
     unused_since = now - microseconds(policy.demote_after)
     demoted_by = now - microseconds(policy.quarantine_after)
-    unused = _perishable(writer, unused_since, _UNUSED, unused_since)
-    lingering = _perishable(writer, unused_since, _LONG_DEMOTED, demoted_by)
+    unused = _perishable(writer, unused_since, "unused", unused_since)
+    lingering = _perishable(writer, unused_since, "demoted", demoted_by)
     # A quarantine from before its last use does not count toward a new one.
     _move(writer, unused, lambda activity: activity._replace(demoted_at=now, quarantined_at=None))
     _move(writer, lingering, lambda activity: activity._replace(quarantined_at=now))
@@ -56,57 +44,40 @@ def _move(
     writer: Writer, rows: list[_Perishable], step: Callable[[ActivityRow], ActivityRow]
 ) -> None:
     if rows:
-        update_activity(writer.db, (row.seq for row in rows), step)
-        writer.logged += (row.id for row in rows)
-        writer.changed = True
+        writer.db.activity.change((row.seq for row in rows), step)
+        writer.log(row.id for row in rows)
 
 
 def reinstate(writer: Writer, id: str) -> None:
     seqs = [row.seq for row in rows_of(writer, id)]
-    activities = activity_of(writer.db, seqs).values()
+    activities = writer.db.activity.of(seqs).values()
     if all(
         activity.demoted_at is None and activity.quarantined_at is None for activity in activities
     ):
         raise InputError(f"{id} is neither demoted nor in quarantine")
-    update_activity(
-        writer.db,
+    writer.db.activity.change(
         seqs,
         lambda h: h._replace(last_used=writer.now, demoted_at=None, quarantined_at=None),
     )
-    writer.changed = True
-    writer.logged.append(id)
+    writer.log([id])
 
 
 def plan_expiry(snapshot: Snapshot, plan: ErasurePlan) -> None:
     """A fact outlives an episode that expires: it has its own limit."""
     policy = snapshot.access.context.policy
     served = snapshot.now - microseconds(policy.quarantine_for)
-    plan.add_records(_perishable(snapshot, served, _LONG_QUARANTINED, served), keep_facts=True)
+    plan.add_records(_perishable(snapshot, served, "quarantined", served), keep_facts=True)
     past = list(_past_their_limit(snapshot))
     plan.add_records([row for row in past if not isinstance(row, ClaimRow)], keep_facts=True)
     plan.add_facts(list({row.seq: row for row in past if isinstance(row, ClaimRow)}.values()))
 
 
-def drop_expired_state(writer: Writer) -> None:
-    writer.db.execute(f"DELETE FROM {WORKING.name} WHERE expires_at <= ?", (writer.now,))
-
-
-def _perishable(snapshot: Snapshot, before: int, due: str, by: int) -> list[_Perishable]:
+def _perishable(snapshot: Snapshot, before: int, stage: Stage, since: int) -> list[_Perishable]:
     """Not what is pinned, salient or a rule, nor an episode that a fact or a procedure rests on."""
     if not (sources := list(snapshot.access.context.policy.perishable)):
         return []
-    old = (
-        f"AS record WHERE source IN ({marks(sources)}) AND recorded_at <= ? AND {due} "
-        f"AND pinned = 0 AND coalesce(salience, 0) < {_SALIENT} AND "
-    )
-    uncited = (
-        "NOT EXISTS (SELECT 1 FROM citations WHERE cited = record.id "
-        "AND NOT EXISTS (SELECT 1 FROM digests WHERE seq = citing))"
-    )
-    return [
-        *EPISODES.select(snapshot.db, old + uncited, *sources, before, by),
-        *PROCEDURES.select(snapshot.db, old + "action IS NULL", *sources, before, by),
-    ]
+    due = Fading(sources, _SALIENT, before, stage, since)
+    return [*snapshot.db.episodes.fading(due), *snapshot.db.procedures.fading(due)]
 
 
 def _past_their_limit(snapshot: Snapshot) -> Iterator[RecordRow]:
@@ -123,14 +94,12 @@ def _past_their_limit(snapshot: Snapshot) -> Iterator[RecordRow]:
 
 
 def _old_texts(snapshot: Snapshot, rule: Retention) -> Iterator[RecordRow]:
-    clauses = "WHERE recorded_at <= ?"
-    given: list[object] = [snapshot.now - microseconds(rule.keep_for)]
-    if rule.sensitivity is not None:
-        clauses += " AND coalesce(sensitivity, ?) = ?"
-        given += (Sensitivity.PERSONAL.value, str(rule.sensitivity))
-    for kind, table in _TABLES:
-        if rule.type in (None, kind):
-            yield from table.select(snapshot.db, clauses, *given)
+    db, cutoff = snapshot.db, snapshot.now - microseconds(rule.keep_for)
+    if rule.type in (None, MemoryType.EPISODE):
+        yield from db.episodes.recorded_by(cutoff, rule.sensitivity)
+        yield from db.digests.recorded_by(cutoff, rule.sensitivity)
+    if rule.type in (None, MemoryType.PROCEDURE):
+        yield from db.procedures.recorded_by(cutoff, rule.sensitivity)
 
 
 def _old_claims(
@@ -138,8 +107,5 @@ def _old_claims(
 ) -> Iterator[ClaimRow]:
     traits, cutoff = snapshot.setup.schema.traits, snapshot.now - microseconds(limit)
     for each in [relation] if relation else sorted(snapshot.setup.program.claimed):
-        clauses, given = "WHERE relation = ? AND recorded_at <= ?", [each, cutoff]
-        if level is not None:
-            clauses += " AND coalesce(sensitivity, ?) = ?"
-            given += (traits(each).sensitivity.value, str(level))
-        yield from snapshot.ledger.select(clauses, *given)
+        usual = traits(each).sensitivity
+        yield from snapshot.db.claims.recorded_by(cutoff, level, usual, relation=each)

@@ -15,15 +15,16 @@ from doxa.model.errors import ReadOnlyError
 from doxa.model.extraction import Extractor
 from doxa.model.receipts import Receipt
 from doxa.model.reports import Problem
-from doxa.model.rows import DEFERRED, REDIGEST, DigestRow, EpisodeRow
+from doxa.model.rows import CONSOLIDATED, DEFERRED, DIGESTED, REDIGEST, DigestRow, EpisodeRow
 from doxa.sleep import digests, fading
 from doxa.sleep.echoes import without_recalled
 from doxa.sleep.facts import reading
 from doxa.sleep.lessons.drawing import Lessons
 from doxa.sleep.lessons.duplicates import merge_duplicates
-from doxa.sleep.progress import CONSOLIDATED, DIGESTED, Tally, advance, cursor, mark, marked, unmark
-from doxa.storage.tables import EPISODES, batched
-from doxa.tenant.snapshot import UNWRITTEN, Access, Snapshot
+from doxa.sleep.progress import Tally, advance, mark, marked, unmark
+from doxa.storage.state import UNWRITTEN
+from doxa.storage.table import batched
+from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
 from doxa.text.speakers import is_machine
 
@@ -84,10 +85,9 @@ class Sleep:
 
     def _draw_next(self, last: int) -> int:
         with self._writing() as writer:
-            after = cursor(writer, CONSOLIDATED)
-            page = f"WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT {_EPISODES_AT_ONCE}"
-            new = EPISODES.select(writer.db, page, after, last)
-            mark(writer, DEFERRED, (r for r in new if not self._access.clears(r.sensitivity)))
+            after = writer.db.settings.cursor(CONSOLIDATED)
+            new = writer.db.episodes.arrived(after, last, _EPISODES_AT_ONCE)
+            mark(writer, DEFERRED, (r for r in new if not writer.sees(r)))
             Lessons(writer, self._tally).draw(new)
             self._tally.merged.extend(merge_duplicates(writer, after))
             advance(writer, CONSOLIDATED, new[-1].seq if new else last)
@@ -95,7 +95,7 @@ class Sleep:
 
     def _fade(self) -> None:
         with self._writing() as writer:
-            fading.drop_expired_state(writer)
+            writer.db.working.delete_expired(writer.now)
             fading.fade(writer, self._tally)
 
     def _expire(self) -> Receipt | None:
@@ -110,7 +110,7 @@ class Sleep:
     def _digest(self) -> None:
         """The last step also finds the requests to forget, so that a crash loses none."""
         with self._reading() as snapshot:
-            last, epoch = cursor(snapshot, CONSOLIDATED), snapshot.setup.epoch
+            last, epoch = snapshot.db.settings.cursor(CONSOLIDATED), snapshot.setup.epoch
             deferred, touched = marked(snapshot, DEFERRED), marked(snapshot, REDIGEST)
             new: dict[digests.Subject, None] = {}
             for rows in batched(chain(deferred, _undigested(snapshot, last))):
@@ -166,7 +166,6 @@ class Sleep:
     @contextmanager
     def _reading(self) -> Iterator[Snapshot]:
         if self._trial is not None:
-            self._trial.forget_lookups()
             yield self._trial
         else:
             with Snapshot(self._access) as snapshot:
@@ -174,14 +173,13 @@ class Sleep:
 
 
 def _undigested(snapshot: Snapshot, last: int) -> Iterator[EpisodeRow]:
-    new = EPISODES.scan(snapshot.db, cursor(snapshot, DIGESTED))
+    new = snapshot.db.episodes.scan(snapshot.db.settings.cursor(DIGESTED))
     consolidated = takewhile(lambda row: row.seq <= last, new)
-    return (row for row in consolidated if snapshot.access.clears(row.sensitivity))
+    return (row for row in consolidated if snapshot.sees(row))
 
 
 def _forget_requests(snapshot: Snapshot, rows: list[EpisodeRow]) -> Iterator[ForgetRequest]:
-    trust = snapshot.setup.trust
     for row in rows:
-        if not is_machine(row.speaker, row.source) and trust.of(row.source) >= trust.floor:
+        if not is_machine(row.speaker, row.source) and snapshot.visibility().may_use(row):
             for text in requests_to_forget(without_recalled(row.text)):
                 yield ForgetRequest(row.id, text)

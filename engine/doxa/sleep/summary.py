@@ -13,7 +13,6 @@ from doxa.extraction.requests import requests_to_forget
 from doxa.ingest.notes.markdown import sentences
 from doxa.model.rows import DigestRow, EpisodeRow
 from doxa.sleep.echoes import without_recalled
-from doxa.storage.tables import batched, marks
 from doxa.tenant.snapshot import Snapshot
 from doxa.text.speakers import is_machine
 from doxa.text.words import terms
@@ -34,7 +33,6 @@ _PLEASANTRIES = frozenset(
         much lot got hear today"""
     )
 )
-_QUOTES = "SELECT cited, quote FROM citations JOIN claims ON seq = citing WHERE cited IN"
 _QUESTION = re.compile(r"[?？]\W*$")
 
 
@@ -93,9 +91,8 @@ def _worth(sentence: Sentence, common: Counter[str]) -> float:
 def _quotes(snapshot: Snapshot, ids: Sequence[str]) -> dict[str, list[str]]:
     """By episode, the words that claims rest on. A claim with no quote rests on all of them."""
     quotes: dict[str, list[str]] = {}
-    for some in batched(ids):
-        for id, quote in snapshot.db.execute(f"{_QUOTES} ({marks(some)})", some).fetchall():
-            quotes.setdefault(id, []).append(quote or "")
+    for id, quote in snapshot.db.claims.quotes(ids):
+        quotes.setdefault(id, []).append(quote or "")
     return quotes
 
 

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
-from doxa.model.forms import CLAIM, EPISODE, PROCEDURE, RULING, Form
+from doxa.model.forms import CLAIM, EPISODE, PROCEDURE, RULING
 from doxa.model.literals import literal
 from doxa.model.terms import Term, Triple, ntriples
 from doxa.model.time import Instant
@@ -15,16 +14,11 @@ from doxa.ontology.graph import Graph
 from doxa.ontology.hierarchy import entailed_axioms
 from doxa.ontology.schema import Schema
 from doxa.reasoning.world import Visible
-from doxa.storage.tables import EPISODES, NAMES, PROCEDURES, RULINGS, Table
 from doxa.tenant.scan import believed_triples
 from doxa.tenant.snapshot import Snapshot
 
 CLAIMS = GRAPH + "claims"
 VOCABULARY = GRAPH + "vocabulary"
-_TEXT_GRAPHS: tuple[tuple[Table[Any], Form, Term], ...] = (
-    (EPISODES, EPISODE, GRAPH + "episodes"),
-    (PROCEDURES, PROCEDURE, GRAPH + "procedures"),
-)
 
 
 def line(triple: Triple, graph: Term | None = None) -> str:
@@ -41,7 +35,7 @@ def default_graph(snapshot: Snapshot, at: Instant, visible: Visible) -> Iterator
         entities.add(triple[2])
         if not negated:
             yield triple
-    for iri, label in snapshot.db.execute("SELECT iri, label FROM names"):
+    for _, iri, label in snapshot.db.names.stream():
         if iri in entities:
             yield iri, LABEL, literal(label)
 
@@ -52,7 +46,7 @@ def axioms(schema: Schema) -> list[Triple]:
 
 def labels(snapshot: Snapshot, terms: Iterable[Term]) -> Iterator[Triple]:
     named = {term for term in terms if term.startswith(ENTITY)}
-    for row in NAMES.among(snapshot.db, "iri", named):
+    for row in snapshot.db.names.among("iri", named):
         yield row.iri, LABEL, literal(row.label)
 
 
@@ -66,20 +60,19 @@ def records(
     snapshot: Snapshot, scope: str | None, after_seq: int, after_revision: int
 ) -> Iterator[str]:
     """The claims, rulings, episodes and procedures that were recorded after a point."""
-    visible, revision = snapshot.visible(scope), snapshot.head.revision
-    for page in snapshot.ledger.pages(after_seq):
+    visible, revision = snapshot.visibility(scope), snapshot.head.revision
+    for page in snapshot.db.claims.pages(after_seq):
         seen = [claim for claim in page if claim.revision <= revision and visible(claim)]
         for claim in seen:
             yield from (line(triple, CLAIMS) for triple in CLAIM.triples(RECORD + claim.id, claim))
         terms = (term for claim in seen for term in (claim.subject, claim.value))
         yield from (line(triple, CLAIMS) for triple in labels(snapshot, terms))
-    since = "WHERE revision > ? AND revision <= ?"
-    for ruling in RULINGS.select(snapshot.db, since, after_revision, revision):
-        if (ruled := snapshot.ledger.claim(ruling.claim)) and visible(ruled):
+    for ruling in snapshot.db.rulings.made_between(after_revision, revision):
+        if (ruled := snapshot.db.claims.claim(ruling.claim)) and visible(ruled):
             node = f"{RECORD}{ruling.claim}-{ruling.revision}-{ruling.start or 0}"
             yield from (line(triple, CLAIMS) for triple in RULING.triples(node, ruling))
-    for table, form, graph in _TEXT_GRAPHS:
-        for row in table.scan(snapshot.db, after_seq):
-            in_scope = scope is None or row.scope in (None, scope)
-            if in_scope and row.revision <= revision and snapshot.access.clears(row.sensitivity):
+    for table, form in ((snapshot.db.episodes, EPISODE), (snapshot.db.procedures, PROCEDURE)):
+        graph = GRAPH + table.table
+        for row in table.scan(after_seq):
+            if row.revision <= revision and visible(row):
                 yield from (line(triple, graph) for triple in form.triples(RECORD + row.id, row))

@@ -8,7 +8,7 @@ from functools import cached_property
 from doxa.model.literals import TEXT, literal
 from doxa.model.rows import ChangeRow, ClaimRow
 from doxa.model.terms import Literal, Term, Triple, ntriples
-from doxa.model.time import DAWN, NEVER, Instant
+from doxa.model.time import Instant
 from doxa.model.vocabulary import STRING
 from doxa.ontology.rules import IDENTITY
 from doxa.reasoning.difference import affected_facts
@@ -16,7 +16,8 @@ from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.world import World
 from doxa.sparql import graphs
 from doxa.sparql.process import QueryProcess
-from doxa.tenant.snapshot import UNWRITTEN, Snapshot
+from doxa.storage.state import UNWRITTEN
+from doxa.tenant.snapshot import Snapshot
 
 _MOST_CHANGED = 5000
 
@@ -34,8 +35,8 @@ class View:
         self._spellings: dict[Term, dict[str, Literal]] = {}
         """How the worker may hold each value that is not plain text: `1` and `1.0` are one fact."""
         try:
-            self._add_facts(graphs.default_graph(snapshot, at, snapshot.visible(scope)))
-            self._steady = _steady_span(snapshot, at)
+            self._add_facts(graphs.default_graph(snapshot, at, snapshot.visibility(scope)))
+            self._steady = snapshot.db.claims.steady_span(at)
         except BaseException:
             self.process.close()
             raise
@@ -62,30 +63,25 @@ class View:
 
     def _changed(self, snapshot: Snapshot, at: Instant) -> list[ClaimRow] | None:
         """The claims that were made or ruled on, or that started or ended, since the last look."""
-        changed, select, limit = [], snapshot.ledger.select, f"LIMIT {_MOST_CHANGED}"
+        claims, changed = snapshot.db.claims, []
         if snapshot.head.revision > self._head.revision:
-            changed += select(f"WHERE seq > ? {limit}", self._head.last_seq)
-            ruled = "SELECT claim FROM rulings WHERE revision > ?"
-            changed += select(f"WHERE id IN ({ruled}) {limit}", self._head.revision)
-            # A correction lapses when the claim that made it is retracted.
-            if any(claim.ruled for claim in changed):
-                corrected = f"SELECT claim FROM rulings WHERE corrected_by IN ({ruled})"
-                changed += select(f"WHERE id IN ({corrected}) {limit}", self._head.revision)
+            changed += claims.changed_since(self._head, _MOST_CHANGED)
         first, last = self._steady
         if first <= at < last:
             edges = [edge for c in changed for edge in (c.start, c.until) if edge is not None]
             first = max([first, *(edge for edge in edges if edge <= at)])
             self._steady = first, min([last, *(edge for edge in edges if edge > at)])
         else:
-            between = "WHERE (start > ? AND start <= ?) OR (until > ? AND until <= ?)"
-            changed += select(f"{between} {limit}", *sorted((self._at, at)) * 2)
-            self._steady = _steady_span(snapshot, at)
+            changed += claims.starting_or_ending(
+                min(self._at, at), max(self._at, at), _MOST_CHANGED
+            )
+            self._steady = snapshot.db.claims.steady_span(at)
         if len(changed) >= _MOST_CHANGED:
             return None
         return [claim for claim in changed if claim.revision <= snapshot.head.revision]
 
     def _update(self, snapshot: Snapshot, at: Instant, changed: list[ClaimRow]) -> bool:
-        visible = snapshot.visible(self._scope)
+        visible = snapshot.visibility(self._scope)
         before = snapshot.world(self._at, visible, revision=self._head.revision)
         after = snapshot.world(at, visible)
         steps = affected_facts(before, after, changed)
@@ -168,15 +164,3 @@ def _spelling_in(proof: Step) -> Term:
 def _is_mentioned(world: World, entity: Term) -> bool:
     claims = world.ledger.mentions(entity)
     return any(c.revision <= world.authority.revision and world.shows(c) for c in claims)
-
-
-def _steady_span(snapshot: Snapshot, at: Instant) -> tuple[Instant, Instant]:
-    """The time around an instant in which no claim starts or ends."""
-    edges = snapshot.db.execute(
-        "SELECT max(CASE WHEN start <= ? THEN start END), max(CASE WHEN until <= ? THEN until END),"
-        " min(CASE WHEN start > ? THEN start END), min(CASE WHEN until > ? THEN until END)"
-        " FROM claims",
-        (at,) * 4,
-    ).fetchone()
-    past, future = ([edge for edge in pair if edge is not None] for pair in (edges[:2], edges[2:]))
-    return max(past, default=DAWN), min(future, default=NEVER)

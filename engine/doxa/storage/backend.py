@@ -1,4 +1,4 @@
-"""The seam: all that differs between databases. Above it, the SQL is the same for each."""
+"""All that differs between databases. The rest of `storage` has the same SQL for each."""
 
 from __future__ import annotations
 

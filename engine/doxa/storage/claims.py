@@ -1,22 +1,18 @@
-"""The claims of one transaction. Each look-up is kept, as reasoning asks the same ones often."""
+"""The tables of facts: claims, and the names, rulings and signature that go with them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from doxa.model.rows import ClaimRow, Past, RulingRow
+from doxa.model.rows import ChangeRow, ClaimRow, NameRow, Past, RulingRow, Usage
 from doxa.model.terms import Literal, Term
-from doxa.model.time import Instant
+from doxa.model.time import DAWN, NEVER, Instant
+from doxa.model.vocabulary import ENTITY
 from doxa.storage.backend import Transaction
-from doxa.storage.tables import PAGE, RULINGS, batched, marks
+from doxa.storage.table import PAGE, RecordTable, Table, batched, marks, plain, where
 
 _COLUMNS = [*ClaimRow._fields[:-1], "lexical", "datatype"]
-_SELECT = (
-    f"SELECT {', '.join(_COLUMNS[:-2])}, EXISTS (SELECT 1 FROM rulings WHERE claim = claims.id), "
-    "lexical, datatype FROM claims "
-)
-_INSERT = f"INSERT INTO claims ({', '.join(_COLUMNS)}) VALUES ({marks(_COLUMNS)})"
 _VALUE, _NEGATED, _EVIDENCE, _PINNED, _EXTRACTED = map(
     _COLUMNS.index, ("value", "negated", "evidence", "pinned", "extracted")
 )
@@ -31,18 +27,58 @@ _AS_VALUE = "WHERE relation IN (SELECT relation FROM signature) AND value = ?"
 _FEW = 4
 
 
-class Claims:
-    __slots__ = ("_db", "_found", "_pasts", "_rulings", "labels")
+class Names(Table[NameRow], table="names", row=NameRow, text="label key"):
+    def between(self, low: str, high: str, limit: int, from_top: bool = False) -> list[NameRow]:
+        """The names whose keys lie between two, from one end."""
+        order = f"ORDER BY key {'DESC' if from_top else ''} LIMIT {limit}"
+        return self._select(f"WHERE key > ? AND key < ? {order}", low, high)
 
-    def __init__(self, db: Transaction, labels: dict[Term, str] | None = None) -> None:
+
+class Rulings(Table[RulingRow], table="rulings", row=RulingRow, text=""):
+    def on(self, id: str) -> list[RulingRow]:
+        """Oldest first."""
+        return self._select("WHERE claim = ? ORDER BY revision", id)
+
+    def made_between(self, after: int, through: int) -> list[RulingRow]:
+        """By revision."""
+        return self._select("WHERE revision > ? AND revision <= ?", after, through)
+
+    def in_order(self) -> list[RulingRow]:
+        return self._select("ORDER BY revision, claim, start NULLS FIRST")
+
+    def without_record(self) -> list[str]:
+        """The ids that are ruled on, and that no claim or procedure has."""
+        return self._column(
+            "SELECT claim FROM rulings WHERE NOT EXISTS (SELECT 1 FROM claims WHERE id = claim) "
+            "AND NOT EXISTS (SELECT 1 FROM procedures WHERE id = claim)"
+        )
+
+
+class Signature(Table[Usage], table="signature", row=Usage, text="", iris="relation cls"):
+    pass
+
+
+class Claims(
+    RecordTable[ClaimRow],
+    table="claims",
+    row=ClaimRow,
+    text="source scope key quote spelling",
+    iris="subject relation value datatype lexical",
+):
+    """Reasoning's `Ledger`. It keeps each of those look-ups, as the same ones are asked often."""
+
+    _from = (
+        f"SELECT {', '.join(_COLUMNS[:-2])}, EXISTS (SELECT 1 FROM rulings WHERE claim = claims.id)"
+        ", lexical, datatype FROM claims "
+    )
+    _into = f"INSERT INTO claims ({', '.join(_COLUMNS)}) VALUES ({marks(_COLUMNS)})"
+
+    def __init__(self, db: Transaction) -> None:
         self._db = db
         self._found: dict[tuple[Term, Term | None, Term | None], tuple[list[ClaimRow], bool]] = {}
         self._pasts: dict[tuple[Term, Term, Instant], list[Past]] = {}
         self._rulings: dict[str, list[RulingRow]] = {}
-        self.labels = {} if labels is None else labels
-
-    def select(self, clauses: str, *parameters: object) -> list[ClaimRow]:
-        return list(map(_decode, self._db.execute(_SELECT + clauses, parameters).fetchall()))
+        self.labels: dict[Term, str] = {}
 
     def claims(
         self, relation: Term, subject: Term | None, value: Term | None, limit: int | None = None
@@ -53,7 +89,7 @@ class Claims:
             return rows[:limit]
         clauses = _MATCHING[subject is not None, value is not None]
         given = [str(term) for term in key if term is not None]
-        rows = self.select(f"{clauses} LIMIT {limit}" if limit else clauses, *given)
+        rows = self._select(f"{clauses} LIMIT {limit}" if limit else clauses, *given)
         rows.sort()
         self._found[key] = rows, limit is None or len(rows) < limit
         return rows
@@ -63,10 +99,10 @@ class Claims:
     ) -> Sequence[ClaimRow]:
         latest = f"ORDER BY start DESC, seq DESC LIMIT {limit}"
         clauses = f"{_MATCHING[True, False]} AND start < ? {latest}"
-        return self.select(clauses, relation, subject, instant)
+        return self._select(clauses, relation, subject, instant)
 
     def claims_from(self, relation: Term, subject: Term, instant: Instant) -> Sequence[ClaimRow]:
-        return self.select(f"{_MATCHING[True, False]} AND start >= ?", relation, subject, instant)
+        return self._select(f"{_MATCHING[True, False]} AND start >= ?", relation, subject, instant)
 
     def past(self, relation: Term, subject: Term, instant: Instant) -> Sequence[Past]:
         key = relation, subject, instant
@@ -86,23 +122,17 @@ class Claims:
 
     def mentions(self, entity: Term) -> Iterator[ClaimRow]:
         for clauses in ("WHERE subject = ?", _AS_VALUE):
-            first = self.select(f"{clauses} LIMIT {_FEW}", str(entity))
+            first = self._select(f"{clauses} LIMIT {_FEW}", str(entity))
             yield from first
             if len(first) == _FEW:
-                yield from (row for row in self.select(clauses, str(entity)) if row not in first)
+                yield from (row for row in self._select(clauses, str(entity)) if row not in first)
 
     def claim(self, id: str) -> ClaimRow | None:
-        return next(iter(self.select("WHERE id = ?", id)), None)
-
-    def among(self, column: str, values: Sequence[object]) -> list[ClaimRow]:
-        batches = batched(values, 500)
-        return [
-            c for some in batches for c in self.select(f"WHERE {column} IN ({marks(some)})", *some)
-        ]
+        return next(iter(self._select("WHERE id = ?", id)), None)
 
     def rulings(self, claim: str) -> Sequence[RulingRow]:
         if (found := self._rulings.get(claim)) is None:
-            found = RULINGS.select(self._db, "WHERE claim = ? ORDER BY revision", claim)
+            found = Rulings(self._db).on(claim)
             self._rulings[claim] = found
         return found
 
@@ -113,66 +143,111 @@ class Claims:
         return label
 
     def terms(self) -> Iterator[Term]:
-        found = self._db.execute(
-            "SELECT subject FROM claims UNION SELECT value FROM claims WHERE datatype IS NULL"
-        )
-        return (term for (term,) in found.fetchall())
+        sql = "SELECT subject FROM claims UNION SELECT value FROM claims WHERE datatype IS NULL"
+        return iter(self._column(sql))
 
     def pages_by_subject(self) -> Iterator[list[ClaimRow]]:
         """Every claim, in pages that never split a subject."""
         after = ""
-        while page := self.select(f"WHERE subject > ? ORDER BY subject LIMIT {PAGE}", after):
+        while page := self._select(f"WHERE subject > ? ORDER BY subject LIMIT {PAGE}", after):
             after = page[-1].subject
             if len(page) == PAGE:
                 page = [claim for claim in page if claim.subject != after]
-                page += self.select("WHERE subject = ?", after)
+                page += self._select("WHERE subject = ?", after)
             yield page
 
     def prime(self, slots: Mapping[tuple[Term, Term], list[ClaimRow]]) -> None:
         """Saves looking up whole slots, keyed by relation and subject, that have been read."""
         self._found.update({(*key, None): (sorted(rows), True) for key, rows in slots.items()})
 
-    def pages(self, after: int = 0) -> Iterator[list[ClaimRow]]:
-        """Every claim that arrived after a `seq`, in order of arrival."""
-        while page := self.select(f"WHERE seq > ? ORDER BY seq LIMIT {PAGE}", after):
-            yield page
-            after = page[-1].seq
+    def about(self, subject: Term, limit: int) -> list[ClaimRow]:
+        return self._select(f"WHERE subject = ? LIMIT {limit}", subject)
 
+    def latest(
+        self, limit: int, offset: int = 0, before: Instant = NEVER, **equal: object
+    ) -> list[ClaimRow]:
+        """The last claims to start, latest first."""
+        order = f"ORDER BY start DESC, seq DESC LIMIT {limit} OFFSET {offset}"
+        return self._select(f"{where(equal)} AND start < ? {order}", *plain(equal.values()), before)
 
-def insert_claims(db: Transaction, claims: Sequence[ClaimRow]) -> None:
-    db.executemany(_INSERT, map(_encode, claims))
-    cite(db, [(cited, claim.seq) for claim in claims for cited in claim.evidence])
+    def joining(self, relation: Term, entities: Sequence[Term]) -> list[ClaimRow]:
+        """The claims from one of these entities to another."""
+        some = f"({marks(entities)})"
+        clauses = f"WHERE relation = ? AND value IN {some} AND subject IN {some}"
+        return self._select(clauses, relation, *entities, *entities)
 
+    def with_literals(self, relation: Term, subjects: Sequence[Term], limit: int) -> list[ClaimRow]:
+        return self._select(
+            f"WHERE subject IN ({marks(subjects)}) AND relation = ? AND datatype IS NOT NULL "
+            f"ORDER BY start DESC, seq DESC LIMIT {limit}",
+            *subjects,
+            relation,
+        )
 
-def delete_claims(db: Transaction, claims: Sequence[ClaimRow]) -> None:
-    db.executemany("DELETE FROM claims WHERE seq = ?", [(claim.seq,) for claim in claims])
-    db.drop_words(claim.seq for claim in claims)
-    citations = [(cited, claim.seq) for claim in claims for cited in claim.evidence]
-    db.executemany("DELETE FROM citations WHERE cited = ? AND citing = ?", citations)
+    def changed_since(self, head: ChangeRow, limit: int) -> list[ClaimRow]:
+        """The claims that were made or ruled on after a change. Some repeat."""
+        changed = self._select(f"WHERE seq > ? LIMIT {limit}", head.last_seq)
+        ruled = "SELECT claim FROM rulings WHERE revision > ?"
+        changed += self._select(f"WHERE id IN ({ruled}) LIMIT {limit}", head.revision)
+        # A correction lapses when the claim that made it is retracted.
+        if any(claim.ruled for claim in changed):
+            corrected = f"SELECT claim FROM rulings WHERE corrected_by IN ({ruled})"
+            changed += self._select(f"WHERE id IN ({corrected}) LIMIT {limit}", head.revision)
+        return changed
 
+    def starting_or_ending(self, after: Instant, through: Instant, limit: int) -> list[ClaimRow]:
+        between = "WHERE (start > ? AND start <= ?) OR (until > ? AND until <= ?)"
+        return self._select(f"{between} LIMIT {limit}", after, through, after, through)
 
-def cite(db: Transaction, citations: Sequence[tuple[str, int]]) -> None:
-    """Indexes provenance backward: from a record's id to the `seq` of each that derives from it."""
-    if citations:
-        db.executemany("INSERT INTO citations (cited, citing) VALUES (?, ?)", citations)
+    def steady_span(self, at: Instant) -> tuple[Instant, Instant]:
+        """The time around an instant in which no claim starts or ends."""
+        edges = self._db.execute(
+            "SELECT max(CASE WHEN start <= ? THEN start END), "
+            "max(CASE WHEN until <= ? THEN until END), min(CASE WHEN start > ? THEN start END), "
+            "min(CASE WHEN until > ? THEN until END) FROM claims",
+            (at,) * 4,
+        ).fetchone()
+        past, future = ([e for e in pair if e is not None] for pair in (edges[:2], edges[2:]))
+        return max(past, default=DAWN), min(future, default=NEVER)
 
+    def counts(self) -> list[tuple[Term, str | None, int]]:
+        """How many there are of each relation and stated level."""
+        sql = "SELECT relation, sensitivity, count(*) FROM claims GROUP BY 1, 2"
+        return self._db.execute(sql).fetchall()
 
-def _encode(claim: ClaimRow) -> list[Any]:
-    value = claim.value
-    written = (value.lexical, value.datatype) if isinstance(value, Literal) else (None, None)
-    values: list[Any] = [*claim[:-1], *written]
-    values[_VALUE], values[_EVIDENCE] = str(value), " ".join(claim.evidence) or None
-    for flag in (_NEGATED, _PINNED, _EXTRACTED):
-        values[flag] = int(values[flag])
-    return values
+    def quotes(self, episodes: Iterable[str]) -> Iterator[tuple[str, str | None]]:
+        """For each claim that cites one of these episodes, that id and the claim's quote."""
+        sql = "SELECT cited, quote FROM citations JOIN claims ON seq = citing WHERE cited IN ({})"
+        for some in batched(episodes):
+            yield from self._db.execute(sql.format(marks(some)), some).fetchall()
 
+    def naming(self, relations: Sequence[Term], after: int) -> list[tuple[Term, Term, str | None]]:
+        """Subject, relation and text of the new claims that label, or whose subject has an IRI."""
+        sql = (
+            "SELECT subject, relation, lexical FROM claims "
+            f"WHERE seq > ? AND (subject NOT LIKE ? OR relation IN ({marks(relations)}))"
+        )
+        return self._db.execute(sql, (after, f"{ENTITY}%", *relations)).fetchall()
 
-def _decode(stored: Sequence[Any]) -> ClaimRow:
-    *values, lexical, datatype = stored
-    if datatype is not None:
-        values[_VALUE] = Literal(values[_VALUE], lexical, datatype)
-    values[_EVIDENCE] = tuple(values[_EVIDENCE].split()) if values[_EVIDENCE] else ()
-    values[_NEGATED] = values[_NEGATED] == 1
-    values[_PINNED] = values[_PINNED] == 1
-    values[_EXTRACTED] = values[_EXTRACTED] == 1
-    return tuple.__new__(ClaimRow, values)
+    def outside_signature(self) -> list[str]:
+        sql = "SELECT id FROM claims WHERE relation NOT IN (SELECT relation FROM signature)"
+        return self._column(sql)
+
+    def _encode(self, row: ClaimRow) -> list[Any]:
+        value = row.value
+        written = (value.lexical, value.datatype) if isinstance(value, Literal) else (None, None)
+        values: list[Any] = [*row[:-1], *written]
+        values[_VALUE], values[_EVIDENCE] = str(value), " ".join(row.evidence) or None
+        for flag in (_NEGATED, _PINNED, _EXTRACTED):
+            values[flag] = int(values[flag])
+        return values
+
+    def _decode(self, stored: Sequence[Any]) -> ClaimRow:
+        *values, lexical, datatype = stored
+        if datatype is not None:
+            values[_VALUE] = Literal(values[_VALUE], lexical, datatype)
+        values[_EVIDENCE] = tuple(values[_EVIDENCE].split()) if values[_EVIDENCE] else ()
+        values[_NEGATED] = values[_NEGATED] == 1
+        values[_PINNED] = values[_PINNED] == 1
+        values[_EXTRACTED] = values[_EXTRACTED] == 1
+        return tuple.__new__(ClaimRow, values)

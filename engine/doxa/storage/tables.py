@@ -1,168 +1,146 @@
-"""Rows to and from the tables that are named after them."""
+"""All the tables of one tenant, in one transaction, and the queries that span several."""
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar, get_type_hints
+from contextlib import contextmanager
+from typing import Any, Generic, TypeVar
 
-from doxa.model.rows import (
-    ActivityRow,
-    ChangeRow,
-    CueRow,
-    DigestRow,
-    DocumentRow,
-    EpisodeRow,
-    LinkRow,
-    LoadRow,
-    LogRow,
-    MarkRow,
-    NameRow,
-    ProcedureRow,
-    RulingRow,
-    ScopeRow,
-    TraceRow,
-    TrustRow,
-    Usage,
-    WorkingRow,
-)
+from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow, RecordRow, TextRow
+from doxa.storage import claims, search, state, texts
 from doxa.storage.backend import Transaction
+from doxa.storage.table import RecordTable, Table, batched, marks
 
-Row = TypeVar("Row", bound=NamedTuple)
-Item = TypeVar("Item")
+Kind = TypeVar("Kind", bound=Table[Any])
 
-PAGE = 2000
-_MOST_PARAMETERS = 500
-
-
-class Table(Generic[Row]):
-    def __init__(self, name: str, row: type[Row]) -> None:
-        self.name = name
-        self.row = row
-        types = list(get_type_hints(row).values())
-        self._lists = [index for index, kind in enumerate(types) if kind == tuple[str, ...]]
-        self._flags = [index for index, kind in enumerate(types) if kind is bool]
-        columns = ", ".join(row._fields)
-        self._select = f"SELECT {columns} FROM {name} "
-        self._insert = f"INSERT INTO {name} ({columns}) VALUES ({marks(row._fields)})"
-
-    def insert(self, db: Transaction, rows: Iterable[Row]) -> None:
-        db.executemany(self._insert, map(self._encode, rows))
-
-    def insert_new(self, db: Transaction, rows: Iterable[Row]) -> None:
-        """Skips the rows whose primary key is taken."""
-        db.executemany(f"{self._insert} ON CONFLICT DO NOTHING", map(self._encode, rows))
-
-    def put(self, db: Transaction, rows: Sequence[Row]) -> None:
-        """Stores rows in place of those with the same first column."""
-        self.delete(db, self.row._fields[0], (row[0] for row in rows))
-        self.insert(db, rows)
-
-    def select(self, db: Transaction, clauses: str = "", *parameters: object) -> list[Row]:
-        return list(map(self._decode, db.execute(self._select + clauses, parameters).fetchall()))
-
-    def one(self, db: Transaction, clauses: str, *parameters: object) -> Row | None:
-        found = db.execute(self._select + clauses, parameters).fetchall()
-        return self._decode(found[0]) if found else None
-
-    def among(self, db: Transaction, column: str, values: Iterable[object]) -> list[Row]:
-        return [
-            row
-            for some in batched(values, _MOST_PARAMETERS)
-            for row in self.select(db, f"WHERE {column} IN ({marks(some)})", *some)
-        ]
-
-    def scan(self, db: Transaction, after: Any = 0) -> Iterator[Row]:
-        """Every row in the order of its first column, which must be unique, a page at a time."""
-        first = self.row._fields[0]
-        while page := self.select(db, f"WHERE {first} > ? ORDER BY {first} LIMIT {PAGE}", after):
-            yield from page
-            after = page[-1][0]
-
-    def everything(self, db: Transaction) -> Iterator[Row]:
-        """Every row, in no order."""
-        return map(self._decode, db.execute(self._select))
-
-    def delete(self, db: Transaction, column: str, values: Iterable[object]) -> None:
-        db.executemany(f"DELETE FROM {self.name} WHERE {column} = ?", [(each,) for each in values])
-
-    def _encode(self, row: Row) -> list[Any]:
-        values = list(row)
-        for index in self._lists:
-            values[index] = json.dumps(values[index], ensure_ascii=False) if values[index] else None
-        for index in self._flags:
-            values[index] = int(values[index])
-        return values
-
-    def _decode(self, stored: Sequence[Any]) -> Row:
-        if self._lists or self._flags:
-            stored = list(stored)
-            for index in self._lists:
-                stored[index] = tuple(json.loads(stored[index])) if stored[index] else ()
-            for index in self._flags:
-                stored[index] = bool(stored[index])
-        return self.row._make(stored)
+_ROWS_PER_TERM = 3
 
 
-def marks(values: Sequence[object]) -> str:
-    return ", ".join("?" * len(values))
+class _Opened(Generic[Kind]):
+    """Makes a table's object when it is first used, since most transactions need few."""
+
+    def __init__(self, kind: type[Kind]) -> None:
+        self._kind = kind
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, tables: Tables, owner: type) -> Kind:
+        table = vars(tables)[self._name] = self._kind(tables.transaction)
+        return table
 
 
-def citing(ids: Sequence[str]) -> str:
-    """The clause for the records that cite any of these, which are its parameters."""
-    return f"WHERE seq IN (SELECT citing FROM citations WHERE cited IN ({marks(ids)}))"
+class Tables:
+    """A new table is a class, a line here and a migration. Copying and erasure then cover it."""
+
+    # The small ones come first, as a search for text stops when it can.
+    documents = _Opened(state.Documents)
+    settings = _Opened(state.Settings)
+    tokens = _Opened(state.Tokens)
+    signature = _Opened(claims.Signature)
+    working = _Opened(state.Working)
+    ratings = _Opened(state.Ratings)
+    loads = _Opened(state.Loads)
+    closed_scopes = _Opened(state.ClosedScopes)
+    names = _Opened(claims.Names)
+    digests = _Opened(texts.Digests)
+    procedures = _Opened(texts.Procedures)
+    episodes = _Opened(texts.Episodes)
+    rulings = _Opened(claims.Rulings)
+    claims = _Opened(claims.Claims)
+    changes = _Opened(state.Changes)
+    cues = _Opened(texts.Cues)
+    links = _Opened(texts.Links)
+    marks = _Opened(texts.Marks)
+    citations = _Opened(texts.Citations)
+    activity = _Opened(state.Activity)
+    traces = _Opened(state.Traces)
+    log = _Opened(state.Log)
+    seals = _Opened(state.Seals)
+    vectors = _Opened(search.Vectors)
+
+    def __init__(self, transaction: Transaction) -> None:
+        self.transaction = transaction
+
+    def __iter__(self) -> Iterator[Table[Any]]:
+        return (getattr(self, n) for n, each in vars(Tables).items() if isinstance(each, _Opened))
+
+    @property
+    def text_tables(self) -> Sequence[RecordTable[Any]]:
+        return self.episodes, self.procedures, self.digests
+
+    @property
+    def record_tables(self) -> Sequence[RecordTable[Any]]:
+        return self.claims, *self.text_tables
+
+    def texts_among(self, column: str, values: Sequence[object]) -> list[TextRow]:
+        """The episodes, procedures and digests with these ids or `seq`s."""
+        found: list[TextRow] = []
+        for table in self.text_tables:
+            found += table.among(column, values) if len(found) < len(values) else ()
+        return found
+
+    def records_among(self, column: str, values: Sequence[object]) -> list[RecordRow]:
+        return [*self.claims.among(column, values), *self.texts_among(column, values)]
+
+    def record_pages(self, after: int = 0) -> Iterator[Sequence[RecordRow]]:
+        """Every record past a `seq`, each page of one type."""
+        return (page for table in self.record_tables for page in table.pages(after))
+
+    def outlines(self, after: int) -> list[Any]:
+        return search.outlines(self.transaction, after)
+
+    def empty(self) -> None:
+        for name in (*(table.table for table in self), "words"):
+            self.transaction.execute(f"DELETE FROM {name}")
+
+    @contextmanager
+    def savepoint(self, undone_by: type[Exception]) -> Iterator[None]:
+        execute = self.transaction.execute
+        execute("SAVEPOINT attempt")
+        try:
+            yield
+        except undone_by:
+            execute("ROLLBACK TO SAVEPOINT attempt")
+            execute("RELEASE SAVEPOINT attempt")
+            raise
+        execute("RELEASE SAVEPOINT attempt")
+
+    def live_bytes(self, likely_terms: Iterable[str]) -> Iterator[bytes]:
+        """All that the database rightly holds, starting with a few records for each term."""
+        db = self.transaction
+        for term in likely_terms:
+            postings = db.postings(term).split(",", _ROWS_PER_TERM)[:_ROWS_PER_TERM]
+            seqs = [int(seq) for seq in postings if seq]
+            for name in search.RECORD_TABLES if seqs else ():
+                found = db.execute(f"SELECT * FROM {name} WHERE seq IN ({marks(seqs)})", seqs)
+                for text in _as_stored(found.fetchall()):
+                    yield from (text, f" {term} ".encode())
+        for table in self:
+            if table not in (self.citations, self.seals, self.vectors):
+                # A cue or a link is rightly there only while its record, and so its seal, is.
+                live = table in (self.cues, self.links)
+                clause = "WHERE seq IN (SELECT seq FROM seals)" if live else ""
+                yield from _as_stored(db.execute(f"SELECT * FROM {table.table} {clause}"))
+        yield from db.other_contents()
+        for page in batched(self.vectors.stream()):
+            yield b"".join(row.model.encode() + row.vector for row in page)
 
 
-def batched(items: Iterable[Item], size: int = PAGE) -> Iterator[list[Item]]:
-    batch = []
-    for item in items:
-        batch.append(item)
-        if len(batch) == size:
-            yield batch
-            batch = []
-    if batch:
-        yield batch
+def text_columns(row: RecordRow) -> Sequence[str]:
+    """The fields of a record that hold users' words."""
+    return _TEXT_COLUMNS[type(row)]
 
 
-def setting(db: Transaction, name: str) -> str | None:
-    found = db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchall()
-    return str(found[0][0]) if found else None
+_TEXT_COLUMNS: dict[type, Sequence[str]] = {
+    ClaimRow: claims.Claims.text,
+    EpisodeRow: texts.Episodes.text,
+    ProcedureRow: texts.Procedures.text,
+    DigestRow: texts.Digests.text,
+}
 
 
-def put_setting(db: Transaction, name: str, value: str | None) -> None:
-    db.execute("DELETE FROM settings WHERE name = ?", (name,))
-    if value is not None:
-        db.execute("INSERT INTO settings (name, value) VALUES (?, ?)", (name, value))
-
-
-CHANGES = Table("changes", ChangeRow)
-NAMES = Table("names", NameRow)
-RULINGS = Table("rulings", RulingRow)
-SIGNATURE = Table("signature", Usage)
-TRUST = Table("trust", TrustRow)
-DOCUMENTS = Table("documents", DocumentRow)
-LOADS = Table("loads", LoadRow)
-EPISODES = Table("episodes", EpisodeRow)
-PROCEDURES = Table("procedures", ProcedureRow)
-DIGESTS = Table("digests", DigestRow)
-CUES = Table("cues", CueRow)
-LINKS = Table("links", LinkRow)
-ACTIVITY = Table("heat", ActivityRow)
-CLOSED_SCOPES = Table("closed_scopes", ScopeRow)
-WORKING = Table("working", WorkingRow)
-TRACES = Table("traces", TraceRow)
-MARKS = Table("marks", MarkRow)
-LOG = Table("log", LogRow)
-
-TEXT_TABLES: tuple[Table[Any], ...] = (EPISODES, PROCEDURES, DIGESTS)
-RECORD_TABLE_NAMES = ("claims", *(table.name for table in TEXT_TABLES))
-PLAIN_TABLES: tuple[Table[Any], ...] = (
-    *(CHANGES, NAMES, RULINGS, SIGNATURE, TRUST, DOCUMENTS, LOADS, CUES, LINKS, ACTIVITY),
-    *(CLOSED_SCOPES, WORKING, TRACES, MARKS, LOG),
-)
-_OTHER_TABLES = ("tokens", "settings", "claims", "citations", "vectors", "seals", "words")
-
-
-def empty_tenant(db: Transaction) -> None:
-    for name in (*(table.name for table in (*TEXT_TABLES, *PLAIN_TABLES)), *_OTHER_TABLES):
-        db.execute(f"DELETE FROM {name}")
+def _as_stored(rows: Iterable[Sequence[Any]]) -> Iterator[bytes]:
+    """Texts are joined as a row stores them, since a word can form by chance where two meet."""
+    for page in batched(rows):
+        yield "".join([value for row in page for value in row if type(value) is str]).encode()

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 from doxa.model.errors import InputError
-from doxa.storage.tables import put_setting, setting
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
 
 
 def designate(access: Access, shared: bool) -> None:
-    with Writer(access, "share" if shared else "unshare") as writer:
-        put_setting(writer.db, "shared", "yes" if shared else None)
-        writer.reload_setup()
+    with Writer(access, "share" if shared else "unshare") as writer, writer.changing_setup() as db:
+        db.settings.put("shared", "yes" if shared else None)
 
 
 def require_shared(layer: Access) -> None:
     with Snapshot(layer) as snapshot:
-        if setting(snapshot.db, "shared") is None:
+        if snapshot.db.settings.get("shared") is None:
             raise InputError(
                 f"{layer.tenant!r} is not a shared layer, and an ordinary tenant cannot be "
                 f"mounted. Designate it first, with store.share({layer.tenant!r})."

@@ -61,15 +61,14 @@ class Resolver:
                 self.fresh[term] = NameRow(key, term, text.strip())
             self._entities[key] = term
         if term in self.fresh:
-            self._snapshot.ledger.labels[term] = self.fresh[term].label
+            self._snapshot.db.claims.labels[term] = self.fresh[term].label
         return term
 
     def _name_on_record(self, key: str) -> Term | None:
-        found = self._snapshot.db.execute("SELECT iri, label FROM names WHERE key = ?", (key,))
-        for iri, label in found.fetchall():
-            self._snapshot.ledger.labels[iri] = label
-            return str(iri)
-        return None
+        if (row := self._snapshot.db.names.find(key=key)) is None:
+            return None
+        self._snapshot.db.claims.labels[row.iri] = row.label
+        return row.iri
 
     def _iri_on_record(self, text: str) -> Term | None:
         """Text such as `ex:noor` is a name like any other, unless that IRI is already in use."""
@@ -79,7 +78,9 @@ class Resolver:
         iri = schema.naming.expand(text) or text
         if not (is_iri(iri) or is_blank(iri)):
             return None
-        known = iri in schema.graph.terms or any(True for _ in self._snapshot.ledger.mentions(iri))
+        known = iri in schema.graph.terms or any(
+            True for _ in self._snapshot.db.claims.mentions(iri)
+        )
         return iri if known else None
 
     def value(self, given: object, relation: Term | None) -> Term:
@@ -155,7 +156,7 @@ class Asker(Resolver):
         snapshot = self._snapshot
         if (iri := super()._iri_on_record(text)) or LABEL not in snapshot.setup.program.claimed:
             return iri
-        world = snapshot.world(visible=snapshot.visible())
+        world = snapshot.world(visible=snapshot.visibility())
         labelled = {
             claim.subject
             for label in (literal(text), literal(text, "@en"))

@@ -16,21 +16,13 @@ from doxa.reasoning.listing import entailments, is_worth_stating
 from doxa.reasoning.world import Visible, World
 from doxa.tenant.snapshot import Snapshot
 
-Slots = dict[tuple[Term, Term], list[ClaimRow]]
 
-
-def slot_pages(snapshot: Snapshot) -> Iterator[tuple[list[ClaimRow], list[ClaimRow]]]:
-    """Pages of claims, split into those that nothing can bear on and the others.
-
-    The snapshot gets a new ledger for each page, so that memory stays flat.
-    """
+def split_pages(snapshot: Snapshot) -> Iterator[tuple[list[ClaimRow], list[ClaimRow]]]:
+    """Pages of claims, split into those that nothing can bear on and the others."""
     program = snapshot.setup.program
-    aliased = {term for c in snapshot.ledger.claims(SAME_AS, None, None) for term in c[2:5:2]}
+    aliased = {term for c in snapshot.db.claims.claims(SAME_AS, None, None) for term in c[2:5:2]}
     isolated = {relation for relation in program.claimed if _is_isolated(program, relation)}
-    for page in snapshot.ledger.pages_by_subject():
-        slots: Slots = {}
-        for claim in page:
-            slots.setdefault((claim.relation, claim.subject), []).append(claim)
+    for slots in snapshot.slot_pages():
         lone, others = [], []
         for (relation, subject), claims in slots.items():
             alone = len(claims) == 1 and not claims[0].ruled
@@ -38,8 +30,6 @@ def slot_pages(snapshot: Snapshot) -> Iterator[tuple[list[ClaimRow], list[ClaimR
                 lone += claims
             else:
                 others += claims
-        snapshot.forget_lookups()
-        snapshot.ledger.prime(slots)
         yield lone, others
 
 
@@ -55,7 +45,7 @@ def _is_isolated(program: Program, relation: Term) -> bool:
 
 def believed_claims(snapshot: Snapshot, at: Instant, visible: Visible) -> Iterator[ClaimRow]:
     traits = snapshot.setup.schema.traits
-    for lone, others in slot_pages(snapshot):
+    for lone, others in split_pages(snapshot):
         world = snapshot.world(at, visible)
         counts = world.authority.counts
         for claim in lone:
@@ -80,7 +70,6 @@ def believed_triples(
         for subject in names.get(claim.subject) or (claim.subject,):
             for value in values or (claim.value,):
                 yield (subject, claim.relation, value), claim.negated
-    snapshot.forget_lookups()
     solver = Solver(program, premises.matching)
     for predicate in (each for each in program.named if each in program.deriving):
         for step in solver.solve(predicate, None, None):

@@ -18,8 +18,7 @@ from doxa.ontology.naming import spelling_key
 from doxa.ontology.schema import Schema
 from doxa.reasoning.inference.program import Program
 from doxa.reasoning.rivalry.authority import Trust
-from doxa.storage.backend import Transaction
-from doxa.storage.tables import CLOSED_SCOPES, DOCUMENTS, SIGNATURE, TRUST, setting
+from doxa.storage.tables import Tables
 
 Value = TypeVar("Value")
 
@@ -79,23 +78,17 @@ _schemas: Recent[Schema] = Recent(32)
 _programs: Recent[Program] = Recent(512)
 
 
-def read_setup(db: Transaction, policy: Policy, revision: int) -> Setup:
-    in_force = "WHERE added <= ? AND (removed IS NULL OR removed > ?) ORDER BY added, name"
-    keys = db.execute(f"SELECT name, kind, digest FROM documents {in_force}", (revision, revision))
-
+def read_setup(db: Tables, policy: Policy, revision: int) -> Setup:
     def read_schema() -> Schema:
-        rows = DOCUMENTS.select(db, in_force, revision, revision)
+        rows = db.documents.in_force(revision)
         documents = [Document.decode(row.name, row.kind, row.content) for row in rows]
-        unwritten = not db.execute("SELECT 1 FROM documents LIMIT 1").fetchall()
-        return Schema([starter()] if unwritten else documents)
+        return Schema(documents if db.documents.exists() else [starter()])
 
-    key = tuple(map(tuple, keys.fetchall()))
-    schema = _schemas.get(key, read_schema) if key else _schemas.get(revision < 0, read_schema)
-    ratings = TRUST.select(db, "WHERE revision <= ? ORDER BY revision", revision)
-    trust = Trust(policy, {row.source: row.authority for row in ratings})
-    program = program_for(schema, frozenset(SIGNATURE.select(db)))
-    closed = frozenset(row.scope for row in CLOSED_SCOPES.select(db))
-    return Setup(program, trust, setting(db, "epoch"), closed)
+    schema = _schemas.get(db.documents.keys_in_force(revision) or revision < 0, read_schema)
+    trust = Trust(policy, {row.source: row.authority for row in db.ratings.through(revision)})
+    program = program_for(schema, frozenset(db.signature.all()))
+    closed = frozenset(db.closed_scopes.values("scope"))
+    return Setup(program, trust, db.settings.get("epoch"), closed)
 
 
 def program_for(schema: Schema, signature: frozenset[Usage]) -> Program:

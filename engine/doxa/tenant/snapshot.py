@@ -2,31 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from types import TracebackType
 from typing import Self
 
-from doxa.model.enums import Sensitivity, levels_up_to
+from doxa.integrity.seals import Sealer
+from doxa.model.enums import Sensitivity
 from doxa.model.errors import InputError
 from doxa.model.policy import Policy
-from doxa.model.rows import ChangeRow, ClaimRow
+from doxa.model.rows import ChangeRow, ClaimRow, RecordRow, WorkingRow
 from doxa.model.signing import Signer
+from doxa.model.terms import Term
 from doxa.model.time import DAWN, Instant, instant_of
+from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.rivalry.authority import Authority
 from doxa.reasoning.rivalry.finder import RivalFinder
 from doxa.reasoning.rivalry.timeline import Timeline
 from doxa.reasoning.world import Visible, World
 from doxa.storage.backend import Backend, Transaction
 from doxa.storage.claims import Claims
-from doxa.storage.tables import CHANGES
+from doxa.storage.tables import Tables
 from doxa.tenant.setup import Recent, Setup, read_setup
+from doxa.tenant.visibility import Visibility
 
 Clock = Callable[[], datetime]
-
-UNWRITTEN = ChangeRow(-1, DAWN, DAWN, "", 0)
+Slots = dict[tuple[Term, Term], list[ClaimRow]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +68,7 @@ class Access:
         self.context = context
         self.tenant = tenant
         self.clearance = clearance
-        self.levels = levels_up_to(clearance)
         self.read_only = read_only
-
-    def clears(self, sensitivity: str | None) -> bool:
-        """For records other than claims, which are personal unless they say otherwise."""
-        return (sensitivity or Sensitivity.PERSONAL) in self.levels
 
 
 class Snapshot:
@@ -85,11 +83,11 @@ class Snapshot:
         self._known_at = known_at
 
     def __enter__(self) -> Self:
-        self.db = self._begin()
+        self.db = Tables(self._begin())
         try:
             self._open()
         except BaseException as error:
-            self.db.end(type(error), error, None)
+            self.db.transaction.end(type(error), error, None)
             raise
         return self
 
@@ -99,21 +97,20 @@ class Snapshot:
         error: BaseException | None,
         traceback: TracebackType | None,
     ) -> None:
-        self.db.end(kind, error, traceback)
+        self.db.transaction.end(kind, error, traceback)
 
     def _begin(self) -> Transaction:
         return self.access.context.backend.read(self.access.tenant)
 
     def _open(self) -> None:
         context, db = self.access.context, self.db
-        head = latest = CHANGES.one(db, "ORDER BY revision DESC LIMIT 1") or UNWRITTEN
+        head = latest = db.changes.head()
         key: object = head.setup
         if self._known_at is not None:
-            head = _head_at(db, latest, self._known_at)
+            head = db.changes.head_at(self._known_at, latest)
             key = latest.setup, head.setup
         self.head = head
         self.setup = context.setups.get(key, lambda: read_setup(db, context.policy, head.revision))
-        self.ledger = Claims(db)
         self.now = max(context.now() if self._known_at is None else self._known_at, head.tick)
 
     def world(
@@ -122,38 +119,47 @@ class Snapshot:
         visible: Visible | None = None,
         focus: Instant = DAWN,
         revision: int | None = None,
+        setup: Setup | None = None,
     ) -> World:
         """The beliefs at an instant. `focus` promises that no earlier one will be asked about."""
-        ledger, setup = self.ledger, self.setup
+        ledger, setup = self.db.claims, setup or self.setup
         authority = Authority(
             ledger, setup.trust, self.head.revision if revision is None else revision
         )
         timeline = Timeline(RivalFinder(ledger, authority, setup.program, focus))
         return World(timeline, self.now if at is None else at, visible)
 
-    def visible(self, scope: str | None = None) -> Visible:
-        """Whether the caller may see a claim."""
-        levels, traits = self.access.levels, self.setup.schema.traits
+    def visibility(self, scope: str | None = None) -> Visibility:
+        return Visibility(self.setup, self.access.clearance, scope)
 
-        def visible(claim: ClaimRow) -> bool:
-            in_scope = scope is None or claim.scope is None or claim.scope == scope
-            return in_scope and (claim.sensitivity or traits(claim.relation).sensitivity) in levels
+    def sees(self, row: RecordRow | WorkingRow) -> bool:
+        return self.visibility()(row)
 
-        return visible
+    def presenter(self, scope: str | None = None, at: Instant | None = None) -> Presenter:
+        """Presents the beliefs that the caller may see."""
+        return Presenter(self.world(at, self.visibility(scope)))
 
-    def forget_lookups(self) -> None:
+    @property
+    def sealer(self) -> Sealer:
+        return Sealer(self.db, self.access.context.signer, self.access.tenant)
+
+    def claim_pages(self, after: int = 0) -> Iterator[list[ClaimRow]]:
+        """The claims past a `seq`. Memory stays flat if each page gets a world of its own."""
+        for page in self.db.claims.pages(after):
+            self._forget_lookups()
+            yield page
+
+    def slot_pages(self) -> Iterator[Slots]:
+        """As `claim_pages`, for every claim, by relation and subject."""
+        for page in self.db.claims.pages_by_subject():
+            slots: Slots = {}
+            for claim in page:
+                slots.setdefault((claim.relation, claim.subject), []).append(claim)
+            self._forget_lookups()
+            self.db.claims.prime(slots)
+            yield slots
+        self._forget_lookups()
+
+    def _forget_lookups(self) -> None:
         """Lets go of the claims read so far. Worlds made before this are no longer to be used."""
-        self.ledger = Claims(self.db)
-
-
-def _head_at(db: Transaction, latest: ChangeRow, known_at: Instant) -> ChangeRow:
-    """The last change recorded by a time. Recorded time never runs backward, so this bisects."""
-    found, low, high = UNWRITTEN, 0, latest.revision
-    while low <= high:
-        middle = (low + high) // 2
-        change = CHANGES.one(db, "WHERE revision <= ? ORDER BY revision DESC LIMIT 1", middle)
-        if change is not None and change.recorded_at <= known_at:
-            found, low = change, middle + 1
-        else:
-            high = middle - 1
-    return found
+        self.db.claims = Claims(self.db.transaction)

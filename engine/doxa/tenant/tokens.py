@@ -10,14 +10,13 @@ import hashlib
 import re
 import secrets
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from typing import NamedTuple
 
 from doxa.model.enums import Right, Sensitivity
 from doxa.model.errors import InputError, NotFoundError
 from doxa.model.records import Token
+from doxa.model.rows import TokenRow
 from doxa.model.terms import new_id
-from doxa.model.time import Instant, moment
-from doxa.storage.tables import Table
+from doxa.model.time import moment
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
 
@@ -28,18 +27,6 @@ _SECRET = re.compile(r"doxa\.([\w-]+)\.[\w-]+", re.ASCII)
 _LONGEST_SECRET = 4096
 
 
-class TokenRow(NamedTuple):
-    id: str
-    hash: str
-    source: str
-    clearance: str
-    permits: str
-    created_at: Instant
-
-
-TOKENS = Table("tokens", TokenRow)
-
-
 def create(access: Access, source: str, clearance: Sensitivity, right: Right) -> tuple[Token, str]:
     place = urlsafe_b64encode(access.tenant.encode()).decode().rstrip("=")
     secret = f"doxa.{place}.{secrets.token_urlsafe(_RANDOM_BYTES)}"
@@ -47,13 +34,14 @@ def create(access: Access, source: str, clearance: Sensitivity, right: Right) ->
         raise InputError("This tenant's name is too long to fit in a token")
     with Writer(access, "create_token") as writer:
         row = TokenRow(new_id("t"), _hash(secret), source, clearance.value, right.value, writer.now)
-        TOKENS.insert(writer.db, [row])
+        writer.db.tokens.insert([row])
     return _present(row, access), secret
 
 
 def listing(access: Access) -> list[Token]:
     with Snapshot(access) as snapshot:
-        return [_present(row, access) for row in TOKENS.select(snapshot.db, "ORDER BY created_at")]
+        rows = sorted(snapshot.db.tokens.all(), key=lambda row: row.created_at)
+    return [_present(row, access) for row in rows]
 
 
 def revoke(access: Access, id: str) -> None:
@@ -61,7 +49,7 @@ def revoke(access: Access, id: str) -> None:
     if all(token.id != id for token in listing(access)):
         raise NotFoundError(f"The tenant {access.tenant!r:.80} has no token with that id")
     with Writer(access, "revoke_token") as writer:
-        TOKENS.delete(writer.db, "id", [id])
+        writer.db.tokens.delete(id=id)
 
 
 def tenant_of(secret: str) -> str | None:
@@ -76,7 +64,7 @@ def tenant_of(secret: str) -> str | None:
 
 def find(access: Access, secret: str) -> Token | None:
     with Snapshot(access) as snapshot:
-        row = TOKENS.one(snapshot.db, "WHERE hash = ?", _hash(secret))
+        row = snapshot.db.tokens.find(hash=_hash(secret))
     return None if row is None else _present(row, access)
 
 

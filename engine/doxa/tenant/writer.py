@@ -1,4 +1,8 @@
-"""One write: a transaction that ends in a new revision, or in nothing at all."""
+"""One write: a transaction that ends in a new revision, or in nothing at all.
+
+Records, rulings and the set-up change only through here, so that the indexes, the seals, the log
+and the cached look-ups always follow.
+"""
 
 from __future__ import annotations
 
@@ -6,9 +10,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from types import TracebackType
+from typing import Any, TypeGuard, TypeVar
 
-from doxa.integrity.log import append
-from doxa.integrity.seals import seal
+from doxa.integrity import log
+from doxa.integrity.seals import SETUP
 from doxa.model.enums import RulingKind
 from doxa.model.errors import DoxaError, ReadOnlyError
 from doxa.model.rows import (
@@ -19,7 +24,9 @@ from doxa.model.rows import (
     ChangeRow,
     ClaimRow,
     DocumentRow,
+    EpisodeRow,
     ProcedureRow,
+    RecordRow,
     RulingRow,
     Usage,
 )
@@ -28,11 +35,15 @@ from doxa.model.time import DAWN
 from doxa.model.vocabulary import TYPE
 from doxa.ontology.documents import Document, starter
 from doxa.storage.backend import Transaction
-from doxa.storage.claims import Claims, insert_claims
-from doxa.storage.tables import CHANGES, DOCUMENTS, RULINGS, SIGNATURE, put_setting
-from doxa.tenant.indexing import index_claims
+from doxa.storage.state import UNWRITTEN
+from doxa.storage.tables import Tables
+from doxa.tenant.indexing import index, unindex
 from doxa.tenant.setup import program_for, read_setup
-from doxa.tenant.snapshot import UNWRITTEN, Access, Snapshot
+from doxa.tenant.snapshot import Access, Snapshot
+
+Stored = TypeVar("Stored", bound=RecordRow)
+
+_MOST_IDS_LOGGED = 100
 
 
 class Writer(Snapshot):
@@ -43,26 +54,173 @@ class Writer(Snapshot):
         if access.read_only:
             raise ReadOnlyError(f"This memory was opened with read_only=True, so it cannot {verb}.")
         super().__init__(access)
-        self.verb = verb
-        self.changed = False
-        self.altered: set[int] = set()
+        self._verb, self._wait = verb, wait
+        self._changed = self._abandoned = False
+        self._altered: set[int] = set()
         """The `seq` of each older record that this write changed or ruled on."""
-        self.logged: list[str] = []
+        self._logged: list[str] = []
         """The ids for the log, besides those of new records."""
-        self.removed = 0
-        self._abandoned = False
-        self._wait = wait
+        self._removed = 0
+
+    def insert(self, rows: Iterable[Stored]) -> list[Stored]:
+        """Numbers and stores new records."""
+        numbered: list[Any] = [row._replace(seq=self.next_seq()) for row in rows]
+        self._store(numbered)
+        return numbered
+
+    def rewrite(self, rows: Sequence[RecordRow], logged: bool = True) -> None:
+        """Stores new versions of records in place of the old."""
+        self._unstore(self.db.records_among("seq", [row.seq for row in rows]))
+        self._store(rows)
+        self._note_usage(_approved(row) for row in rows if self._is_approved(row))
+        self._altered.update(row.seq for row in rows)
+        self.log(row.id for row in rows if logged)
+
+    def delete(self, rows: Sequence[RecordRow]) -> None:
+        """Deletes records, and all that is kept by their `seq` or their id."""
+        db, seqs = self.db, {row.seq for row in rows}
+        self._unstore(rows)
+        db.vectors.delete_of(sorted(seqs))
+        db.rulings.delete_among("claim", (row.id for row in rows))
+        for indexed in (db.cues, db.activity, db.seals):
+            indexed.delete_among("seq", seqs)
+        if any(isinstance(row, EpisodeRow | ProcedureRow) for row in rows):
+            # Neither has an index by record, so each is read once instead of once for every row.
+            for unindexed in (db.links, db.marks):
+                unindexed.delete_among("seq", seqs.intersection(unindexed.values("seq")))
+        older = [row for row in rows if row.seq <= self.previous.last_seq]
+        self._removed += len(older)
+        self.log(row.id for row in older)
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """A part of the write that is rolled back by itself if it raises a DoxaError."""
+        head, setup = self.head, self.setup
+        try:
+            with self.db.savepoint(undone_by=DoxaError):
+                yield
+        except DoxaError:
+            self.head, self.setup = head, setup
+            self._forget_lookups()
+            raise
+
+    def abandon(self) -> None:
+        """Makes this write a trial: it will be rolled back."""
+        self._abandoned = True
+
+    def log(self, ids: Iterable[str]) -> None:
+        """Gives this write an entry in the log, which names these ids."""
+        self._logged += ids
+        self._changed = True
+
+    def next_seq(self) -> int:
+        self._changed = True
+        self.head = self.head._replace(last_seq=self.head.last_seq + 1)
+        return self.head.last_seq
+
+    def next_revision(self) -> None:
+        """Starts another revision in this transaction, to which what it has stored is the past."""
+        self.db.changes.insert([self.head])
+        self.head = self.head._replace(revision=self.head.revision + 1, tick=self.head.tick + 1)
+        self.now, self._changed = self.head.tick, True
+
+    def rule(
+        self,
+        kind: RulingKind,
+        records: Sequence[ClaimRow | ProcedureRow],
+        corrected_by: str | None = None,
+    ) -> None:
+        revision, recorded_at, _, _, horizon = self.head
+        ruling = RulingRow("", kind.value, corrected_by, horizon, revision, recorded_at)
+        self.add_rulings([(each, ruling._replace(claim=each.id)) for each in records])
+        self.log(each.id for each in records)
+        if kind is RulingKind.APPROVAL:
+            self._note_usage(_approved(each) for each in records if isinstance(each, ClaimRow))
+
+    def add_rulings(self, rulings: Sequence[tuple[RecordRow, RulingRow]]) -> None:
+        self.db.rulings.insert(ruling for _, ruling in rulings)
+        self._altered.update(record.seq for record, _ in rulings)
+        self._forget_lookups()
+
+    def drop_correction(self, claim: ClaimRow, corrected_by: str) -> None:
+        self.db.rulings.delete(claim=claim.id, corrected_by=corrected_by)
+        self._altered.add(claim.seq)
+        self._forget_lookups()
+
+    @contextmanager
+    def changing_setup(self) -> Iterator[Tables]:
+        """For a change of the documents, the trust, the closed scopes or the settings."""
+        yield self.db
+        self._changed = True
+        self.head = self.head._replace(setup=new_id(""))
+        self.setup = read_setup(self.db, self.access.context.policy, self.head.revision)
+        self._forget_lookups()
+
+    def renew_epoch(self) -> None:
+        """Makes every process drop its views of this tenant."""
+        with self.changing_setup() as db:
+            db.settings.put("epoch", new_id(""))
+
+    def drop_unused_signature(self) -> None:
+        with self.changing_setup() as db:
+            for relation, cls in {usage[:2] for usage in db.signature.all()}:
+                if not db.claims.exists(relation=relation, **({"value": cls} if cls else {})):
+                    db.signature.delete(relation=relation, cls=cls)
+
+    def replace_all(
+        self, last: ChangeRow, records: Iterable[Sequence[RecordRow]], in_log: int = 0
+    ) -> None:
+        """Ends the filling of a tenant with another's history, which ends at the change `last`.
+
+        The names and rulings must be in already. `in_log` records are accounted for by its log.
+        """
+        with self.changing_setup() as db:
+            db.changes.delete(revision=last.revision)
+            self.head, self._sealed_through, self._removed = last, 0, in_log
+        approved = set(db.rulings.values("claim", kind=RulingKind.APPROVAL))
+        for page in records:
+            self._store(page)
+            self._note_usage(
+                _approved(c) for c in page if isinstance(c, ClaimRow) and c.id in approved
+            )
+        self.renew_epoch()
+
+    def _store(self, rows: Sequence[RecordRow]) -> None:
+        for table in self.db.record_tables:
+            if own := [row for row in rows if isinstance(row, table.row)]:
+                table.insert(own)
+        index(self.db, rows)
+        if claims := [row for row in rows if isinstance(row, ClaimRow)]:
+            self._forget_lookups()
+            self._note_usage(usage for claim in claims for usage in _usages_of(claim))
+
+    def _is_approved(self, row: RecordRow) -> TypeGuard[ClaimRow]:
+        rulings = self.db.claims.rulings(row.id) if isinstance(row, ClaimRow) and row.ruled else ()
+        return any(each.kind == RulingKind.APPROVAL for each in rulings)
+
+    def _unstore(self, rows: Sequence[RecordRow]) -> None:
+        for table in self.db.record_tables:
+            table.delete_among("seq", (row.seq for row in rows if isinstance(row, table.row)))
+        unindex(self.db, rows)
+        self._forget_lookups()
+
+    def _note_usage(self, usages: Iterable[Usage]) -> None:
+        program = self.setup.program
+        if fresh := set(usages) - program.signature:
+            self.db.signature.insert(sorted(fresh))
+            grown = program_for(program.schema, program.signature | fresh)
+            self.setup = replace(self.setup, program=grown, bare_names={})
+            self.head = self.head._replace(setup=new_id(""))
 
     def _begin(self) -> Transaction:
         context, wait = self.access.context, self._wait
-        return context.backend.write(
-            self.access.tenant, wait or context.policy.write_timeout, not wait
-        )
+        timeout = wait or context.policy.write_timeout
+        return context.backend.write(self.access.tenant, timeout, durable=not wait)
 
     def _open(self) -> None:
         super()._open()
         if self.head is UNWRITTEN:
-            self._found_tenant()
+            self._create_tenant()
         last, clock = self.head, self.access.context.now()
         self.previous, self._sealed_through = last, last.last_seq
         self.head = last._replace(
@@ -72,13 +230,13 @@ class Writer(Snapshot):
         )
         self.now = self.head.tick
 
-    def _found_tenant(self) -> None:
-        """The tenant gets its own copy of the starter, so that no upgrade changes its beliefs."""
+    def _create_tenant(self) -> None:
+        """The tenant gets its own copy of the starter, so that no release changes its beliefs."""
         self.head = ChangeRow(0, DAWN, DAWN, new_id(""), 0)
-        put_setting(self.db, "tenant", self.access.tenant)
-        put_setting(self.db, "epoch", epoch := new_id(""))
-        CHANGES.insert(self.db, [self.head])
-        self.insert_document(starter())
+        self.db.settings.put("tenant", self.access.tenant)
+        self.db.settings.put("epoch", epoch := new_id(""))
+        self.db.changes.insert([self.head])
+        self.db.documents.insert([document_row(starter(), 0)])
         self.setup = replace(self.setup, epoch=epoch, bare_names={})
 
     def __exit__(
@@ -93,111 +251,48 @@ class Writer(Snapshot):
             if error is None:
                 self._finish()
         except BaseException as failure:
-            self.db.end(type(failure), failure, None)
+            self.db.transaction.end(type(failure), failure, None)
             raise
-        self.db.end(kind, error, traceback)
+        self.db.transaction.end(kind, error, traceback)
 
     def _finish(self) -> None:
-        if self.changed:
-            CHANGES.insert(self.db, [self.head])
-            setup_changed = self.head.setup != self.previous.setup
-            added = seal(self, self._sealed_through, self.altered, setup_changed)
-            append(self, self.verb, [*self.logged, *added.ids], added.count - self.removed)
+        if not self._changed:
+            return
+        self.db.changes.insert([self.head])
+        added, ids = 0, list[str]()
+        new = self.head.last_seq > self._sealed_through
+        for page in self.db.record_pages(self._sealed_through) if new else ():
+            self.sealer.seal(page)
+            added += len(page)
+            ids += (row.id for row in page[: _MOST_IDS_LOGGED - len(ids)])
+        self._renew_seals()
+        # An entry is no earlier than its write's tick, so a log that was cut short ends too soon.
+        at, signer = max(self.head.tick, self.access.context.now()), self.access.context.signer
+        log.append(self.db, signer, at, self._verb, [*self._logged, *ids], added - self._removed)
 
-    def resume_after(self, last: ChangeRow) -> None:
-        """For a write that has replaced the whole tenant with records that end at this change."""
-        CHANGES.delete(self.db, "revision", [last.revision])
-        self.head, self._sealed_through = last, 0
-        self.renew_epoch()
-
-    @contextmanager
-    def attempt(self) -> Iterator[None]:
-        """A part of the write that is undone by itself if it raises."""
-        head, setup = self.head, self.setup
-        self.db.execute("SAVEPOINT attempt")
-        try:
-            yield
-        except DoxaError:
-            self.db.execute("ROLLBACK TO SAVEPOINT attempt")
-            self.db.execute("RELEASE SAVEPOINT attempt")
-            self.head, self.setup = head, setup
-            self.forget_lookups()
-            raise
-        self.db.execute("RELEASE SAVEPOINT attempt")
-
-    def next_revision(self) -> None:
-        """Starts another revision in this transaction, to which what it has stored is the past."""
-        CHANGES.insert(self.db, [self.head])
-        self.head = self.head._replace(revision=self.head.revision + 1, tick=self.head.tick + 1)
-        self.now, self.changed = self.head.tick, True
-
-    def abandon(self) -> None:
-        """Makes this write a trial: it will be rolled back."""
-        self._abandoned = True
-
-    def next_seq(self) -> int:
-        self.changed = True
-        self.head = self.head._replace(last_seq=self.head.last_seq + 1)
-        return self.head.last_seq
-
-    def add_claims(self, claims: Sequence[ClaimRow]) -> None:
-        self.insert_claims(claims)
-        self.altered.update(c.seq for c in claims if c.seq <= self.previous.last_seq)
-        self.note_usage(usage for claim in claims for usage in usages_of(claim))
-
-    def insert_claims(self, claims: Sequence[ClaimRow]) -> None:
-        """Leaves the signature to the caller."""
-        insert_claims(self.db, claims)
-        index_claims(self, claims)
-        self.forget_lookups()
-
-    def rule(
-        self,
-        kind: RulingKind,
-        records: Sequence[ClaimRow | ProcedureRow],
-        corrected_by: str | None = None,
-    ) -> None:
-        revision, recorded_at, _, _, horizon = self.head
-        rows = [
-            RulingRow(r.id, kind.value, corrected_by, horizon, revision, recorded_at)
-            for r in records
-        ]
-        RULINGS.insert(self.db, rows)
-        self.altered.update(each.seq for each in records)
-        self.logged += (each.id for each in records)
-        if kind is RulingKind.APPROVAL:
-            claims = (each for each in records if isinstance(each, ClaimRow))
-            self.note_usage(usages_of(claim)[0]._replace(manner=APPROVED) for claim in claims)
-        self.changed = True
-        self.forget_lookups()
-
-    def note_usage(self, usages: Iterable[Usage]) -> None:
-        program = self.setup.program
-        if fresh := set(usages) - program.signature:
-            SIGNATURE.insert(self.db, sorted(fresh))
-            grown = program_for(program.schema, program.signature | fresh)
-            self.setup = replace(self.setup, program=grown, bare_names={})
-            self.head = self.head._replace(setup=new_id(""))
-
-    def insert_document(self, document: Document) -> None:
-        name, kind, digest = document.name, document.kind, document.digest
-        row = DocumentRow(name, kind, digest, self.head.revision, None, document.content)
-        DOCUMENTS.insert(self.db, [row])
-
-    def renew_epoch(self) -> None:
-        """Makes every process drop its views of this tenant."""
-        put_setting(self.db, "epoch", new_id(""))
-        self.reload_setup()
-
-    def reload_setup(self) -> None:
-        """To be called after changing the documents, the trust or the signature."""
-        self.changed = True
-        self.head = self.head._replace(setup=new_id(""))
-        self.setup = read_setup(self.db, self.access.context.policy, self.head.revision)
-        self.ledger = Claims(self.db)
+    def _renew_seals(self) -> None:
+        if not self._sealed_through:
+            self.sealer.seal_setup()
+        changed = [seq for seq in self._altered if seq <= self._sealed_through]
+        if self.head.setup != self.previous.setup and self.head.revision > 1:
+            changed.append(SETUP)
+        if changed:
+            # Only the seals that held before this write, or any write would cover up an edit.
+            with Snapshot(self.access) as before:
+                old = before.sealer.due_at(changed)
+            self.db.seals.renew(old, self.sealer.due_at(changed))
 
 
-def usages_of(claim: ClaimRow) -> list[Usage]:
+def document_row(document: Document, revision: int) -> DocumentRow:
+    name, kind, digest = document.name, document.kind, document.digest
+    return DocumentRow(name, kind, digest, revision, None, document.content)
+
+
+def _approved(claim: ClaimRow) -> Usage:
+    return _usages_of(claim)[0]._replace(manner=APPROVED)
+
+
+def _usages_of(claim: ClaimRow) -> list[Usage]:
     cls = str(claim.value) if claim.relation == TYPE else ""
     usages = [Usage(claim.relation, cls, DENIED if claim.negated else STATED)]
     if is_blank(claim.subject) or is_blank(claim.value):

@@ -12,24 +12,23 @@ from doxa.model import forms
 from doxa.model.enums import RulingKind
 from doxa.model.errors import FormatError, InputError, LoadError
 from doxa.model.reports import LoadReport
-from doxa.model.rows import APPROVED, SLEEP_CURSORS, ClaimRow, DocumentRow
+from doxa.model.rows import SLEEP_CURSORS, ClaimRow, DocumentRow
 from doxa.model.terms import IRI, Term, Triple, new_id
 from doxa.model.time import Precision
 from doxa.model.vocabulary import TYPE
 from doxa.ontology.documents import Document
 from doxa.ontology.record_shapes import violations
-from doxa.records.digests import insert_digests
 from doxa.records.drafts import Drafts, Statement
-from doxa.records.episodes import insert_episodes, store_episodes
-from doxa.records.procedures import insert_procedures
-from doxa.storage import tables
-from doxa.storage.tables import batched, put_setting
-from doxa.tenant.writer import Writer, usages_of
-from doxa.transfer.export import BESIDE_RECORDS, FORMAT, PREFIX_MAP, RECORDS, VERSION
+from doxa.storage.table import batched
+from doxa.tenant.writer import Writer
+from doxa.transfer.export import FORMAT, PREFIX_MAP, RECORDS, VERSION, beside_records
 
 _RECORDS = (forms.CLAIM, forms.EPISODE, forms.PROCEDURE, forms.DIGEST)
 _SHAPED = (*_RECORDS, forms.NAME, forms.RATING, forms.RULING)
-_BOOKKEEPING = (forms.CHANGE, forms.DOCUMENT, forms.LOAD, forms.PROGRESS, *BESIDE_RECORDS)
+_BOOKKEEPING = (
+    *(forms.CHANGE, forms.DOCUMENT, forms.LOAD, forms.PROGRESS),
+    *(forms.ACTIVITY, forms.CUE, forms.LINK, forms.MARK, forms.CLOSED_SCOPE),
+)
 _FORMS = {form.cls: form for form in (*_SHAPED, *_BOOKKEEPING)}
 
 
@@ -38,32 +37,22 @@ def restore(writer: Writer, file: RdfFile) -> LoadReport:
     if not rows[forms.CHANGE]:
         return LoadReport(0, restored=True)
     _require_order(rows, file)
-    for name in ("changes", "documents"):
-        db.execute(f"DELETE FROM {name}")
+    db.changes.delete()
+    db.documents.delete()
     token = new_id("")
     changes = [row._replace(setup=f"{token}{row.revision}") for row in rows[forms.CHANGE]]
-    tables.CHANGES.insert(db, changes)
-    tables.DOCUMENTS.insert(db, rows[forms.DOCUMENT])
-    tables.TRUST.insert(db, rows[forms.RATING])
-    tables.LOADS.insert(db, rows[forms.LOAD])
-    tables.NAMES.insert(db, rows[forms.NAME])
-    tables.RULINGS.insert(db, rows[forms.RULING])
-    insert_episodes(writer, rows[forms.EPISODE])
-    insert_procedures(writer, rows[forms.PROCEDURE])
-    insert_digests(db, rows[forms.DIGEST])
-    writer.insert_claims(rows[forms.CLAIM])
-    for form, table in BESIDE_RECORDS.items():
-        table.insert_new(db, rows[form])
+    db.changes.insert(changes)
+    db.documents.insert(rows[forms.DOCUMENT])
+    db.ratings.insert(rows[forms.RATING])
+    db.loads.insert(rows[forms.LOAD])
+    db.names.insert(rows[forms.NAME])
+    db.rulings.insert(rows[forms.RULING])
+    for form, table in beside_records(db).items():
+        table.insert_new(rows[form])
     for row in rows[forms.PROGRESS]:
         if row.name in SLEEP_CURSORS and row.value.isdecimal():
-            put_setting(db, row.name, row.value)
-    approved = {row.claim for row in rows[forms.RULING] if row.kind == RulingKind.APPROVAL}
-    usages = {usage for claim in rows[forms.CLAIM] for usage in usages_of(claim)}
-    usages |= {
-        usages_of(c)[0]._replace(manner=APPROVED) for c in rows[forms.CLAIM] if c.id in approved
-    }
-    tables.SIGNATURE.insert(db, usages)
-    writer.resume_after(changes[-1])
+            db.settings.put(row.name, row.value)
+    writer.replace_all(changes[-1], (rows[form] for form in _RECORDS))
     claims, episodes, procedures = (len(rows[form]) for form in _RECORDS[:3])
     return LoadReport(claims + episodes + procedures, episodes, procedures, restored=True)
 
@@ -117,10 +106,10 @@ def _merge_episodes(intake: Intake, rows: list[Any]) -> dict[str, str]:
     ids: dict[str, str] = {}
     for row in rows:
         key = f"export:{row.id}"
-        known = tables.EPISODES.one(writer.db, "WHERE id = ? OR key = ?", row.id, key)
+        known = writer.db.episodes.find(id=row.id) or writer.db.episodes.find(key=key)
         if known is None:
             causes = tuple(ids[id] for id in row.caused_by if id in ids)
-            (known,) = store_episodes(writer, [_said_anew(intake, row)._replace(caused_by=causes)])
+            (known,) = writer.insert([_said_anew(intake, row)._replace(caused_by=causes)])
             intake.count(stored=1, episodes=1)
         ids[row.id] = known.id
     return ids
@@ -135,11 +124,11 @@ def _merge_procedures(
     over |= {row.claim for row in rows[forms.RULING] if row.kind != RulingKind.APPROVAL}
     for row in (each for each in listed if each.id not in over):
         key = f"export:{row.id}"
-        if not tables.PROCEDURES.one(writer.db, "WHERE id = ? OR key = ?", row.id, key):
+        if not (writer.db.procedures.exists(id=row.id) or writer.db.procedures.exists(key=key)):
             anew = _said_anew(intake, row)._replace(
                 replaces=None, evidence=tuple(ids[id] for id in row.evidence if id in ids)
             )
-            insert_procedures(writer, [anew._replace(seq=writer.next_seq())])
+            writer.insert([anew])
             intake.count(stored=1, procedures=1)
 
 

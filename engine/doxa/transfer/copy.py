@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from doxa.integrity.log import COPY
-from doxa.integrity.seals import INSERT_SEAL
 from doxa.integrity.verification import broken_seals
 from doxa.model.errors import InputError, NotFoundError
-from doxa.records.digests import insert_digests
-from doxa.records.episodes import insert_episodes
-from doxa.records.procedures import insert_procedures
-from doxa.storage import tables
-from doxa.storage.tables import batched, put_setting
-from doxa.tenant.snapshot import UNWRITTEN, Access, Snapshot
+from doxa.model.rows import SealRow
+from doxa.storage.state import UNWRITTEN
+from doxa.storage.table import batched
+from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
 
 _BROKEN = 0
@@ -28,33 +25,20 @@ def copy_tenant(source: Access, target: Access, overwrite: bool) -> None:
                     f"The tenant {target.tenant!r:.80} already exists there. Pass overwrite=True "
                     "(on the command line, --overwrite) to replace it."
                 )
-            tables.empty_tenant(writer.db)
-            _copy_rows(original, writer)
-            # The copy is sealed anew, which must not mend what was edited in the original.
-            broken = [(each.seq, _BROKEN) for each in broken_seals(original)]
-            writer.db.executemany(INSERT_SEAL, broken)
-            # The log that was copied already accounts for every record.
-            writer.logged, writer.removed = [source.context.signer.public_key], _count(original)
-            writer.resume_after(original.head)
+            _copy(original, writer)
 
 
-def _count(snapshot: Snapshot) -> int:
-    names = tables.RECORD_TABLE_NAMES
-    return sum(snapshot.db.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for name in names)
-
-
-def _copy_rows(original: Snapshot, writer: Writer) -> None:
+def _copy(original: Snapshot, writer: Writer) -> None:
     source, target = original.db, writer.db
-    for table in tables.PLAIN_TABLES:
-        for rows in batched(table.everything(source)):
-            table.insert(target, rows)
-    for name, value in source.execute("SELECT name, value FROM settings").fetchall():
-        put_setting(target, name, writer.access.tenant if name == "tenant" else value)
-    for vectors in batched(source.execute("SELECT model, seq, vector FROM vectors")):
-        target.executemany("INSERT INTO vectors (model, seq, vector) VALUES (?, ?, ?)", vectors)
-    for claims in original.ledger.pages():
-        writer.insert_claims(claims)
-    for episodes in batched(tables.EPISODES.scan(source)):
-        insert_episodes(writer, episodes)
-    insert_procedures(writer, tables.PROCEDURES.select(source))
-    insert_digests(target, tables.DIGESTS.select(source))
+    target.empty()
+    # Tokens open only the original. The rest of these are made anew with the records.
+    left_out = (source.tokens, source.seals, source.citations, *source.record_tables)
+    for table, copy in zip(source, target, strict=True):
+        for rows in batched(table.stream()) if table not in left_out else ():
+            copy.insert(rows)
+    target.settings.put("tenant", writer.access.tenant)
+    # The copy is sealed anew, which must not mend what was edited in the original.
+    target.seals.insert_new(SealRow(each.seq, _BROKEN) for each in broken_seals(original.sealer))
+    writer.log([original.access.context.signer.public_key])
+    count = sum(table.count() for table in source.record_tables)
+    writer.replace_all(original.head, source.record_pages(), in_log=count)

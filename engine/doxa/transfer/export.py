@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import json
-import os
-import tempfile
 from collections.abc import Iterable, Iterator
+from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from doxa.ingest.rdf.files import SYNTAXES, Quad
 from doxa.ingest.rdf.parts import EXPORT
 from doxa.model import forms
-from doxa.model.errors import InputError, StorageError
+from doxa.model.errors import InputError
 from doxa.model.literals import from_python, literal
 from doxa.model.reports import ExportReport
 from doxa.model.rows import SLEEP_CURSORS, SettingRow
@@ -20,8 +19,10 @@ from doxa.model.terms import Literal, Term, is_blank
 from doxa.model.vocabulary import DOXA, ENTITY, GRAPH, PREFIXES, RECORD, STRING, TYPE
 from doxa.ontology.documents import Document
 from doxa.sparql.graphs import default_graph
-from doxa.storage import tables
+from doxa.storage.table import Table
+from doxa.storage.tables import Tables
 from doxa.tenant.snapshot import Snapshot
+from doxa.transfer.files import replacing
 
 VERSION = 1
 """Apart from the store's, as most migrations leave an export as it is."""
@@ -30,13 +31,6 @@ RECORDS = GRAPH + "records"
 FORMAT = DOXA + "format"
 PREFIX_MAP = DOXA + "prefixes"
 
-BESIDE_RECORDS: dict[forms.Form, tables.Table[Any]] = {
-    forms.ACTIVITY: tables.ACTIVITY,
-    forms.CUE: tables.CUES,
-    forms.LINK: tables.LINKS,
-    forms.MARK: tables.MARKS,
-    forms.CLOSED_SCOPE: tables.CLOSED_SCOPES,
-}
 
 _BY_SUFFIX = {".trig": "trig", ".nq": "nquads", ".nquads": "nquads", ".jsonld": "jsonld"}
 
@@ -48,11 +42,20 @@ def export(snapshot: Snapshot, path: Path, syntax: str | None) -> ExportReport:
             f"An export has named graphs, so it must be TriG, N-Quads or JSON-LD. Name the file "
             f".trig, .nq or .jsonld, not {path.name!r}, or pass format=."
         )
-    if snapshot.access.context.backend.owns(path):
-        raise InputError(f"{path} is part of the live store, and cannot be written over")
     contents = _Contents(snapshot)
-    _write(path, str(syntax), contents.quads())
+    with replacing(path, snapshot.access.context.backend) as stream:
+        _write(stream, str(syntax), contents.quads())
     return ExportReport(contents.records, contents.withheld)
+
+
+def beside_records(db: Tables) -> dict[forms.Form, Table[Any]]:
+    return {
+        forms.ACTIVITY: db.activity,
+        forms.CUE: db.cues,
+        forms.LINK: db.links,
+        forms.MARK: db.marks,
+        forms.CLOSED_SCOPE: db.closed_scopes,
+    }
 
 
 class _Contents:
@@ -79,41 +82,41 @@ class _Contents:
                     yield from ((*triple, node) for triple in document.triples)
         # After the records, so that a file which was cut short lacks it.
         yield RECORDS, FORMAT, from_python(VERSION), RECORDS
-        for triple in default_graph(snapshot, snapshot.now, snapshot.visible()):
+        for triple in default_graph(snapshot, snapshot.now, snapshot.visibility()):
             yield *triple, None
 
     def _rows(self) -> Iterator[tuple[forms.Form, Iterable[Any]]]:
         db, named = self._snapshot.db, set[Term]()
-        yield forms.CHANGE, tables.CHANGES.scan(db, -1)
-        yield forms.DOCUMENT, tables.DOCUMENTS.select(db, "ORDER BY added, name")
-        yield forms.RATING, tables.TRUST.select(db, "ORDER BY revision")
-        yield forms.LOAD, tables.LOADS.select(db, "ORDER BY revision, name")
-        yield forms.EPISODE, self._cleared(tables.EPISODES.scan(db), "caused_by")
-        yield forms.PROCEDURE, self._cleared(tables.PROCEDURES.scan(db), "evidence")
-        yield forms.DIGEST, self._cleared(tables.DIGESTS.scan(db), "evidence")
+        yield forms.CHANGE, db.changes.scan(-1)
+        yield forms.DOCUMENT, sorted(db.documents.all(), key=attrgetter("added", "name"))
+        yield forms.RATING, db.ratings.through(self._snapshot.head.revision)
+        yield forms.LOAD, sorted(db.loads.all())
+        yield forms.EPISODE, self._cleared(db.episodes.scan(), "caused_by")
+        yield forms.PROCEDURE, self._cleared(db.procedures.scan(), "evidence")
+        yield forms.DIGEST, self._cleared(db.digests.scan(), "evidence")
         yield forms.CLAIM, self._claims(named)
-        for form, table in BESIDE_RECORDS.items():
-            beside = sorted(table.select(db), key=repr)
+        for form, table in beside_records(db).items():
+            beside = sorted(table.all(), key=repr)
             yield (
                 form,
                 (row for row in beside if getattr(row, "seq", None) not in self._hidden_seqs),
             )
-        cursors = (SettingRow(name, tables.setting(db, name) or "0") for name in SLEEP_CURSORS)
+        cursors = (SettingRow(name, db.settings.get(name) or "0") for name in SLEEP_CURSORS)
         yield forms.PROGRESS, cursors
-        rulings = tables.RULINGS.select(db, "ORDER BY revision, claim, start NULLS FIRST")
+        rulings = db.rulings.in_order()
         yield forms.RULING, (each for each in rulings if each.claim not in self._hidden)
-        yield forms.NAME, (row for row in tables.NAMES.scan(db, "") if row.iri in named)
+        yield forms.NAME, (row for row in db.names.scan("") if row.iri in named)
 
     def _cleared(self, rows: Iterable[Any], links: str) -> Iterator[Any]:
         for row in rows:
-            if self._snapshot.access.clears(row.sensitivity):
+            if self._snapshot.sees(row):
                 yield self._counted(row, links)
             else:
                 self._hide(row)
 
     def _claims(self, named: set[Term]) -> Iterator[Any]:
-        visible = self._snapshot.visible()
-        for claim in (claim for page in self._snapshot.ledger.pages() for claim in page):
+        visible = self._snapshot.visibility()
+        for claim in self._snapshot.db.claims.scan():
             if visible(claim):
                 named.update(term for term in claim[2:5] if term.startswith(ENTITY))
                 yield self._counted(claim, "evidence")
@@ -130,8 +133,7 @@ class _Contents:
         return row._replace(**{links: kept})
 
 
-def _write(path: Path, syntax: str, quads: Iterable[Quad]) -> None:
-    """The file appears whole or not at all, and only its owner can read it."""
+def _write(stream: BinaryIO, syntax: str, quads: Iterable[Quad]) -> None:
     import pyoxigraph as ox
 
     def node(term: Term | None) -> Any:
@@ -145,16 +147,5 @@ def _write(path: Path, syntax: str, quads: Iterable[Quad]) -> None:
         return ox.Literal(term.lexical, datatype=datatype)
 
     prefixes = {**PREFIXES, "entity": ENTITY, "record": RECORD} if syntax == "trig" else None
-    try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".doxa-") as folder:
-            draft = Path(folder) / "export"
-            draft.touch(0o600)
-            with draft.open("wb") as stream:
-                statements = (ox.Quad(*map(node, quad)) for quad in quads)
-                format = getattr(ox.RdfFormat, SYNTAXES[syntax])
-                ox.serialize(statements, stream, format, prefixes=prefixes)
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(path)
-    except OSError as error:
-        raise StorageError(f"{path} cannot be written: {error.strerror or error}") from error
+    statements = (ox.Quad(*map(node, quad)) for quad in quads)
+    ox.serialize(statements, stream, getattr(ox.RdfFormat, SYNTAXES[syntax]), prefixes=prefixes)

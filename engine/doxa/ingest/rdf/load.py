@@ -84,7 +84,7 @@ class RdfLoad:
     def _lacks_authority(self, document: Document) -> str | None:
         """Axioms reweigh everyone's claims, so a lesser source may only add terms of its own."""
         setup, source = self._intake.writer.setup, self._intake.write_options.source
-        if setup.trust.of(source) < setup.trust.floor:
+        if not setup.trust.credible(source):
             return f"{source!r} is under the trust floor"
         if setup.trust.of(source) >= setup.trust.of("user"):
             return None

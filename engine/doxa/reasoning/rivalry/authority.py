@@ -24,6 +24,10 @@ class Trust:
     def of(self, source: str) -> float:
         return self.ratings.get(source, self._default)
 
+    def credible(self, source: str) -> bool:
+        """Whether a source is at the trust floor or above it."""
+        return self.of(source) >= self.floor
+
 
 class Authority:
     def __init__(self, ledger: Ledger, trust: Trust, revision: int) -> None:
@@ -35,7 +39,7 @@ class Authority:
         return self.trust.of(claim.source) - _GUESS * claim.extracted
 
     def credible(self, claim: ClaimRow) -> bool:
-        return self.trust.of(claim.source) >= self.trust.floor
+        return self.trust.credible(claim.source)
 
     def rulings(self, claim: ClaimRow) -> list[RulingRow]:
         if not claim.ruled:

@@ -7,6 +7,7 @@ from itertools import islice
 
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term
+from doxa.model.time import NEVER, Instant
 from doxa.model.vocabulary import DOXA
 from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.listing import entailments
@@ -22,7 +23,7 @@ _MOST_UNUSABLE = 12
 
 class Edges:
     def __init__(self, search: Search) -> None:
-        self._search, self._world, self._ledger = search, search.world, search.snapshot.ledger
+        self._search, self._world, self._ledger = search, search.world, search.snapshot.db.claims
         self._schema = search.snapshot.setup.schema
         self._enough = _PER_SLOT + search.request.k
 
@@ -32,21 +33,21 @@ class Edges:
         return denial or flag(relation, DOXA + "constraint")
 
     def leaving(self, entity: Term, likely: Iterable[Term]) -> list[ClaimRow]:
-        claims = self._ledger.select(f"WHERE subject = ? LIMIT {_SMALL_ENTITY}", entity)
+        claims = self._ledger.about(entity, _SMALL_ENTITY)
         if len(claims) < _SMALL_ENTITY:
             return claims
         return [claim for relation in likely for claim in self._slot(entity, relation)]
 
     def arriving(self, entity: Term, relations: Iterable[Term]) -> Iterator[ClaimRow]:
         for relation in relations:
-            yield from self._sample(self._latest("relation = ? AND value = ?", relation, entity))
+            yield from self._sample(self._latest(relation=relation, value=entity))
 
     def constraints(self, entity: Term, relations: Iterable[Term]) -> Iterator[ClaimRow]:
         """Every one, however many the entity has."""
         for relation in relations:
             if self.is_constraint(relation, negated=True):
-                denials = "" if self.is_constraint(relation, negated=False) else " AND negated = 1"
-                yield from self._latest(f"subject = ? AND relation = ?{denials}", entity, relation)
+                only = {} if self.is_constraint(relation, negated=False) else {"negated": 1}
+                yield from self._latest(NEVER, subject=entity, relation=relation, **only)
 
     def entailed(
         self, subject: Term | None, relations: Sequence[Term], value: Term | None = None
@@ -58,14 +59,14 @@ class Edges:
                 yield from islice((step for step in steps if step.claim is None), self._enough)
 
     def _slot(self, entity: Term, relation: Term) -> list[ClaimRow]:
-        slot, past = "subject = ? AND relation = ?", self._search.question.past
+        past = self._search.question.past
         if past is not None:
-            then = self._latest(f"{slot} AND start < ?", entity, relation, past.end)
+            then = self._latest(past.end, subject=entity, relation=relation)
             return [*islice(then, self._enough), *self._slot_now(entity, relation)]
         return self._slot_now(entity, relation)
 
     def _slot_now(self, entity: Term, relation: Term) -> list[ClaimRow]:
-        latest = self._latest("subject = ? AND relation = ?", entity, relation)
+        latest = self._latest(subject=entity, relation=relation)
         if not self._schema.traits(relation).functional:
             return list(self._sample(latest))
         # The value that holds, however many later ones are held or still to come.
@@ -91,11 +92,8 @@ class Edges:
         allowed = not search.bars_any or search.allowed[search.catalog.position(claim.seq)]
         return bool(allowed) and self._world.shows(claim)
 
-    def _latest(self, condition: str, *given: object) -> Iterator[ClaimRow]:
+    def _latest(self, before: Instant = NEVER, **equal: object) -> Iterator[ClaimRow]:
         for offset in range(0, _MOST_READ, _PAGE):
-            clauses = (
-                f"WHERE {condition} ORDER BY start DESC, seq DESC LIMIT {_PAGE} OFFSET {offset}"
-            )
-            yield from (page := self._ledger.select(clauses, *given))
+            yield from (page := self._ledger.latest(_PAGE, offset, before, **equal))
             if len(page) < _PAGE:
                 return

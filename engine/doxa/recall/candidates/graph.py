@@ -13,10 +13,11 @@ from doxa.recall import ranker
 from doxa.recall.candidates.directness import Directness
 from doxa.recall.candidates.edges import Edges
 from doxa.recall.candidates.walk import Edge, Hop, Walk, is_denial, key_of, triple_of
-from doxa.recall.index.catalog import FACT, best
+from doxa.recall.index.catalog import best
 from doxa.recall.index.labels import NAMING
 from doxa.recall.query.interest import Interest
 from doxa.recall.search import Candidate, Search
+from doxa.storage.search import FACT
 
 _MOST_HITS = 30
 _MOST_BARRED = 5
@@ -81,7 +82,7 @@ class _Facts:
         if search.bars_any:
             found.append(best(self._bm25, facts & search.wanted & ~search.allowed, _MOST_BARRED))
         seqs = search.catalog["seq"][np.unique(np.concatenate(found))]
-        return sorted(search.snapshot.ledger.among("seq", seqs.tolist()))
+        return sorted(search.snapshot.db.claims.among("seq", seqs.tolist()))
 
     def _features(self, hop: Hop) -> dict[str, float]:
         # How well a relation fits counts for little far from any start.

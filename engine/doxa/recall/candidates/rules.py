@@ -11,10 +11,11 @@ import numpy as np
 from doxa.model.enums import Action, ProcedureKind
 from doxa.model.recalled import Item
 from doxa.model.records import Procedure
-from doxa.recall.index.catalog import RULE, Mask, Positions
+from doxa.recall.index.catalog import Mask, Positions
 from doxa.recall.query.mentions import CAPITALISED
 from doxa.recall.query.terms import content_terms
 from doxa.recall.search import Search
+from doxa.storage.search import RULE
 from doxa.text.words import terms, words
 
 # Words that any rule may have, and that say nothing of what it governs.

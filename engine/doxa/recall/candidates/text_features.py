@@ -8,19 +8,10 @@ import numpy as np
 
 from doxa.model.enums import Intent
 from doxa.model.time import DAY
-from doxa.recall.index.catalog import (
-    DIGEST,
-    EPISODE,
-    NONE,
-    PROCEDURE,
-    RULE,
-    Positions,
-    Scores,
-    distinct,
-    one_of,
-)
+from doxa.recall.index.catalog import NONE, Positions, Scores, distinct, one_of
 from doxa.recall.query.mentions import owner_keys
 from doxa.recall.search import Candidate, Search
+from doxa.storage.search import DIGEST, EPISODE, PROCEDURE, RULE
 
 Features = dict[str, Scores]
 

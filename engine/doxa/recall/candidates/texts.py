@@ -17,20 +17,10 @@ from doxa.recall.candidates.text_features import (
     by_speaker,
     near_period,
 )
-from doxa.recall.index.catalog import (
-    EPISODE,
-    FACT,
-    NONE,
-    PROCEDURE,
-    RULE,
-    Mask,
-    Positions,
-    Scores,
-    best,
-    distinct,
-)
+from doxa.recall.index.catalog import NONE, Mask, Positions, Scores, best, distinct
 from doxa.recall.query.question import EVENT_TERMS
 from doxa.recall.search import Candidate, Search
+from doxa.storage.search import EPISODE, FACT, PROCEDURE, RULE
 
 _DEPTH = 60
 _FEW = 10

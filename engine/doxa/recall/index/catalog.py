@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from doxa.model.terms import name_key
 from doxa.recall.index.labels import Labels
-from doxa.storage.backend import Transaction
+from doxa.storage.search import DIGEST, FACT
+from doxa.storage.tables import Tables
 from doxa.tenant.setup import Recent
 from doxa.text.words import terms
 
@@ -19,29 +20,12 @@ Positions = NDArray[np.int64]
 Scores = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
-FACT, EPISODE, PROCEDURE, DIGEST, RULE = range(5)
 NONE = -1
 
 _MOST_POSTINGS = 32
 _READ = ("seq", "kind", "length", "at", "asks", "failed")
 _DERIVED = ("before", "after", "gone")
 _CODED = ("source", "scope", "sensitivity", "thread", "speaker")
-_FILED = "source, scope, sensitivity"
-_NEW = f"""
-SELECT seq, {FACT}, 0, start, 0, 0, {_FILED}, NULL, NULL FROM claims WHERE seq > ?
-UNION ALL SELECT seq, {EPISODE}, length(text), at,
-    CASE WHEN substr(rtrim(text), length(rtrim(text))) = ? THEN 1 ELSE 0 END,
-    CASE WHEN result = 'failure' THEN 1 ELSE 0 END, {_FILED}, thread, speaker
-    FROM episodes WHERE seq > ?
-UNION ALL SELECT seq, CASE WHEN action IS NULL THEN {PROCEDURE} ELSE {RULE} END,
-    length(text) + coalesce(length(steps), 0), recorded_at, 0,
-    CASE WHEN kind IN ('lesson', 'obstacle') THEN 1 ELSE 0 END, {_FILED}, NULL, NULL
-    FROM procedures WHERE seq > ?
-UNION ALL SELECT seq, {DIGEST}, length(text), until, 0, 0, NULL, scope, sensitivity, NULL, NULL
-    FROM digests WHERE seq > ?
-ORDER BY 1
-"""
-_NEW_RULES = "SELECT seq, text FROM procedures WHERE seq > ? AND action IS NOT NULL"
 
 
 class Catalog:
@@ -73,13 +57,13 @@ class Catalog:
     def mean_length(self) -> float:
         return self._text_length / self.texts if self.texts else 1.0
 
-    def extend(self, db: Transaction, last_seq: int) -> None:
+    def extend(self, db: Tables, last_seq: int) -> None:
         if last_seq > self.last_seq:
             after = self.last_seq
-            rows = db.execute(_NEW, (after, "?", after, after, after)).fetchall()
-            rules = db.execute(_NEW_RULES, (after,)).fetchall()
+            rows = db.outlines(after)
+            rules = db.procedures.rules(after)[::-1]
             self.labels.extend(db, after)
-            self.rule_terms.update((seq, frozenset(terms(text))) for seq, text in rules)
+            self.rule_terms.update((row.seq, frozenset(terms(row.text))) for row in rules)
             if rows:
                 self._append(rows)
             if any(row[1] == DIGEST for row in rows):
@@ -105,9 +89,9 @@ class Catalog:
         wanted[[codes[each] for each in values]] = True
         return wanted[self[column]]
 
-    def _drop_rebuilt_digests(self, db: Transaction) -> None:
+    def _drop_rebuilt_digests(self, db: Tables) -> None:
         """They keep their positions, and no recall wants them."""
-        kept = [seq for (seq,) in db.execute("SELECT seq FROM digests").fetchall()]
+        kept = db.digests.values("seq")
         digests = np.flatnonzero(self["kind"] == DIGEST)
         self["gone"][digests] = ~np.isin(self["seq"][digests], kept)
 

@@ -9,11 +9,11 @@ import numpy as np
 from doxa.model.rows import CueRow
 from doxa.model.terms import name_key
 from doxa.model.time import Instant
-from doxa.recall.index.catalog import RULE, Catalog
+from doxa.recall.index.catalog import Catalog
 from doxa.recall.query.periods import calendar_cues
 from doxa.recall.query.terms import Span
-from doxa.storage.backend import Transaction
-from doxa.storage.tables import CUES
+from doxa.storage.search import RULE
+from doxa.storage.tables import Tables
 from doxa.text.words import stem
 
 _GIVEN, _LEARNED = 0.8, 0.5
@@ -26,7 +26,7 @@ _MOST_PER_CUE = 300
 class Recurrence:
     def __init__(
         self,
-        db: Transaction,
+        db: Tables,
         catalog: Catalog,
         given: Iterable[str],
         spans: Sequence[Span],
@@ -37,13 +37,13 @@ class Recurrence:
         """For each record in the catalog."""
         self.by_own_cue: set[int] = set()
         """The `seq` of each record for which a cue recurs that it was written with."""
-        if not db.execute("SELECT 1 FROM cues LIMIT 1").fetchall():
+        if not db.cues.exists():
             return
         called = set(map(name_key, given))
         said = {form for span in spans for form in _forms(span.key)} - called
         dated = set(calendar_cues(at)) - called - said
         marked: dict[tuple[str, bool], list[int]] = {}
-        for row in CUES.among(db, "cue", called | said | dated):
+        for row in db.cues.among("cue", called | said | dated):
             if _counts(row, called):
                 marked.setdefault((row.cue, row.learned), []).append(row.seq)
         for (cue, learned), seqs in sorted(marked.items()):

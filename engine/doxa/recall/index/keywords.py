@@ -8,9 +8,10 @@ from functools import partial
 
 import numpy as np
 
-from doxa.recall.index.catalog import FACT, Catalog, Positions, Scores, distinct
+from doxa.recall.index.catalog import Catalog, Positions, Scores, distinct
 from doxa.recall.query.terms import is_fragment
-from doxa.storage.backend import Transaction
+from doxa.storage.search import FACT
+from doxa.storage.tables import Tables
 from doxa.tenant.snapshot import Snapshot
 
 _SATURATION = 1.2
@@ -57,9 +58,9 @@ class Keywords:
         return covered
 
 
-def _postings(db: Transaction, catalog: Catalog, term: str) -> tuple[Positions, Scores]:
+def _postings(db: Tables, catalog: Catalog, term: str) -> tuple[Positions, Scores]:
     """The records that have a term, and how much it counts in each."""
-    listed = db.postings(term)
+    listed = db.transaction.postings(term)
     seqs = np.fromstring(listed, np.int64, sep=",") if listed else np.empty(0, np.int64)
     positions = distinct(each_time := catalog.positions(seqs))
     counts = np.bincount(np.searchsorted(positions, each_time))

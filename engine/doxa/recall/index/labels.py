@@ -10,15 +10,10 @@ from doxa.model.vocabulary import ENTITY, LABEL, SKOS
 from doxa.ontology.naming import words_of
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.world import World
-from doxa.storage.backend import Transaction
-from doxa.storage.tables import marks
+from doxa.storage.tables import Tables
 
 _SHOWN = (SKOS + "prefLabel", LABEL)
 NAMING = (*_SHOWN, SKOS + "altLabel")
-_NEW = (
-    "SELECT subject, relation, lexical FROM claims "
-    f"WHERE seq > ? AND (subject NOT LIKE ? OR relation IN ({marks(NAMING)}))"
-)
 _MOST_NAMESAKES = 8
 _MOST_LABELS = 200
 
@@ -30,8 +25,8 @@ class Labels:
         self._labelled: dict[str, dict[Term, None]] = {}
         self._spelt: dict[str, dict[Term, None]] = {}
 
-    def extend(self, db: Transaction, after: int) -> None:
-        rows = db.execute(_NEW, (after, f"{ENTITY}%", *NAMING)).fetchall()
+    def extend(self, db: Tables, after: int) -> None:
+        rows = db.claims.naming(NAMING, after)
         for subject, relation, lexical in rows:
             if relation in NAMING and lexical is not None:
                 self._labelled.setdefault(name_key(lexical), {})[subject] = None

@@ -10,14 +10,11 @@ from doxa.model.errors import UsageError
 from doxa.model.reports import Diagnosis, Problem
 from doxa.model.terms import new_id
 from doxa.recall.index.embedding import Semantics
-from doxa.recall.index.vectors import decode, embed_records, save_vectors, stored_vectors
-from doxa.storage.backend import Transaction
-from doxa.storage.tables import batched, put_setting
+from doxa.recall.index.vectors import decode, embed_records
+from doxa.storage.table import batched
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
 
-_TABLES = ("claims", "episodes", "procedures", "digests")
-_RECORDS = " UNION ALL ".join(f"SELECT seq, id FROM {table}" for table in _TABLES)
 _BATCH = 500
 # An outlier is this many deviations out, among enough vectors for that to mean something.
 _FAR_OUT, _ENOUGH_TO_COMPARE = 6, 50
@@ -25,31 +22,22 @@ _DEVIATIONS_A_MAD, _LEAST_DEVIATION = 1.4826, 0.02
 _UNIT_TOLERANCE = 0.05
 
 
-def unembedded(db: Transaction, model: str, after: int = 0) -> list[int]:
-    sql = (
-        f"SELECT seq FROM ({_RECORDS}) AS records WHERE seq > ? AND NOT EXISTS "
-        "(SELECT 1 FROM vectors WHERE model = ? AND vectors.seq = records.seq) ORDER BY seq"
-    )
-    return [seq for (seq,) in db.execute(sql, (after, model)).fetchall()]
-
-
 def embed_missing(
     access: Access,
     semantics: Semantics,
-    after: int = 0,
     progress: Callable[[int, int], None] | None = None,
 ) -> int:
     """Commits a batch at a time, holding no lock while it embeds, so it can stop and resume."""
     model, made = str(semantics.model), 0
     with Snapshot(access) as snapshot:
-        missing = unembedded(snapshot.db, model, after)
+        missing = snapshot.db.vectors.missing(model)
     for done, seqs in enumerate(batched(missing, _BATCH)):
         with Snapshot(access) as snapshot:
             stored, epoch = embed_records(snapshot, semantics, seqs), snapshot.setup.epoch
         with Writer(access, "reindex") as writer:
             if writer.setup.epoch == epoch:
-                save_vectors(writer.db, model, stored)
-                put_setting(writer.db, "reindexed", new_id(""))
+                writer.db.vectors.save(model, stored)
+                writer.db.settings.put("reindexed", new_id(""))
                 made += len(stored)
         if progress:
             progress(done * _BATCH + len(seqs), len(missing))
@@ -66,25 +54,22 @@ def reindex(
         )
     with Writer(access, "reindex") as writer:
         if rebuild:
-            writer.db.execute("DELETE FROM vectors WHERE model = ?", (semantics.model,))
+            writer.db.vectors.delete(model=semantics.model)
             writer.renew_epoch()
     made = embed_missing(access, semantics, progress=progress)
     with Writer(access, "reindex") as writer:
-        orphaned = " AND ".join(
-            f"NOT EXISTS (SELECT 1 FROM {table} WHERE seq = vectors.seq)" for table in _TABLES
-        )
-        writer.db.execute(f"DELETE FROM vectors WHERE model <> ? OR {orphaned}", (semantics.model,))
+        writer.db.vectors.keep_only(semantics.model)
     return made
 
 
 def diagnose(snapshot: Snapshot, model: str | None) -> Diagnosis:
     db = snapshot.db
-    ids = dict(db.execute(_RECORDS).fetchall())
-    counts = dict(db.execute("SELECT model, count(*) FROM vectors GROUP BY model").fetchall())
-    missing = len(unembedded(db, model)) if model else 0
+    ids = db.vectors.record_ids()
+    counts = {name: db.vectors.count(model=name) for name in db.vectors.models()}
+    missing = len(db.vectors.missing(model)) if model else 0
     orphans, duplicates, outliers = list[Problem](), list[Problem](), list[Problem]()
     for name in counts:
-        stored = [each for page in stored_vectors(db, name) for each in page]
+        stored = [each for page in db.vectors.of_model(name) for each in page]
         first: dict[bytes, int] = {}
         for seq, vector in stored:
             if seq not in ids:

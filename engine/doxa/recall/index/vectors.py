@@ -10,12 +10,11 @@ import numpy as np
 
 from doxa.model.enums import Sensitivity
 from doxa.model.errors import ProviderError
-from doxa.model.rows import TextRow
+from doxa.model.rows import ClaimRow, RecordRow
 from doxa.reasoning.presenter import Presenter
 from doxa.recall.index.catalog import NONE, Catalog, Mask, Positions, Scores
 from doxa.recall.index.embedding import Semantics, Vectors
-from doxa.storage.backend import Transaction
-from doxa.storage.tables import DIGESTS, EPISODES, PROCEDURES, batched, marks, setting
+from doxa.storage.table import batched
 from doxa.tenant.indexing import text_of
 from doxa.tenant.snapshot import Snapshot
 
@@ -53,9 +52,9 @@ class VectorIndex:
         self._slots = np.concatenate([self._slots, np.full(catalog.size - len(self._slots), NONE)])
         self._missing.update(fresh)
         self._last_seq = catalog.last_seq
-        if (reindexed := setting(db, "reindexed")) != self._reindexed:
+        if (reindexed := db.settings.get("reindexed")) != self._reindexed:
             self._reindexed, last = reindexed, 0
-        for page in stored_vectors(db, str(self._semantics.model), last):
+        for page in db.vectors.of_model(str(self._semantics.model), last):
             self._add(catalog, [each for each in page if each[0] in self._missing])
         # Another thread may have taken the catalog past this snapshot.
         wanted = sorted(seq for seq in self._missing if seq <= snapshot.head.last_seq)
@@ -144,57 +143,23 @@ def _one_thread() -> Iterator[None]:
         faiss.omp_set_num_threads(threads)
 
 
-def stored_vectors(db: Transaction, model: str, after: int = 0) -> Iterator[list[Stored]]:
-    sql = "SELECT seq, vector FROM vectors WHERE model = ? AND seq > ? ORDER BY seq LIMIT 20000"
-    while page := db.execute(sql, (model, after)).fetchall():
-        yield page
-        after = page[-1][0]
-
-
 def decode(vectors: Sequence[bytes]) -> Vectors:
     return np.frombuffer(b"".join(vectors), _HALF).reshape(len(vectors), -1).astype(np.float32)
 
 
 def embed_records(snapshot: Snapshot, semantics: Semantics, seqs: Sequence[int]) -> list[Stored]:
     """Secrets are embedded only on this computer."""
-    presenter, traits = Presenter(snapshot.world()), snapshot.setup.schema.traits
-    found = [
-        (
-            c.seq,
-            c.sensitivity or traits(c.relation).sensitivity,
-            presenter.sentence((c.subject, c.relation, c.value), c.negated),
+    presenter, level = Presenter(snapshot.world()), snapshot.visibility().level
+
+    def text(row: RecordRow) -> str:
+        return (
+            presenter.sentence(row[2:5], row.negated) if isinstance(row, ClaimRow) else text_of(row)
         )
-        for c in snapshot.ledger.among("seq", seqs)
-    ]
-    found += (
-        (row.seq, row.sensitivity or "", text_of(row)) for row in text_rows(snapshot.db, seqs)
-    )
+
     texts = {
-        seq: text[:_LONGEST_TEXT]
-        for seq, level, text in found
-        if semantics.is_local or level != Sensitivity.SECRET
+        row.seq: text(row)[:_LONGEST_TEXT]
+        for row in snapshot.db.records_among("seq", seqs)
+        if semantics.is_local or level(row) != Sensitivity.SECRET
     }
     vectors = semantics.documents(list(texts.values())).astype(_HALF) if texts else ()
     return [(seq, vector.tobytes()) for seq, vector in zip(texts, vectors, strict=True)]
-
-
-def text_rows(db: Transaction, seqs: Sequence[int]) -> list[TextRow]:
-    episodes = EPISODES.among(db, "seq", seqs)
-    if len(episodes) == len(seqs):
-        return list(episodes)
-    return [*episodes, *PROCEDURES.among(db, "seq", seqs), *DIGESTS.among(db, "seq", seqs)]
-
-
-def save_vectors(db: Transaction, model: str, stored: Sequence[Stored]) -> None:
-    """Skips those whose record has gone since it was embedded."""
-    for some in batched(stored, 200):
-        seqs = [seq for seq, _ in some]
-        tables = ("claims", "episodes", "procedures", "digests")
-        sql = " UNION ALL ".join(
-            f"SELECT seq FROM {t} WHERE seq IN ({marks(seqs)})" for t in tables
-        )
-        alive = {seq for (seq,) in db.execute(sql, seqs * len(tables)).fetchall()}
-        db.executemany(
-            "INSERT INTO vectors (model, seq, vector) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-            [(model, seq, vector) for seq, vector in some if seq in alive],
-        )

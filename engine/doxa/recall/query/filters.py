@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from doxa.model.enums import MemoryType
-from doxa.recall.index.catalog import DIGEST, EPISODE, FACT, PROCEDURE, RULE, Catalog, Mask
+from doxa.recall.index.catalog import Catalog, Mask
 from doxa.recall.query.question import Request
+from doxa.storage.search import DIGEST, EPISODE, FACT, PROCEDURE, RULE
 from doxa.tenant.snapshot import Snapshot
 
 _KINDS = {
@@ -31,14 +32,7 @@ def wanted_by(request: Request, snapshot: Snapshot, catalog: Catalog) -> Mask:
 
 def allowed_among(wanted: Mask, request: Request, snapshot: Snapshot, catalog: Catalog) -> Mask:
     """Those that the gate may let through. It is `wanted` itself if nothing is barred."""
-    trust, levels = snapshot.setup.trust, snapshot.access.levels
-    closed = () if request.frozen else snapshot.setup.closed_scopes
-    codes = catalog.codes
-    barred = {
-        "source": [source for source in codes["source"] if trust.of(source) < trust.floor],
-        "sensitivity": [level for level in codes["sensitivity"] if level not in levels],
-        "scope": [s for s in codes["scope"] if s in closed or request.scope not in (None, s)],
-    }
+    barred = snapshot.visibility(request.scope).barred(catalog.codes, request.frozen)
     allowed = wanted
     for column, values in barred.items():
         if values:

@@ -10,7 +10,6 @@ from doxa.model.terms import Term, name_key
 from doxa.reasoning.world import World
 from doxa.recall.index.labels import Labels
 from doxa.recall.query.terms import Span
-from doxa.storage.tables import NAMES
 from doxa.tenant.snapshot import Snapshot
 
 SELF = frozenset({"user", "the user", "i", "me"})
@@ -30,7 +29,7 @@ class Mention(NamedTuple):
 def find_mentions(
     snapshot: Snapshot, world: World, labels: Labels, query: str, spans: Sequence[Span]
 ) -> list[Mention]:
-    named = {row.key: row for row in NAMES.among(snapshot.db, "key", {span.key for span in spans})}
+    named = {row.key: row for row in snapshot.db.names.among("key", {span.key for span in spans})}
     careless = not CAPITALISED.search(query)
     mentions = []
     for span in spans:
@@ -48,5 +47,5 @@ def owner_keys(snapshot: Snapshot) -> frozenset[str]:
 
 def find_owners(snapshot: Snapshot, world: World, labels: Labels) -> list[Term]:
     """The entities that "I" may mean."""
-    named = {row.iri for row in NAMES.among(snapshot.db, "key", owner_keys(snapshot))}
+    named = {row.iri for row in snapshot.db.names.among("key", owner_keys(snapshot))}
     return sorted(named.union(labels.entities(world, name_key(snapshot.access.owner))))

@@ -1,6 +1,5 @@
 """Stating, checking and listing facts."""
 
-import re
 from typing import Annotated
 
 from fastapi import Query
@@ -14,9 +13,6 @@ from doxa.server.paging import Page, Paged, page_of
 from doxa.server.routing import Routes
 
 routes = Routes("Facts")
-
-# Under whatever prefix, since a loaded ontology may have bound its own to OWL.
-_SAME_AS = re.compile(r"[:#]\W*same[\W_]*as\W*$", re.IGNORECASE)
 
 
 class Statement(fields.Fields):
@@ -65,8 +61,8 @@ class HistoryQuery(Paged):
 @routes.post("/facts", Right.WRITE)
 def remember(caller: Caller, body: RememberRequest) -> Admission:
     """Stores a claim in the name of the token's source, and reports what it did to the beliefs."""
-    if _SAME_AS.search(body.relation):
-        caller.require(Right.MANAGE, "owl:sameAs makes an alias, which")
+    if caller.memory.makes_alias(body.relation):
+        caller.require(Right.MANAGE, "This relation makes an alias, which")
     arguments = fields.with_typed_value(body.model_dump())
     return caller.memory.remember(**arguments, source=caller.token.source)
 

@@ -8,7 +8,7 @@ from functools import cache, partial
 from dateutil.relativedelta import relativedelta
 
 from doxa.extraction.open_endings import OpenEnding, Recorded, with_endings
-from doxa.model.enums import Sensitivity, levels_up_to
+from doxa.model.enums import Sensitivity
 from doxa.model.rows import ClaimRow, EpisodeRow
 from doxa.model.terms import Term
 from doxa.model.time import DAWN, DAY, Instant, Precision, instant_of, moment
@@ -54,7 +54,7 @@ def fitted_to_record(
 def _lives(snapshot: Snapshot, draft: ClaimRow) -> list[tuple[ClaimRow, Span]]:
     """The earlier claims of the same thing that were ever live."""
     timeline = snapshot.world().timeline
-    alike = snapshot.ledger.claims(draft.relation, draft.subject, draft.value)
+    alike = snapshot.db.claims.claims(draft.relation, draft.subject, draft.value)
     lives = ((c, timeline.life(c)) for c in alike if not c.negated and c.said_at < draft.said_at)
     return [(claim, life) for claim, life in lives if life.start < life.end]
 
@@ -117,9 +117,9 @@ def _record(writer: Writer, row: EpisodeRow, subject: str, relation: str) -> lis
 def _claims_by_value(writer: Writer, subject: str, relation: str) -> dict[Term, list[ClaimRow]]:
     resolver = Resolver(writer)
     holder, predicate = resolver.subject(subject), resolver.relation(relation)
-    claims = list(writer.ledger.claims(predicate, holder, None))
+    claims = list(writer.db.claims.claims(predicate, holder, None))
     if writer.setup.schema.graph.is_a(predicate, OWL + "SymmetricProperty"):
-        claims += writer.ledger.claims(predicate, None, holder)
+        claims += writer.db.claims.claims(predicate, None, holder)
     by_value: dict[Term, list[ClaimRow]] = {}
     for claim in (each for each in claims if not each.negated):
         other = claim.value if claim.subject == holder else claim.subject
@@ -130,6 +130,5 @@ def _claims_by_value(writer: Writer, subject: str, relation: str) -> dict[Term, 
 def _may_inform(writer: Writer, claim: ClaimRow, row: EpisodeRow) -> bool:
     """The ending repeats its value, to the caller and then to the ending's readers."""
     usual = writer.setup.schema.traits(claim.relation).sensitivity
-    levels = {*levels_up_to(usual), *levels_up_to(Sensitivity(row.sensitivity or usual))}
-    levels &= writer.access.levels
-    return (claim.sensitivity or usual) in levels and claim.scope in (None, row.scope)
+    level = max(usual, Sensitivity(row.sensitivity or usual))
+    return writer.visibility().informing(level, row.scope)(claim)

@@ -18,7 +18,6 @@ from doxa.sleep.facts.endings import fitted_to_record
 from doxa.sleep.facts.names import Names
 from doxa.sleep.facts.vetting import Vetted
 from doxa.sleep.progress import Tally, mark
-from doxa.storage.tables import EPISODES, MARKS, citing
 from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.writer import Writer
 from doxa.text.speakers import is_machine
@@ -61,10 +60,10 @@ class EvidenceGate:
         return remember(writer, (subject, IRI(relation), value), said)
 
     def _require_news(self, row: EpisodeRow, draft: ClaimRow) -> None:
-        writer, muted = self._writer, "WHERE kind = ? AND seq = ? AND detail = ?"
-        if MARKS.one(writer.db, muted, MUTED, row.seq, draft.relation):
+        writer = self._writer
+        if writer.db.marks.exists(kind=MUTED, seq=row.seq, detail=draft.relation):
             raise InputError("what this episode says of that relation was forgotten")
-        if _gist(draft) in map(_gist, writer.ledger.select(citing([row.id]), row.id)):
+        if _gist(draft) in map(_gist, writer.db.claims.citing([row.id])):
             raise InputError("a claim that says this already cites the episode")
         if is_echo(writer, row, draft):
             raise InputError("it repeats what memory gave out, and an echo is not evidence")
@@ -84,9 +83,8 @@ class EvidenceGate:
 
     def _said_at(self, row: EpisodeRow) -> Instant:
         """Turns that share one timestamp were still said one after another."""
-        first_of_them = "SELECT min(seq) FROM episodes WHERE at = ?"
-        (first,) = self._writer.db.execute(first_of_them, (row.at,)).fetchone()
-        return max(row.at, min(row.at + row.seq - int(first), self._writer.now))
+        first = self._writer.db.episodes.first_seq_at(row.at)
+        return max(row.at, min(row.at + row.seq - first, self._writer.now))
 
     def _account_for(self, row: EpisodeRow, proposal: Proposal, admission: Admission) -> None:
         outcome, fact, tally = admission.outcome, admission.fact, self._tally
@@ -98,11 +96,10 @@ class EvidenceGate:
         tally.aliases.extend(self._names.propose_aliases(admission.claim))
         over = (fact,) if outcome is Outcome.ENDED else admission.superseded
         outdated = [id for each in over for id in each.evidence[-_MOST_OUTDATED:]]
-        mark(self._writer, REDIGEST, EPISODES.among(self._writer.db, "id", outdated))
+        mark(self._writer, REDIGEST, self._writer.db.episodes.among("id", outdated))
 
     def _why_held(self, admission: Admission) -> str:
-        trust = self._writer.setup.trust
-        if trust.of(admission.claim.source) < trust.floor:
+        if not self._writer.visibility().trusts(admission.claim.source):
             return "its source is under the trust floor"
         return admission.check.explanation
 

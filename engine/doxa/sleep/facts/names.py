@@ -15,7 +15,6 @@ from doxa.model.terms import Term, name_key
 from doxa.model.vocabulary import DOXA, SAME_AS
 from doxa.records.drafts import Statement
 from doxa.records.remember import alias
-from doxa.storage.tables import NAMES
 from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.names import Resolver, is_bare_text
 from doxa.tenant.writer import Writer
@@ -41,7 +40,7 @@ class Names:
         longer = self._longer(name)
         if not longer or (owner := self._named(self._writer.access.owner)) is None:
             return name
-        claims, relations = self._writer.ledger.claims, self._writer.setup.program.claimed
+        claims, relations = self._writer.db.claims.claims, self._writer.setup.program.claimed
         tied = [row for row in longer if any(claims(r, owner.iri, row.iri, 1) for r in relations)]
         return _only(name, tied)
 
@@ -52,7 +51,7 @@ class Names:
         longer = self._longer(str(value))
         if not longer or (holder := self._named(subject)) is None:
             return value
-        claims = self._writer.ledger.claims
+        claims = self._writer.db.claims.claims
         held = [row for row in longer if claims(relation, holder.iri, row.iri, 1)]
         return _only(str(value), held)
 
@@ -89,30 +88,26 @@ class Names:
 
     def _on_record(self, name: str, other: str) -> bool:
         """Whether the two were proposed before, whatever was decided."""
-        one, two, claims = self._named(name), self._named(other), self._writer.ledger.claims
+        one, two, claims = self._named(name), self._named(other), self._writer.db.claims.claims
         if one is None or two is None:
             return False
         return bool(claims(SAME_AS, one.iri, two.iri) or claims(SAME_AS, two.iri, one.iri))
 
     def _named(self, name: str) -> NameRow | None:
-        return NAMES.one(self._writer.db, "WHERE key = ?", name_key(name))
+        return self._writer.db.names.find(key=name_key(name))
 
     def _longer(self, name: str) -> list[NameRow]:
         if self._named(name) is not None:
             return []
         start = name_key(name) + " "
-        found = self._between(start, start + _LAST_CHARACTER, f"LIMIT {_MOST_LONGER}")
+        found = self._writer.db.names.between(start, start + _LAST_CHARACTER, _MOST_LONGER)
         return list(filter(_is_proper, found))
 
     def _around(self, key: str) -> list[NameRow]:
         """The nearest in alphabetical order, so that the cost does not grow with the store."""
-        start = key[:_SHARED_START]
-        before = self._between(start, key, f"DESC LIMIT {_NEIGHBOURS}")
-        return before + self._between(key, start + _LAST_CHARACTER, f"LIMIT {_NEIGHBOURS}")
-
-    def _between(self, low: str, high: str, order: str) -> list[NameRow]:
-        clauses = f"WHERE key > ? AND key < ? ORDER BY key {order}"
-        return NAMES.select(self._writer.db, clauses, low, high)
+        start, between = key[:_SHARED_START], self._writer.db.names.between
+        before = between(start, key, _NEIGHBOURS, from_top=True)
+        return before + between(key, start + _LAST_CHARACTER, _NEIGHBOURS)
 
 
 def _mentions(text: str, name: str) -> bool:

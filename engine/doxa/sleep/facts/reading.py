@@ -9,27 +9,23 @@ from functools import lru_cache
 
 from doxa.extraction.open_endings import OpenEnding
 from doxa.extraction.phrases import PhraseExtractor
-from doxa.model.enums import Sensitivity, levels_up_to
 from doxa.model.errors import ExtractionError
 from doxa.model.extraction import Extractor, Lexicon, Proposal
 from doxa.model.records import Episode
 from doxa.model.reports import Problem
-from doxa.model.rows import RETRY, EpisodeRow
+from doxa.model.rows import EXTRACTED, RETRY, EpisodeRow
 from doxa.ontology.lexicon import lexicon
 from doxa.records.episodes import present
 from doxa.sleep.echoes import without_recalled
 from doxa.sleep.facts.endings import settled
 from doxa.sleep.facts.evidence import EvidenceGate
 from doxa.sleep.facts.vetting import Vetted, Vetting
-from doxa.sleep.progress import EXTRACTED, Tally, advance, cursor, mark, marked, unmark
-from doxa.storage.tables import EPISODES, MARKS
+from doxa.sleep.progress import Tally, advance, mark, marked, unmark
 from doxa.tenant.snapshot import Access, Snapshot
+from doxa.tenant.visibility import stated_level
 from doxa.tenant.writer import Writer
 
 _THREAD_CONTEXT = 6
-_EARLIER_TURNS = (
-    f"WHERE thread = ? AND (at, seq) < (?, ?) ORDER BY at DESC, seq DESC LIMIT {_THREAD_CONTEXT}"
-)
 # Batches grow while they are quick, so a slow model loses little to a crash.
 _FIRST_BATCH, _LARGEST_BATCH = 8, 256
 _QUICK_SECONDS = 1.0
@@ -57,7 +53,7 @@ def batches(access: Access, extractor: Extractor, tally: Tally) -> Iterator[list
         seqs, began = unread[done : done + size], time.monotonic()
         with Snapshot(access) as snapshot:
             wording = _lexicon(snapshot.setup.schema, access.owner)
-            rows = sorted(EPISODES.among(snapshot.db, "seq", seqs))
+            rows = sorted(snapshot.db.episodes.among("seq", seqs))
             readings = [_prepare(snapshot, row) for row in rows]
         for reading in (each for each in readings if each.cleared):
             _extract(reading, extractor, wording)
@@ -73,28 +69,18 @@ def batches(access: Access, extractor: Extractor, tally: Tally) -> Iterator[list
 
 def _unread(snapshot: Snapshot) -> list[int]:
     """New episodes come first, so that some which always fail cannot hold the others up."""
-    after = cursor(snapshot, EXTRACTED)
-    new = snapshot.db.execute("SELECT seq FROM episodes WHERE seq > ? ORDER BY seq", (after,))
-    return [*(seq for (seq,) in new.fetchall()), *(row.seq for row in marked(snapshot, RETRY))]
+    after = snapshot.db.settings.cursor(EXTRACTED)
+    return [*snapshot.db.episodes.seqs_after(after), *(row.seq for row in marked(snapshot, RETRY))]
 
 
 def _prepare(snapshot: Snapshot, row: EpisodeRow) -> Reading:
-    earlier: list[EpisodeRow] = []
-    if row.thread is not None:
-        earlier = EPISODES.select(snapshot.db, _EARLIER_TURNS, row.thread, row.at, row.seq)
-    thread = [each for each in reversed(earlier) if _may_inform(snapshot, each, row)]
-    return Reading(row, thread, snapshot.access.clears(row.sensitivity))
-
-
-def _may_inform(snapshot: Snapshot, earlier: EpisodeRow, row: EpisodeRow) -> bool:
-    """Not if it is kept more closely than the episode, or is not trusted."""
-    trust = snapshot.setup.trust
-    levels = levels_up_to(Sensitivity(row.sensitivity or Sensitivity.PERSONAL))
-    return (
-        (earlier.sensitivity or Sensitivity.PERSONAL) in levels
-        and earlier.scope in (None, row.scope)
-        and (earlier.source == row.source or trust.of(earlier.source) >= trust.floor)
-    )
+    """The thread leaves out what is kept more closely than the episode, or is not trusted."""
+    earlier = snapshot.db.episodes.leading_up_to(row, _THREAD_CONTEXT) if row.thread else []
+    seen = snapshot.visibility().informing(stated_level(row), row.scope)
+    thread = [
+        e for e in earlier[::-1] if seen(e) and (e.source == row.source or seen.trusts(e.source))
+    ]
+    return Reading(row, thread, snapshot.sees(row))
 
 
 def _extract(reading: Reading, extractor: Extractor, wording: Lexicon) -> None:
@@ -126,11 +112,13 @@ def _proposals(
 def admit(writer: Writer, readings: list[Reading], tally: Tally) -> int:
     """Gives how many episodes were read. Those that were erased or read meanwhile are left out."""
     gate, count = EvidenceGate(writer, tally), 0
-    through, stored = cursor(writer, EXTRACTED), _as_stored(writer, readings)
+    through, stored = writer.db.settings.cursor(EXTRACTED), _as_stored(writer, readings)
     for reading in readings:
         row = reading.row
         is_retry = row.seq <= through
-        if row.seq not in stored or (is_retry and not _awaits_retry(writer, row)):
+        if row.seq not in stored or (
+            is_retry and not writer.db.marks.exists(kind=RETRY, seq=row.seq)
+        ):
             continue
         if reading.failure:
             tally.failed.append(Problem(row.id, reading.failure))
@@ -152,8 +140,4 @@ def _rests_on(reading: Reading) -> list[EpisodeRow]:
 
 def _as_stored(writer: Writer, readings: list[Reading]) -> dict[int, EpisodeRow]:
     seqs = {row.seq for reading in readings for row in _rests_on(reading)}
-    return {row.seq: row for row in EPISODES.among(writer.db, "seq", seqs)}
-
-
-def _awaits_retry(writer: Writer, row: EpisodeRow) -> bool:
-    return MARKS.one(writer.db, "WHERE kind = ? AND seq = ?", RETRY, row.seq) is not None
+    return {row.seq: row for row in writer.db.episodes.among("seq", seqs)}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from doxa.erasure.removal import rewrite_records
 from doxa.model.enums import ProcedureKind, Result, Status
 from doxa.model.rows import MUTED, EpisodeRow, ProcedureRow
 from doxa.model.terms import name_key
@@ -15,7 +14,7 @@ from doxa.sleep.lessons.outcomes import Outcome, first_fix, is_one_fault, repeat
 from doxa.sleep.lessons.routines import routines
 from doxa.sleep.lessons.steps import steps_in, taught_in
 from doxa.sleep.progress import Tally
-from doxa.storage.tables import EPISODES, MARKS, PROCEDURES, batched, citing
+from doxa.storage.table import batched
 from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.writer import Writer
 from doxa.text.speakers import is_machine
@@ -53,20 +52,16 @@ class Lessons:
                 self._from_successes([each.row for each in group])
 
     def _counts(self, row: EpisodeRow) -> bool:
-        trust, access = self._writer.setup.trust, self._writer.access
-        trusted = trust.of(row.source) >= trust.floor
-        return trusted and access.clears(row.sensitivity) and row.seq not in self._muted
+        return self._writer.visibility().may_use(row) and row.seq not in self._muted
 
     @cached_property
     def _muted(self) -> set[int]:
         """The episodes behind any procedure that was forgotten."""
-        found = MARKS.select(self._writer.db, "WHERE kind = ? AND detail = ''", MUTED)
-        return {each.seq for each in found}
+        return set(self._writer.db.marks.values("seq", kind=MUTED, detail=""))
 
     def _outcomes_up_to(self, new: list[EpisodeRow]) -> list[Outcome]:
         """These and the ones recorded just before, in the order in which they happened."""
-        latest = "WHERE result IS NOT NULL AND seq <= ? ORDER BY seq DESC LIMIT ?"
-        rows = EPISODES.select(self._writer.db, latest, new[-1].seq, _EARLIER_OUTCOMES + len(new))
+        rows = self._writer.db.episodes.with_results(new[-1].seq, _EARLIER_OUTCOMES + len(new))
         in_order = sorted(filter(self._counts, rows), key=lambda row: (row.at, row.seq))
         return list(map(Outcome.of, in_order))
 
@@ -82,9 +77,9 @@ class Lessons:
         """The id of what was taught earlier under this title, if that names a task."""
         if len(terms(title)) < 2:
             return None
-        same = "WHERE derived = 1 AND kind = ? AND text = ? ORDER BY seq DESC"
-        for old in PROCEDURES.select(self._writer.db, same, _PROCEDURE.value, title):
-            taught = EPISODES.among(self._writer.db, "id", old.evidence)
+        same = self._writer.db.procedures.all(derived=1, kind=_PROCEDURE, text=title)
+        for old in sorted(same, reverse=True):
+            taught = self._writer.db.episodes.among("id", old.evidence)
             if (
                 (old.scope, old.sensitivity) == (row.scope, row.sensitivity)
                 and all(each.at <= row.at for each in taught)
@@ -136,14 +131,14 @@ class Lessons:
             return False
         ids = dict.fromkeys((*known.evidence, *(row.id for row in cited[-_MOST_CITED:])))
         if (evidence := tuple(ids)[-_MOST_CITED:]) != known.evidence:
-            rewrite_records(self._writer, [known._replace(evidence=evidence)])
+            self._writer.rewrite([known._replace(evidence=evidence)])
         return True
 
     def _drawn_from(
         self, kinds: list[ProcedureKind], rows: list[EpisodeRow]
     ) -> ProcedureRow | None:
         for ids in batched((row.id for row in reversed(rows)), _MOST_LOOKED_UP):
-            for known in PROCEDURES.select(self._writer.db, f"{citing(ids)} ORDER BY seq", *ids):
+            for known in self._writer.db.procedures.citing(ids):
                 if known.derived and known.kind in kinds:
                     return known
         return None

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-from doxa.erasure.removal import rewrite_records
 from doxa.model.enums import RulingKind, Status
 from doxa.model.rows import ProcedureRow
 from doxa.model.terms import name_key
 from doxa.records import procedures
-from doxa.storage.tables import PROCEDURES
 from doxa.tenant.writer import Writer
 
 
 def merge_duplicates(writer: Writer, after_seq: int) -> list[str]:
     """Gives the ids of the copies. Only a procedure newer than `after_seq` sets off a search."""
-    new = set(map(_gist, PROCEDURES.scan(writer.db, after_seq)))
+    new = set(map(_gist, writer.db.procedures.scan(after_seq)))
     groups: dict[tuple[object, ...], list[ProcedureRow]] = {}
-    for row in PROCEDURES.scan(writer.db) if new else ():
+    for row in writer.db.procedures.scan() if new else ():
         if (gist := _gist(row)) in new:
             groups.setdefault(gist, []).append(row)
     return [id for group in groups.values() if len(group) > 1 for id in _merge(writer, group)]
@@ -37,6 +35,6 @@ def _merge(writer: Writer, group: list[ProcedureRow]) -> list[str]:
         evidence=tuple(dict.fromkeys(id for row in every for id in row.evidence)),
         pinned=any(row.pinned for row in every),
     )
-    rewrite_records(writer, [merged])
+    writer.rewrite([merged])
     writer.rule(RulingKind.CORRECTION, copies, corrected_by=kept.id)
     return [row.id for row in copies]

@@ -8,14 +8,12 @@ from typing import NamedTuple
 from doxa.model.enums import Result
 from doxa.model.rows import EpisodeRow
 from doxa.sleep.lessons.outcomes import Outcome, overlap, shared_steps
-from doxa.storage.tables import EPISODES
 from doxa.tenant.snapshot import Snapshot
 
 _EARLIER_RUNS = 100
 _FEWEST_STEPS, _MOST_STEPS = 2, 30
 # The share of its words, and then of its steps, that a run must have in common with another.
 _SHARED_WORDS, _SHARED_STEPS = 0.4, 0.5
-_UP_TO = f"WHERE thread = ? AND (at, seq) <= (?, ?) ORDER BY at DESC, seq DESC LIMIT {_MOST_STEPS}"
 
 
 class Routine(NamedTuple):
@@ -54,7 +52,7 @@ def routines(
 
 def _run(snapshot: Snapshot, end: Outcome, counts: Callable[[EpisodeRow], bool]) -> _Run:
     """A failed try and a bare "ok" are no steps."""
-    rows = EPISODES.select(snapshot.db, _UP_TO, end.row.thread, end.row.at, end.row.seq)
+    rows = [end.row, *snapshot.db.episodes.leading_up_to(end.row, _MOST_STEPS - 1)]
     turns = (Outcome.of(r) for r in reversed(rows) if counts(r) and r.result != Result.FAILURE)
     steps = [each for each in turns if each.is_filed_with(end) and each.is_telling]
     return _Run(steps, frozenset(term for step in steps for term in step.terms), end)

@@ -17,7 +17,7 @@ from doxa.storage.backend import Roster
 from doxa.storage.postgres.connection import Connection, Statement
 from doxa.storage.postgres.session import Session
 from doxa.storage.postgres.values import Row
-from doxa.storage.tables import batched
+from doxa.storage.table import batched
 
 _OLDEST_SERVER = 14
 _STORE = "doxa"

@@ -11,7 +11,7 @@ from typing import Any
 from doxa.storage.postgres import dialect
 from doxa.storage.postgres.connection import Statement
 from doxa.storage.postgres.values import Row, as_stored
-from doxa.storage.tables import PAGE, batched
+from doxa.storage.table import PAGE, batched
 
 # A tsvector holds at most a megabyte.
 _MOST_TERMS = 2000

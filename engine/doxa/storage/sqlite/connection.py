@@ -13,7 +13,7 @@ from typing import Any
 
 from doxa.model.errors import BusyError, FormatError, StorageError
 from doxa.storage.migrations import is_current, migrate
-from doxa.storage.tables import batched
+from doxa.storage.table import batched
 
 NO_FILE = ":memory:"
 

@@ -24,7 +24,7 @@ from doxa.storage.files import (
     unfinished,
 )
 from doxa.storage.sqlite.connection import NO_FILE, Connection, busy, connect
-from doxa.storage.tables import setting
+from doxa.storage.state import Settings
 
 _SUFFIX = ".sqlite"
 _KEY = "signing.key"
@@ -94,7 +94,7 @@ class Folder:
         for place in sorted(map(str, self.path.glob("?" * _DIGEST_LENGTH + _SUFFIX))):
             try:
                 with self._connection(place) as db:
-                    name = setting(db, "tenant")
+                    name = Settings(db).get("tenant")
             except StorageError as error:
                 faults.append(error)
                 continue
