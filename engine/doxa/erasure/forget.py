@@ -10,7 +10,7 @@ from itertools import chain
 
 from doxa.erasure.leftovers import loose_text
 from doxa.erasure.mentions import Mentions, said_in, said_in_state
-from doxa.erasure.phrases import Likenesses, Phrases, sentences
+from doxa.erasure.phrases import Likenesses, Phrases
 from doxa.erasure.plan import ErasurePlan
 from doxa.erasure.removal import remove
 from doxa.erasure.residue import look_for, needles_for
@@ -26,6 +26,7 @@ from doxa.model.vocabulary import ENTITY
 from doxa.storage.state import UNWRITTEN
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
+from doxa.text.sentences import sentences
 from doxa.text.words import STOPWORDS
 
 Unverified = dict[str, set[bytes]]

@@ -26,7 +26,6 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _UNSPACED = re.compile(f"[{UNSPACED}\u1100-\u11ff]")
 _HANGUL_TAIL = re.compile("[\u1160-\u11ff]")
 _WORD = re.compile(r"[^\W_]+")
-_SENTENCE = re.compile(r"(?:[^.!?\n。！？]|[.!?](?=\S))+[.!?。！？]*")
 # Anything shorter is part of too many unrelated words.
 _SHORTEST_INSIDE_A_WORD = 5
 
@@ -101,10 +100,6 @@ class Likenesses(Phrases):
 
     def _counts(self, key: str, start: int, end: int) -> bool:
         return end - start >= _SHORTEST_INSIDE_A_WORD or super()._counts(key, start, end)
-
-
-def sentences(text: str) -> list[str]:
-    return [found[0].strip() for found in _SENTENCE.finditer(text) if found[0].strip()]
 
 
 def _matcher(keys: Iterable[str]) -> AhoCorasick:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from doxa.erasure.phrases import FORGOTTEN, Phrases, sentences
+from doxa.erasure.phrases import FORGOTTEN, Phrases
 from doxa.model.rows import ClaimRow, EpisodeRow
 from doxa.model.terms import Term
+from doxa.text.sentences import sentences
 
 # `load` makes an entry's key from its text, so a guess at the struck words could be tried on it.
 _CONTENT_KEY = re.compile(r"[0-9a-f]{32}")

@@ -10,22 +10,8 @@ from doxa.extraction.patterns import Effect, Phrase
 from doxa.extraction.sentence import Sentence
 from doxa.extraction.verbs import BE, Verb
 from doxa.text import english
+from doxa.text.english import pattern
 from doxa.text.spoken_dates import TimePhrase
-
-_ANY_MORE = re.compile(r"\b(?:anymore|any more|any longer)\b")
-_ALL_ALONG = re.compile(r"\b(?:since|always|all|whole)\b")
-_LONG_AGO = re.compile(r"\b(?:when (?:i|we|he|she) (?:was|were)|as a (?:kid|child|baby|teen\w*))\b")
-_YET_TO_START = re.compile(r"(?:[,—]|\band) (?:i |we )?(?:starts?|starting|beginning)\b")
-_STAY = r"for the (?:day|night|week|weekend|summer|holidays|winter)|on (?:holiday|vacation)"
-_FOR_A_STAY = re.compile(rf"\b(?:{_STAY})\b")
-_FOR_A_SPELL = re.compile(
-    rf"\b(?:this (?:week|weekend|morning|afternoon|evening)|today|tonight|{_STAY})\b"
-)
-# "I don't drink coffee after six" is not a denial of coffee.
-_NARROWING = english.words(
-    "after before on in at during with without unless when while except every that from much often"
-)
-_TAIL_ENDS = english.words("and but so because ; — ( i we he she who which then while although")
 
 
 @dataclass(frozen=True)
@@ -41,7 +27,7 @@ class Holding:
 
 
 def holding(sentence: Sentence, opening: int, match: Match) -> Holding | None:
-    """None where the words are there but do not make the claim."""
+    """How the matched phrase says that its relation holds, or None if it makes no claim."""
     phrase, verb = match.phrase, match.read.verb or Verb()
     written = phrase.verb or Verb()
     if phrase.is_mention:
@@ -55,7 +41,7 @@ def holding(sentence: Sentence, opening: int, match: Match) -> Holding | None:
     time = min(times, key=lambda each: each.role == "for", default=None)
     negated = (verb.negated and not written.negated) != match.read.none
     effect = phrase.effect
-    no_longer = verb.negated and (verb.change == "ends" or bool(_ANY_MORE.search(said)))
+    no_longer = verb.negated and (verb.change == "ends" or bool(pattern("ANY_MORE").search(said)))
     if no_longer and (written.change or (negated and effect == "holds")):
         return _ended(phrase, time, upcoming=False)
     if written.change:
@@ -103,7 +89,7 @@ def _tail_end(sentence: Sentence, index: int) -> int:
             if time is None or sentence.word(time.end)[:1].isalnum():
                 return index
             index = lead
-        elif word in _TAIL_ENDS and sentence.word(index - 1) != "when":
+        elif word in english.CLAUSE_ENDS and sentence.word(index - 1) != "when":
             return index
         else:
             index += 1
@@ -116,13 +102,13 @@ def _is_narrowed(sentence: Sentence, index: int) -> bool:
         if (time and time.role == "at") or sentence.word(index) in ("much", "often", "a"):
             return True
         index = after
-    return sentence.word(index) in _NARROWING
+    return sentence.word(index) in english.NARROWING
 
 
 def _denied(written: Verb, verb: Verb, time: TimePhrase | None, said: str) -> Holding | None:
     one_occasion = verb.past and not (written.past and "never" in said) and verb.negated
     promised = verb.future and not written.future
-    if promised or verb.former or one_occasion or _FOR_A_SPELL.search(said):
+    if promised or verb.former or one_occasion or pattern("FOR_A_SHORT_TIME").search(said):
         return None
     if verb.past and not (written.past or written.perfect):
         return None
@@ -150,7 +136,11 @@ def _event(
         return None
     if effect == "ends":
         return _ended(phrase, time, upcoming=not done and "since" not in said.split())
-    if _LONG_AGO.search(said) or _FOR_A_STAY.search(said) or (time and time.brief):
+    if (
+        pattern("LONG_AGO").search(said)
+        or pattern("FOR_A_STAY").search(said)
+        or (time and time.brief)
+    ):
         return None
     if time is None:
         return Holding(upcoming=not done)
@@ -160,7 +150,7 @@ def _event(
     if time.role == "for":
         return Holding(over=True) if verb.past else Holding()
     # "I took the job, starting in May" is done, though the job has not begun.
-    done &= not _YET_TO_START.search(said)
+    done &= not pattern("YET_TO_START").search(said)
     since = time.past if done else time.future
     if time.role == "until" or not (since or done):
         return None
@@ -171,7 +161,7 @@ def _state(phrase: Phrase, verb: Verb, time: TimePhrase | None, said: str) -> Ho
     relation = phrase.relation
     if verb.former:
         return Holding(until=time.past if time and time.role == "until" else None, over=True)
-    if _FOR_A_SPELL.search(said) and (time is None or time.role == "at"):
+    if pattern("FOR_A_SHORT_TIME").search(said) and (time is None or time.role == "at"):
         return None
     lasting = time is not None and time.role != "at"
     continuous = verb.progressive and not (phrase.verb and phrase.verb.progressive)
@@ -191,7 +181,7 @@ def _state(phrase: Phrase, verb: Verb, time: TimePhrase | None, said: str) -> Ho
         return Holding(until=time.past if time and time.role == "until" else None, over=True)
     if time is None:
         # "I have lived in Rome" is about some time or other.
-        unplaced = verb.perfect and not verb.progressive and not _ALL_ALONG.search(said)
+        unplaced = verb.perfect and not verb.progressive and not pattern("ALL_ALONG").search(said)
         return None if unplaced else Holding()
     if time.role == "until":
         return Holding(until=time.future)

@@ -18,19 +18,8 @@ from doxa.text import english
 from doxa.text.dictionary import is_past, stem
 from doxa.text.tokens import tokenize
 
-_PLAINLY_ENGLISH = english.words("my the is are we our she with and have has not at")
-_ENDINGS = "stop quit leave end finish drop cut give ditch cancel sell move retire resign"
-_DENYING = frozenset(
-    map(
-        stem,
-        f"""{_ENDINGS} not no never none neither nor nothing without free off out avoid skip refuse
-        deny false untrue wrong hate dislike allergic allergy intolerant intolerance former ex
-        anymore used away clear abstain zero""".split(),
-    )
-)
-_PASSING = frozenset(
-    map(stem, f"{_ENDINGS} former ex old previous anymore longer last over done until till".split())
-)
+_DENYING = frozenset(map(stem, english.DENYING))
+_BEING_OVER = frozenset(map(stem, english.BEING_OVER))
 
 
 def departure(proposal: Proposal, episode: Episode, reading: Sequence[Proposal]) -> str | None:
@@ -108,7 +97,7 @@ def _first_day(said: str) -> str | None:
 
 
 def _is_all_present(text: str) -> bool:
-    return _lacks(text, _PASSING) and not any(is_past(token.word) for token in tokenize(text))
+    return _lacks(text, _BEING_OVER) and not any(is_past(token.word) for token in tokenize(text))
 
 
 def _lacks(text: str, stems: frozenset[str]) -> bool:
@@ -119,4 +108,4 @@ def _lacks(text: str, stems: frozenset[str]) -> bool:
 
 def _is_english(text: str) -> bool:
     said = re.findall(r"\w+", text)
-    return "I" in said or not _PLAINLY_ENGLISH.isdisjoint(word.lower() for word in said)
+    return "I" in said or not english.PLAINLY_ENGLISH.isdisjoint(word.lower() for word in said)

@@ -2,34 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from doxa.extraction.matching import Match
 from doxa.extraction.sentence import Sentence
 from doxa.extraction.stance import Clause
 from doxa.extraction.verbs import BE, Verb
 from doxa.text import english
-
-# Any other word may change the sense: "fired up", "fired from a bakery", "split up to look".
-_MAY_FOLLOW = english.INTERJECTIONS | english.words(
-    "and but so because cause cuz after along due since which i we although though"
-)
-_ANOTHER_TIME = re.compile(
-    r"\b(?:once|twice|times|(?:that|one|first|last|every) time|back (?:then|when|in)|when|whenever"
-    r"|(?:last|old|previous) (?:job|place|company)|my first|as a (?:kid|child|teen\w*|student)"
-    r"|in (?:my|the) (?:\d+s|teens|twenties|thirties|past)|growing up|at (?:age )?\d\d)\b"
-)
-_EXCEPTION = re.compile(r"\b(?:except|apart from|other than|besides|in my head)\b")
-# "I left Larkmoor early" and "I'm off it for two days" end nothing.
-_FOR_A_WHILE = re.compile(
-    r"(?:early|late)\b(?! (?:last|this|in) (?:year|month|\d{4}))"
-    r"|for (?:today|tonight|now|the (?:day|night|weekend)|(?:\w+ ){1,3}(?:hours?|days?|weeks?))\b"
-)
-_SETTING = english.words("at in on during")
+from doxa.text.english import pattern
 
 
-def is_telling(sentence: Sentence, clause: Clause, match: Match) -> bool:
-    """Whether the words can only be about how things stand now. A named value needs little test."""
+def is_conclusive(sentence: Sentence, clause: Clause, match: Match) -> bool:
+    """Whether a match can only be about how things stand now."""
     phrase = match.phrase
     if phrase.effect in ("ends", "denies") and _is_a_pause(sentence.words[match.end :]):
         return False
@@ -38,20 +20,22 @@ def is_telling(sentence: Sentence, clause: Clause, match: Match) -> bool:
     if phrase.naming == "coming":
         return _is_one_prospect(sentence, match)
     following = sentence.word(sentence.after_adverbs(match.end))
-    if following[:1].isalnum() and following not in _MAY_FOLLOW:
+    if following[:1].isalnum() and following not in english.AFTER_A_HINT:
         return False
     if phrase.effect == "starts":
         return True
     said = " ".join(sentence.words)
     # "At the museum we split up" sets a scene.
-    in_a_scene = clause.opening > 0 and not clause.joint and sentence.word(0) in _SETTING
-    if in_a_scene or _ANOTHER_TIME.search(said) or _EXCEPTION.search(said):
+    in_a_scene = (
+        clause.opening > 0 and not clause.joint and sentence.word(0) in english.SCENE_SETTING
+    )
+    if in_a_scene or pattern("ANOTHER_TIME").search(said) or pattern("EXCEPTION").search(said):
         return False
     return _is_in_force(sentence, clause, match)
 
 
 def _is_a_pause(following: list[str]) -> bool:
-    return _FOR_A_WHILE.match(" ".join(following)) is not None
+    return pattern("FOR_A_WHILE").match(" ".join(following)) is not None
 
 
 def _is_one_prospect(sentence: Sentence, match: Match) -> bool:

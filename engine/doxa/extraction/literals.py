@@ -9,13 +9,11 @@ from decimal import Decimal
 
 from doxa.extraction.sentence import Sentence
 from doxa.model.literals import PythonValue
-from doxa.text.english import NUMBERS
+from doxa.text import english
+from doxa.text.date_words import NUMBERS
 from doxa.text.spoken_dates import read_time
 
-_STREET = (
-    "street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|close|court|ct|place|pl|square|terrace"
-    "|crescent|boulevard|blvd|gardens|row|hill|walk|parkway|highway|circle|grove|mews"
-)
+_STREET = english.any_of(english.STREETS)
 _UNIT = r"(?i:flat|apt\.?|apartment|unit|suite) \w{1,5}"
 _LOCALITY = r"(?:(?!I\b)[A-ZÀ-Þ][\w'-]*|\d[\dA-Z-]{2,9})\b"
 FORMS = {

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from doxa.extraction.patterns import ANYTHING, Node, Phrase, Relation, Slot
 from doxa.extraction.sentence import Sentence
-from doxa.extraction.subjects import Cast, Subject
+from doxa.extraction.subjects import Subject, SubjectFinder
 from doxa.extraction.values import (
     Value,
     WordList,
@@ -45,8 +45,8 @@ class Match:
 
 
 class Matcher:
-    def __init__(self, sentence: Sentence, cast: Cast) -> None:
-        self._sentence, self._cast = sentence, cast
+    def __init__(self, sentence: Sentence, subjects: SubjectFinder) -> None:
+        self._sentence, self._subjects = sentence, subjects
         self._verbs: dict[int, list[Verb]] = {}
         self._present: dict[Relation, bool] = {}
         self._keys = {ANYTHING, *map(singular, sentence.words), *map(stem, sentence.words)}
@@ -76,7 +76,7 @@ class Matcher:
                     yield from self.walk(child, end, further)
 
     def _word_places(self, index: int) -> Iterator[int]:
-        """Here, and past each adverb, article or colouring adjective."""
+        """Here, and past each adverb, article or incidental adjective."""
         sentence = self._sentence
         while index < len(sentence):
             yield index
@@ -87,7 +87,7 @@ class Matcher:
             if after == index:
                 pair = sentence.words[max(0, index - (word == "old")) :][:2]
                 aged = word.endswith("-old") or pair in (["year", "old"], ["month", "old"])
-                if not (aged or word in english.COLOURING or word in ("back", "over")):
+                if not (aged or word in english.INCIDENTAL_ADJECTIVES or word in ("back", "over")):
                     return
             index = max(after, index + 1)
 
@@ -103,11 +103,11 @@ class Matcher:
     ) -> Iterator[tuple[int, Progress]]:
         sentence = self._sentence
         if slot.role == "owner":
-            for owner in self._cast.owners(sentence, index):
+            for owner in self._subjects.owners(sentence, index):
                 yield owner.end, replace(read, subject=owner)
             return
         if slot.role == "subject":
-            if subject := self._cast.subject(sentence, index):
+            if subject := self._subjects.subject(sentence, index):
                 yield past_aside(sentence, subject.end), replace(read, subject=subject)
             return
         literal = "date" in slot.kinds
@@ -202,7 +202,7 @@ class Matcher:
         verbal = tag(word).startswith("VB") or singular(word) in english.STATIVE_VERBS
         governs = following in english.PREPOSITIONS and item.end == index + 1
         governs &= item.end not in sentence.times and tag(word) != "NNS"
-        takes_object = item.end > index + 1 and singular(word) in english.DOINGS
+        takes_object = item.end > index + 1 and singular(word) in english.NOUNS_OR_VERBS
         verbal &= not (is_past(word) and tag(word) == "VBN" and item.end > index + 1)
         return verbal or takes_object or (governs and (can_be_verb(word) or tag(word) == "JJ"))
 

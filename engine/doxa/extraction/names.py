@@ -5,20 +5,7 @@ from __future__ import annotations
 from doxa.extraction.sentence import Sentence
 from doxa.text import english
 from doxa.text.dictionary import is_gerund, is_listed, is_listed_name, is_past, singular, tag
-from doxa.text.gazetteer import is_given_name, is_place
 
-_JOINTS = english.words("of & de da do del van von der la le di du am upon")
-_PLACE_OPENERS = english.words("new san santa los las el fort port lake mount st st. saint")
-_PLACE_CLOSERS = english.words("city beach island springs falls valley county heights park")
-_BODIES = english.words(
-    "university college institute school academy hospital clinic bank labs systems group inc ltd"
-)
-_FIRMS = english.words(
-    """labs systems analytics technologies software solutions consulting industries logistics
-    robotics dynamics ventures holdings inc ltd llc llp plc gmbh corp corporation"""
-)
-_PEOPLES = ("ish", "an", "ese", "ic", "ist", "stani", "eli", "aqi", "atina", "atino")
-_SUFFIXES = ("ly", "tion", "ness", "ity", "ment", "ism", "ous", "ful", "less", "able", "ish")
 _LONGEST_NAME = 8
 
 
@@ -36,15 +23,15 @@ def name_end(sentence: Sentence, start: int, *, expected: bool = False) -> int:
             return end
     if sentence.word(start).isdigit():
         return start
-    end = start + (sentence.word(start) in _PLACE_OPENERS | english.TITLES)
-    if sentence.word(end) in _BODIES and sentence.word(end + 1) == "of":
+    end = start + (sentence.word(start) in english.PLACE_OPENERS | english.TITLES)
+    if sentence.word(end) in english.INSTITUTIONS and sentence.word(end + 1) == "of":
         after = name_end(sentence, end + 2)
         return after if after > end + 2 else start
     first = end
     while end < first + 3 and sentence.is_content(end) and _is_rare(sentence.word(end)):
         end += 1
     if end > first:
-        return end + (sentence.word(end) in _PLACE_CLOSERS | _BODIES)
+        return end + (sentence.word(end) in english.PLACE_CLOSERS | english.INSTITUTIONS)
     word = sentence.word(first)
     plain = tag(word) in ("NN", "NNS") or (tag(word) in ("JJ", "VB") and is_listed_name(word))
     fits = sentence.is_content(first) and plain and singular(word) not in english.VAGUE
@@ -55,29 +42,45 @@ def is_doubtful(sentence: Sentence, start: int, end: int) -> bool:
     """Whether a name may be only an ordinary word that opens the sentence."""
     alone = end == start + 1 and not sentence.is_capitalised(start)
     word = sentence.word(start)
-    return alone and bool(tag(word)) and not (is_place([word]) or is_given_name(word))
+    return alone and bool(tag(word)) and not (is_place([word]) or word in english.GIVEN_NAMES)
+
+
+def is_place(said: list[str]) -> bool:
+    """Whether lower-case words name a well-known place, or a part of one."""
+    if " ".join(said) in english.PLACES:
+        return True
+    if len(said) > 1 and said[0] in english.PARTS_OF_PLACES:
+        return is_place(said[1:])
+    return len(said) > 1 and said[-1] in ("city", "state") and is_place(said[:-1])
 
 
 def is_firm(said: list[str]) -> bool:
     """Whether a name is that of a company by its very form, as "Quillfern Labs" is."""
-    return len(said) > 1 and said[-1] in _FIRMS
+    return len(said) > 1 and said[-1] in english.COMPANY_ENDINGS
 
 
 def is_forename(sentence: Sentence, index: int) -> bool:
     """Whether a word could only be a name: "I'm Noor", but not "I'm Dutch" or "I'm Vegan"."""
     word = sentence.word(index)
-    if is_given_name(word):
+    if word in english.GIVEN_NAMES:
         return sentence.has_capital(index) or _is_rare(word)
     titled = word.isalpha() and sentence.tokens[index].text.istitle()
-    return titled and not (tag(word) or is_listed(word) or word.endswith(_PEOPLES))
+    return titled and not (
+        tag(word) or is_listed(word) or word.endswith(tuple(english.PEOPLE_SUFFIXES))
+    )
 
 
 def _is_rare(word: str) -> bool:
-    if is_given_name(word) and word not in ("mark", "frank", "rob", "sue", "pat", "max"):
+    if word in english.GIVEN_NAMES and word not in english.NAMES_OR_WORDS:
         return True
     if tag(word) or not word[0].isalpha() or "-" in word:
         return False
-    inflected = is_gerund(word) or is_past(word) or word.endswith(_SUFFIXES) or tag(singular(word))
+    inflected = (
+        is_gerund(word)
+        or is_past(word)
+        or word.endswith(tuple(english.WORD_SUFFIXES))
+        or tag(singular(word))
+    )
     return is_listed_name(word) or not inflected
 
 
@@ -89,10 +92,13 @@ def _capitalised(sentence: Sentence, start: int, expected: bool) -> int:
         if ordinary and not (is_listed_name(word) and tag(word) in ("JJ", "VB", "NNS")):
             return start
     while end < start + _LONGEST_NAME:
-        joint = end + (sentence.word(end) in _JOINTS)
+        joint = end + (sentence.word(end) in english.NAME_PARTICLES)
         joint += joint > end and sentence.word(joint) == "the"
         if sentence.word(end) == "'s" and sentence.word(end + 2) != "'s":
-            joint += sentence.word(end + 1) in _BODIES or sentence.word(start) in english.TITLES
+            joint += (
+                sentence.word(end + 1) in english.INSTITUTIONS
+                or sentence.word(start) in english.TITLES
+            )
         if sentence.has_capital(joint) and sentence.is_content(joint):
             end = joint + 1
         elif sentence.word(end)[:1].isdigit() and sentence.is_content(end):

@@ -14,14 +14,14 @@ from doxa.extraction.patterns import Node, compile_phrases
 from doxa.extraction.reading import Finding, Reader
 from doxa.extraction.requests import requests_to_forget
 from doxa.extraction.sentence import Sentence
-from doxa.extraction.subjects import NOBODY, Cast
+from doxa.extraction.subjects import NOBODY, SubjectFinder
 from doxa.extraction.voices import voice_of, with_subject
 from doxa.model.extraction import Lexicon, Proposal, Wording
 from doxa.model.records import Episode
 from doxa.model.terms import name_key
 from doxa.model.time import TimeLike
 from doxa.text.speakers import is_machine
-from doxa.text.tokens import sentences
+from doxa.text.tokens import tokenized_sentences
 
 _TURNS_FOR_PRONOUNS = 4
 _TURNS_FOR_GAMES = 12
@@ -66,7 +66,7 @@ class PhraseExtractor:
 
         turn = _sentences(episode)
         reader = Reader(
-            self.prepare(lexicon), Cast(voice_of(episode, lexicon.owner), turn, earlier)
+            self.prepare(lexicon), SubjectFinder(voice_of(episode, lexicon.owner), turn, earlier)
         )
         # What someone asks to have forgotten is not to be learnt from their asking.
         unwanted = requests_to_forget(episode.text)
@@ -106,13 +106,13 @@ def _in_game(episode: Episode, thread: Sequence[Episode]) -> bool:
 def _sentences(episode: Episode) -> list[Sentence]:
     return [
         Sentence(episode.text, with_subject(tokens, episode), episode.at.date())
-        for tokens in sentences(episode.text)
+        for tokens in tokenized_sentences(episode.text)
         if len(tokens) <= _LONGEST_SENTENCE
     ]
 
 
 def _best(findings: list[Finding]) -> list[Finding]:
-    """Where phrases compete for the same words, those that spell out most."""
+    """Of findings that compete for the same words, keeps those whose phrase is most specific."""
 
     def beats(one: Finding, other: Finding) -> bool:
         if one.subject.name != other.subject.name or one.start != other.start:
@@ -141,7 +141,7 @@ def _slot_of(finding: Finding) -> tuple[str, str]:
 
 
 def _named(findings: list[Finding]) -> list[Finding]:
-    """Those that name their value. A bare "I start in May" dates the one start that it can mean."""
+    """The findings that name a value. A bare "I start in May" dates the one it can mean."""
     starts = [each for each in findings if each.phrase.effect == "starts"]
     named = [each for each in findings if each.phrase.naming == "value"]
     for bare in (each for each in starts if each.phrase.naming == "nothing"):

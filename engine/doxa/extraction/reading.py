@@ -8,18 +8,17 @@ from dataclasses import dataclass, replace
 
 from doxa.extraction import stance
 from doxa.extraction.claims import Holding, holding
-from doxa.extraction.hints import is_telling
+from doxa.extraction.hints import is_conclusive
 from doxa.extraction.matching import Match, Matcher, Progress, past_aside
 from doxa.extraction.patterns import OWNER, SUBJECT, Node, Phrase
 from doxa.extraction.sentence import Sentence
 from doxa.extraction.stance import Clause
-from doxa.extraction.subjects import Cast, Subject
+from doxa.extraction.subjects import Subject, SubjectFinder
 from doxa.extraction.values import Value
 from doxa.extraction.verbs import BE, HAVE, Verb
 from doxa.text import english
 from doxa.text.dictionary import is_gerund, is_listed_name, is_past, singular, stem, tag
 
-_GONE = english.words("died dead passed late funeral ex imaginary future")
 _TIME_OF_DAY = re.compile(r"(?:early|late) (?:today|yesterday|tonight)")
 _NOT_ORDERS = frozenset(map(stem, english.STATIVE_VERBS | {"live", "own"}))
 
@@ -36,14 +35,14 @@ class Finding:
 
 
 class Reader:
-    def __init__(self, root: Node, cast: Cast) -> None:
-        self._root, self._cast = root, cast
-        self._speaker = Subject(cast.speaker, 0, "person", is_speaker=True)
+    def __init__(self, root: Node, subjects: SubjectFinder) -> None:
+        self._root, self._subjects = root, subjects
+        self._speaker = Subject(subjects.speaker, 0, "person", is_speaker=True)
         self._about_speaker = True
         """Whether a sentence with no subject would be about the speaker."""
 
     def read(self, sentence: Sentence) -> Iterator[Finding]:
-        matcher, found = Matcher(sentence, self._cast), stance.clauses(sentence)
+        matcher, found = Matcher(sentence, self._subjects), stance.clauses(sentence)
         carried = Progress(self._speaker if self._about_speaker else None)
         for number, clause in enumerate(found):
             following = found[number + 1].opening if number + 1 < len(found) else len(sentence)
@@ -68,13 +67,13 @@ class Reader:
 
     def _turn_to(self, subject: Subject | None, first_word: str) -> None:
         if first_word != "it":
-            self._cast.topic = subject
+            self._subjects.topic = subject
         if first_word not in ("it", "that", "this", "there", "the"):
             self._about_speaker = subject is not None and subject.is_speaker
 
     def _stated(self, matcher: Matcher, sentence: Sentence, start: int) -> Progress | None:
         """The clause's own subject and verb. The subject is None if nobody can say who it is."""
-        subject, word = self._cast.subject(sentence, start), sentence.word(start)
+        subject, word = self._subjects.subject(sentence, start), sentence.word(start)
         if subject:
             after = past_aside(sentence, subject.end)
             pronoun = word in english.PRONOUNS
@@ -137,7 +136,7 @@ class Reader:
                 or (sentence.has_capital(index - 1) and sentence.is_content(index - 1))
             ):
                 continue
-            for owner in self._cast.owners(sentence, index):
+            for owner in self._subjects.owners(sentence, index):
                 for match in matcher.walk(node, owner.end, Progress(owner)):
                     if match.phrase.is_mention:
                         yield from self._findings(sentence, clause, index, match)
@@ -159,7 +158,7 @@ class Reader:
             return
         if not _fits(subject, match) or _is_subject_of_more(sentence, start, match):
             return
-        if _is_errand(sentence, match) or not is_telling(sentence, clause, match):
+        if _is_errand(sentence, match) or not is_conclusive(sentence, clause, match):
             return
         if phrase.effect == "ends" and stance.is_reversed(sentence, match.end):
             return
@@ -194,7 +193,10 @@ def _borrowing(
     if earlier is None:
         # Alone, "Use Postgres" and "Don't eat meat" are orders.
         ordering = (bare and not third_person) or word in ("do", "be", "have")
-        led = clause.start > clause.opening and sentence.word(clause.start - 1) in _STATING
+        led = (
+            clause.start > clause.opening
+            and sentence.word(clause.start - 1) in english.STATING_ADVERBS
+        )
         return None if ordering and not (led or verb.stem in _NOT_ORDERS or verb.perfect) else verb
     if is_gerund(word):
         shared = earlier.progressive or earlier.stem == BE or clause.joint != "and"
@@ -204,16 +206,13 @@ def _borrowing(
     between = sentence.words[earlier.end : clause.start]
     if not subject.is_speaker and not (earlier.former or earlier.future):
         return None
-    if clause.joint == "but" or sentence.word(clause.start - 1) in _STATING:
+    if clause.joint == "but" or sentence.word(clause.start - 1) in english.STATING_ADVERBS:
         return verb
     if "to" in between and earlier.stem not in (BE, stem("move"), stem("go")):
         return None
     if clause.joint not in ("and", ",") or (earlier.negated and earlier.stem != BE):
         return None
     return replace(verb, former=earlier.former, future=earlier.future)
-
-
-_STATING = english.words("now still currently also mostly usually")
 
 
 def _shares_verb(sentence: Sentence, clause: Clause, earlier: Verb) -> bool:
@@ -238,7 +237,7 @@ def _stands_alone(sentence: Sentence, clause: Clause, match: Match, earlier: Ver
 
 
 def _is_mention(sentence: Sentence, match: Match) -> bool:
-    if not _GONE.isdisjoint(sentence.words):
+    if not english.DEAD_OR_UNREAL.isdisjoint(sentence.words):
         return False
     value = match.read.values[0]
     if sentence.word(value.start - 1) == "," or value.end < match.end:

@@ -9,35 +9,7 @@ from doxa.text.dictionary import tag
 from doxa.text.spoken_dates import time_phrases
 from doxa.text.tokens import Token
 
-_OPEN_ENDED = english.words(
-    "a an the some any many several your his her their its 's of not never no than else"
-)
-_TRAILING = english.LINKING_PARTICIPLES | english.words(
-    "next last starting whenever growing better"
-)
-_FIXED_ADVERBS = {
-    ("a", "lot"),
-    ("a", "bit"),
-    ("a", "little"),
-    ("these", "days"),
-    ("kind", "of"),
-    ("sort", "of"),
-    ("at", "all"),
-    ("as", "well"),
-    ("full", "time"),
-    ("part", "time"),
-    ("for", "good"),
-    ("for", "now"),
-    ("any", "more"),
-    ("any", "longer"),
-    ("of", "course"),
-    ("in", "fact"),
-    ("at", "present"),
-    ("at", "the", "moment"),
-    ("by", "the", "way"),
-    ("from", "now", "on"),
-}
-_FIXED_OPENERS = {each[0] for each in _FIXED_ADVERBS}
+_FIXED_OPENERS = {phrase.split()[0] for phrase in english.ADVERB_PHRASES}
 
 
 class Sentence:
@@ -99,7 +71,7 @@ class Sentence:
     def _fixed_adverb(self, index: int) -> int:
         if self.word(index) in _FIXED_OPENERS:
             for length in (3, 2):
-                if tuple(self.words[index : index + length]) in _FIXED_ADVERBS:
+                if " ".join(self.words[index : index + length]) in english.ADVERB_PHRASES:
                     return min(index + length, len(self.words))
         return index
 
@@ -114,4 +86,6 @@ class Sentence:
             return self.word(index + 1) in ("you", "u")
         if word in ("a", "an"):
             return self.word(index + 1) in ("day", "week", "ton")
-        return word in _TRAILING or not (word in _OPEN_ENDED or self.is_content(index))
+        return word in english.TRAILING or not (
+            word in english.CONTINUING or self.is_content(index)
+        )

@@ -2,82 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from doxa.extraction.sentence import Sentence
 from doxa.text import english
 from doxa.text.dictionary import tag
+from doxa.text.english import pattern
 
-_BREAKS = english.words(", ; : — ( ) •")
-_JOINERS = english.words("and but so plus yet then because cause cuz bc although though while")
-_OPENERS = english.words("i we he she my our who which")
-_FROM_THEN_ON = english.words("since after following")
+_BREAKS = frozenset(",;:—()•")
 _LONGEST_OCCASION = 5
-_TELLING = english.words("remember note know mention mentioned told mind forget realized news")
-_FINDING = english.words(
-    "out learned learnt discovered realised realized confirmed showed announce share aware news"
-)
-_SAYING = english.REPORTING | english.words("say saying telling tell insists insisting wrote")
-# What these say of the speaker, the speaker passes on as true.
-_AUTHORITIES = english.words(
-    "doctor doc gp specialist allergist dietitian consultant test tests results bloodwork"
-)
-
-# From one of these words to the end of the sentence, nothing is asserted.
-_UNREAL = re.compile(
-    r"\b(?:if|unless|whether|suppose that|supposing|assum(?:e|ing)|wish|wished|hope|hoping"
-    r"|hopefully|maybe|perhaps|probably|possibly|might|someday|some day|one day|ideally|in case"
-    r"|dream(?:t|ed|ing)?|daydream|pretended|in theory|on paper|as though|neither|doubt|bet|wonder"
-    r"|wondering|not sure|unsure|not true|not like|not that|false that|lied?|lying|joked?|joking"
-    r"|(?:not|never) (?:say|said|saying|think|believe|mean|claim|know|tell|told)"
-    r"|think|thinks|thought|guess(?= (?!what))|guessing|suspect|reckon|believes?|assumes|assumed"
-    r"|claims?|claimed|seems?|(?:feel|sound|look|act)s? like|tell (?:them|him|her|people)"
-    r"|would (?:love|like|rather)|considering|planning|plan (?:to|is|was)|supposed to|as soon as"
-    r"|(?<!i )suppose|rumou?r has it|it says|form says|once (?:i|we)|until (?:i|we)|by the time)\b"
-)
-# These make a story of the rest of the turn.
-_FICTION = re.compile(
-    r"\b(?:pretend|pretending|(?<!not )(?<!is )(?<!like )(?<!love )imagine"
-    r"|role-? ?play(?:ing)?|hypothetical(?:ly)?"
-    r"|let (?:'s|us) (?:say|play|suppose|assume)|^say (?:that )?(?:i|we)|^suppose|what if"
-    r"|act as|in character|once upon a time|fictional|for the sake of argument|thought experiment"
-    r"|in (?:my|the|this|our|that|a|an) (?:\S+ ){0,2}(?:story|novel|screenplay|script|game|campaign"
-    r"|dreams?|fantasy|fanfic|scenario|universe|world where|skit|sims|simulation"
-    r"|(?:next|past) life)"
-    r"|for (?:my|the|this|our|a) (?:\S+ ){0,2}(?:story|novel|screenplay|(?:d&d|dnd|rpg) \w+)"
-    r"|in another life"
-    r"|(?:my|the|our) (?:\w+ ){0,3}(?:character|protagonist|narrator|villain|avatar)"
-    r"|(?:write|draft|compose|tell)(?: me| us)? (?:a|an|the|some) (?:\w+ ){0,2}"
-    r"(?:story|poem|song|scene|dialogue|monologue|tale|sentence|lyrics)"
-    r"|^(?:please |can you |could you )?(?:translate|proofread|rewrite|rephrase|paraphrase)"
-    r"|(?:correct|fix|check|edit|parse) (?:the grammar|this|the following|my grammar)"
-    r"|how (?:do|would) (?:you|i) say|(?:example|sample|test) (?:sentence|input|data|text)"
-    r"|(?:e-?mail|message|text|letter|review|post|comment|bio|profile|ad|quote|line|lyrics)"
-    r" (?:(?:i|we|they|he|she|from|that) (?:\w+ ){1,3}|says |reads |below )(?=:)"
-    r"|(?:dreamt|dreamed|had a dream))(?:\b|(?=:))"
-)
-_GAME = re.compile(r"\b(?:let['’]?s|let us) (?:pretend|role-?\s?play)|\bstay in character", re.I)
-_GAME_OVER = re.compile(
-    r"\b(?:out of character|in real life|irl|back to reality|for real|seriously"
-    r"|(?:stop|end|enough|done)\b.{0,20}\b(?:pretend|role-?\s?play|game))",
-    re.IGNORECASE,
-)
-_TAKEN_BACK = re.compile(
-    r"\b(?:just kidding|only kidding|only joking|just joking|jk|yeah ,? ?right|said no one"
-    r"|(?:which|that) (?:is|was|'s) (?:a lie|not true|untrue|false)|as if !|lol no(?= [.!]|$)"
-    r"|scratch that|i wish(?= [.!]|$)|in my dreams)\b|^kidding|/ s$|— not [.!]?$"
-)
-_UNDONE_AFTER = re.compile(
-    r"\b(?:if(?! (?:you|that|it|anything|anyone|needed|there)\b| the \w+ (?:drops|fails))|unless"
-    r"|assuming|provided|maybe|perhaps|probably|hopefully|someday|one day|eventually|possibly"
-    r"|i (?:think|hope|bet)(?= [.,!]|$)|at heart|in spirit|in my head|on paper|in theory"
-    r"|or (?:not|so|something))\b"
-)
-_REVERSED = re.compile(
-    r"\b(?:back (?:together|on (?:it|them))|(?:it|them|him|her|me) back|rehired|reinstated)\b"
-)
 
 
 class Clause(NamedTuple):
@@ -95,11 +29,11 @@ class Clause(NamedTuple):
 
 
 def opens_game(text: str) -> bool:
-    return _GAME.search(text) is not None
+    return pattern("GAME_BEGINS").search(text) is not None
 
 
 def ends_game(text: str) -> bool:
-    return _GAME_OVER.search(text) is not None
+    return pattern("GAME_ENDS").search(text) is not None
 
 
 def sincere(turn: list[Sentence]) -> Iterator[Sentence]:
@@ -109,9 +43,9 @@ def sincere(turn: list[Sentence]) -> Iterator[Sentence]:
     for index, sentence in enumerate(turn):
         if pretending and ends_game(said[index]):
             pretending = False
-        pretending |= _FICTION.search(said[index]) is not None
-        retraction = _TAKEN_BACK.match(said[index + 1]) if index + 1 < len(turn) else None
-        if not (pretending or retraction or _TAKEN_BACK.search(said[index], 1)):
+        pretending |= pattern("FICTION").search(said[index]) is not None
+        retraction = pattern("TAKEN_BACK").match(said[index + 1]) if index + 1 < len(turn) else None
+        if not (pretending or retraction or pattern("TAKEN_BACK").search(said[index], 1)):
             yield sentence
 
 
@@ -125,7 +59,7 @@ def is_undone(sentence: Sentence, end: int) -> bool:
         ),
         len(sentence),
     )
-    found = _UNDONE_AFTER.search(" ".join(sentence.words[end:stop]))
+    found = pattern("DOUBT_AFTERWARDS").search(" ".join(sentence.words[end:stop]))
     if found is None or not _BREAKS.intersection(found.string[: found.start()].split()):
         return found is not None
     # After a comma, "maybe we could ..." starts something new, but a bare "maybe" looks back.
@@ -134,7 +68,7 @@ def is_undone(sentence: Sentence, end: int) -> bool:
 
 def is_reversed(sentence: Sentence, end: int) -> bool:
     """Whether the words after an ending take it back: "... and then got back together"."""
-    return _REVERSED.search(" ".join(sentence.words[end:])) is not None
+    return pattern("ENDING_REVERSED").search(" ".join(sentence.words[end:])) is not None
 
 
 def clauses(sentence: Sentence) -> list[Clause]:
@@ -148,13 +82,13 @@ def clauses(sentence: Sentence) -> list[Clause]:
         if joint in ("but", ";", "—"):
             unreal = reported = False
             lead = " ".join(sentence.words[opening : start + 1])
-        unreal |= _UNREAL.search(lead) is not None
+        unreal |= pattern("UNREAL").search(lead) is not None
         reported |= joint in ("", ",", ":") and _is_reported(sentence.words[previous:start])
         request = sentence.words[start : start + 2] in (["can", "you"], ["could", "you"])
         if request and not unreal:
             after = sentence.after_adverbs(start + 2)
             found.append(Clause(after, opening, joint, False, False, True))
-        if not joint and number and sentence.word(start - 1) not in _TELLING | {"that"}:
+        if not joint and number and sentence.word(start - 1) not in english.TELLING | {"that"}:
             asking &= "?" in sentence.words
         asking |= _asks(sentence, start) and bool(joint or not number)
         asking |= last and "?" in sentence.words[start:] and not _asks_later(sentence, start)
@@ -164,11 +98,11 @@ def clauses(sentence: Sentence) -> list[Clause]:
 
 def _is_reported(before: list[str]) -> bool:
     """Whether these words give what follows as someone's say-so."""
-    if before[-1:] in ([","], [":"]) and _SAYING.isdisjoint(before[-3:-1]):
+    if before[-1:] in ([","], [":"]) and english.SAYING.isdisjoint(before[-3:-1]):
         return False
     if before[:2] in (["that", "said"], ["having", "said"]):
         return False
-    if _SAYING.isdisjoint(before[-4:]) or not _AUTHORITIES.isdisjoint(before):
+    if english.SAYING.isdisjoint(before[-4:]) or not english.TRUSTED_SOURCES.isdisjoint(before):
         return False
     told_another = not {"told", "tell"}.isdisjoint(before) and "you" not in before
     return told_another or "i" not in before
@@ -199,9 +133,13 @@ def _starts(sentence: Sentence) -> Iterator[tuple[int, int, str]]:
         after = sentence.after_adverb(index)
         if word == "first" and tag(sentence.word(index + 1)) == "NN":
             after = index  # no adverb in "First day at ..."
-        if word in _BREAKS or word in _JOINERS or not (word[0].isalnum() or word in "'s&«»+$%?"):
+        if (
+            word in _BREAKS
+            or word in english.CLAUSE_JOINERS
+            or not (word[0].isalnum() or word in "'s&«»+$%?")
+        ):
             opening = opening if open_now else index
-            joint = joint if open_now and joint in _JOINERS else word
+            joint = joint if open_now and joint in english.CLAUSE_JOINERS else word
             open_now = True
         elif open_now and (after > index or word in english.INTERJECTIONS):
             if word not in english.INTERJECTIONS and sentence.word(after) == "no":
@@ -222,16 +160,18 @@ def _opens_unmarked(sentence: Sentence, index: int) -> bool:
     telling = sentence.words[max(0, index - 3) : index]
     while telling and telling[-1] in ("that", "me", "us", "you"):
         telling.pop()
-    if telling and (telling[-1] in english.REPORTING or telling[-1] in _TELLING):
+    if telling and (telling[-1] in english.REPORTING or telling[-1] in english.TELLING):
         return word not in ("that", "me", "us", "you")
-    if before == "that" and not _FINDING.isdisjoint(sentence.words[max(0, index - 6) : index]):
-        return word in _OPENERS
-    if before == "out" and word in _OPENERS:
+    if before == "that" and not english.FINDING_OUT.isdisjoint(
+        sentence.words[max(0, index - 6) : index]
+    ):
+        return word in english.CLAUSE_OPENERS
+    if before == "out" and word in english.CLAUSE_OPENERS:
         return True
     if word in english.LINKING_PARTICIPLES:
         return sentence.is_content(index - 1)
     if word in ("who", "which") or before in ("since", "as") or (before == "that" and index < 3):
-        return word in _OPENERS
+        return word in english.CLAUSE_OPENERS
     if word in ("my", "our"):
         after_aside = tag(before) in ("JJ", "UH", "RB") or before in ("no", "too")
         return after_aside or _follows_an_occasion(sentence, index)
@@ -249,7 +189,7 @@ def _opens_unmarked(sentence: Sentence, index: int) -> bool:
 def _follows_an_occasion(sentence: Sentence, index: int) -> bool:
     """As in "since the merger my boss is ...", where the comma is often left out."""
     return (
-        sentence.word(0) in _FROM_THEN_ON
+        sentence.word(0) in english.FROM_THEN_ON
         and sentence.word(1) in ("the", "that", "this", "last", "my", "our")
         and 2 < index <= _LONGEST_OCCASION
         and all(map(sentence.is_content, range(2, index)))

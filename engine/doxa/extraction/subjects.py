@@ -9,23 +9,20 @@ from functools import cached_property
 from itertools import chain
 from operator import attrgetter
 
-from doxa.extraction.names import is_doubtful, name_end
+from doxa.extraction.names import is_doubtful, is_place, name_end
 from doxa.extraction.sentence import Sentence
 from doxa.extraction.values import noun_phrase_end
 from doxa.extraction.voices import Voice
 from doxa.text import english
 from doxa.text.dictionary import is_listed_name, singular, tag
-from doxa.text.gazetteer import MENS_NAMES, WOMENS_NAMES, is_place
 
 NOBODY = ""
 """The name of a speaker who is not a person. Nothing is proposed about them."""
 
-_PLACING = english.words("in at from into near on the a an speak speaks use uses for")
 _GENDERED = {"he": english.WOMEN, "his": english.WOMEN, "she": english.MEN, "her": english.MEN}
 _IS_A = [[verb, article] for verb in ("is", "'s", "am", "as") for article in ("a", "an")]
 _START = attrgetter("start")
 _MENTIONS_IN_MIND = 20
-_CLASSIFIERS = english.words("project team app repo library company")
 
 
 @dataclass(frozen=True)
@@ -49,8 +46,8 @@ class Mention:
     speakers_own: bool = False
 
 
-class Cast:
-    """The people of one turn, and of the turns before it, nearest first."""
+class SubjectFinder:
+    """Finds the subject at a place in a sentence, among those named in this turn and before."""
 
     def __init__(
         self,
@@ -166,7 +163,9 @@ class Cast:
 
 
 def _misfits(name: str, feminine: bool) -> bool:
-    return name.lower().partition(" ")[0] in (MENS_NAMES if feminine else WOMENS_NAMES)
+    return name.lower().partition(" ")[0] in (
+        english.MENS_NAMES if feminine else english.WOMENS_NAMES
+    )
 
 
 def _named(sentence: Sentence, index: int) -> Subject | None:
@@ -205,7 +204,7 @@ def _antecedent(sentence: Sentence, index: int) -> Subject | None:
 def _thing(sentence: Sentence, start: int) -> Subject | None:
     """After "the" or "our": "Heron project", "billing service"."""
     if sentence.is_capitalised(start) and (named := _named(sentence, start)):
-        if sentence.word(named.end) in _CLASSIFIERS:
+        if sentence.word(named.end) in english.CLASSIFIERS:
             return replace(named, end=named.end + 1)
         if not sentence.is_content(named.end) or tag(sentence.word(named.end)) != "NN":
             return named
@@ -233,7 +232,7 @@ def _described_by(sentence: Sentence, noun: int) -> Subject | None:
 
 def _before_adjectives(sentence: Sentence, noun: int) -> int:
     index = noun - 1
-    while sentence.word(index) in english.COLOURING | {"old", "very"}:
+    while sentence.word(index) in english.INCIDENTAL_ADJECTIVES | {"old", "very"}:
         index -= 1
     return index
 
@@ -262,7 +261,7 @@ def _mentions(sentence: Sentence) -> Iterator[Mention]:
             sentence.has_capital(index) or is_listed_name(word)
         ):
             before = sentence.word(index - 1)
-            placed = before in _PLACING or is_place(sentence.words[index : named.end])
+            placed = before in english.BEFORE_A_THING or is_place(sentence.words[index : named.end])
             placed |= before == "to" and sentence.word(index - 2).startswith(("mov", "relocat"))
             if not placed and not (named.doubtful and sentence.is_boundary(named.end)):
                 yield Mention(start, named.name)

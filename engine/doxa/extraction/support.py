@@ -12,6 +12,7 @@ from doxa.model.extraction import Proposal
 from doxa.model.literals import PythonValue
 from doxa.model.records import Episode
 from doxa.text import english
+from doxa.text.date_words import NUMBERS
 from doxa.text.dictionary import bases
 from doxa.text.spoken_dates import read_time
 from doxa.text.tokens import tokenize
@@ -102,8 +103,7 @@ def _has_text(quote: str, value: str, today: date) -> bool:
     if not needed:
         return bool(value) and value in quote
     return all(
-        not said.isdisjoint(bases(word)) or str(english.NUMBERS.get(word)) in said
-        for word in needed
+        not said.isdisjoint(bases(word)) or str(NUMBERS.get(word)) in said for word in needed
     )
 
 

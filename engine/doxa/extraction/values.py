@@ -6,21 +6,18 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from doxa.extraction import literals
-from doxa.extraction.names import is_doubtful, is_firm, is_forename, name_end
+from doxa.extraction.names import is_doubtful, is_firm, is_forename, is_place, name_end
 from doxa.extraction.sentence import Sentence
 from doxa.model.literals import PythonValue
 from doxa.text import english
+from doxa.text.date_words import NUMBERS
 from doxa.text.dictionary import can_be_verb, is_gerund, is_listed_name, singular, stem, tag
-from doxa.text.gazetteer import is_given_name, is_place
 from doxa.text.tokens import tokenize
 
 NAME_KINDS = frozenset({"name", "person", "place", "organisation", "company", "forename"})
 KINDS = NAME_KINDS | literals.KINDS | {"thing", "activity", "known", "field", "text"}
 
-_AMOUNTS = english.words("lot lots couple bunch ton tons kind kinds sort sorts type types pair bit")
 _LIGHT_STEMS = frozenset(map(stem, english.LIGHT_VERBS))
-_NAMING = english.words("named called name names call calls")
-_ADVERBIAL_NOUNS = english.words("next last everyday everytime overall outdoors online abroad")
 _MEASURES = ("-old", "0mg", "5mg", "mcg")
 _LONGEST_PHRASE = 5
 
@@ -106,7 +103,11 @@ def _ends_phrase(sentence: Sentence, index: int, first: bool) -> bool:
         if part == "VBZ":
             return not sentence.is_boundary(index + 1)
         return part in ("VBD", "MD") and not sentence.is_content(index + 1)
-    if word in english.LINKING_PARTICIPLES or word in _NAMING or word in _ADVERBIAL_NOUNS:
+    if (
+        word in english.LINKING_PARTICIPLES
+        or word in english.NAMING
+        or word in english.ADVERBIAL_NOUNS
+    ):
         return True
     if part in ("VBD", "VBN"):
         return tag(sentence.word(index - 1)) != "JJ" and not sentence.is_content(index + 1)
@@ -118,11 +119,11 @@ def _ends_phrase(sentence: Sentence, index: int, first: bool) -> bool:
 def after_determiners(sentence: Sentence, index: int) -> int:
     while True:
         word = sentence.word(index)
-        if word in _AMOUNTS and sentence.word(index + 1) == "of":
+        if word in english.AMOUNTS and sentence.word(index + 1) == "of":
             index += 2
         elif word in english.ARTICLES or word in ("some", "any", "all", "several", "many", "few"):
             index += 1
-        elif word == "both" or word in english.NUMBERS or (word.isdigit() and len(word) < 3):
+        elif word == "both" or word in NUMBERS or (word.isdigit() and len(word) < 3):
             if sentence.is_capitalised(index) or index in sentence.times:
                 return index
             index += 1
@@ -141,7 +142,7 @@ def _name(sentence: Sentence, index: int, kind: str, limit: int) -> Value | None
         described = noun_phrase_end(sentence, index + 1, index + 4)
         nouns = [at for at in range(index, described) if sentence.word(at) in english.PEOPLE]
         start = nouns[-1] + 1 + (sentence.word(nouns[-1] + 1) == ",") if nouns else index
-    expected = kind == "person" and not _NAMING.isdisjoint(before)
+    expected = kind == "person" and not english.NAMING.isdisjoint(before)
     if kind == "organisation" and sentence.word(start - 1) in ("at", "for"):
         expected = sentence.is_uncased and is_listed_name(sentence.word(start))
     end = min(name_end(sentence, start, expected=expected), limit)
@@ -162,7 +163,7 @@ def _name(sentence: Sentence, index: int, kind: str, limit: int) -> Value | None
 
 def _is_of_kind(said: list[str], kind: str, expected: bool) -> bool:
     """A name is taken to be of a kind unless it is plainly of another."""
-    personal = len(said) == 1 and (is_given_name(said[0]) or said[0] in english.PEOPLE)
+    personal = len(said) == 1 and (said[0] in english.GIVEN_NAMES or said[0] in english.PEOPLE)
     if kind == "company":
         return is_firm(said)
     if kind == "organisation":
@@ -199,10 +200,12 @@ def _known(sentence: Sentence, index: int, known: WordList, limit: int) -> Value
             return None
         verb = modifiers and start == index and not sentence.is_capitalised(start)
         if verb and (
-            tag(said[0]).startswith("VB") or is_gerund(said[0]) or said[0] in english.DOINGS
+            tag(said[0]).startswith("VB") or is_gerund(said[0]) or said[0] in english.NOUNS_OR_VERBS
         ):
             return None
-        while modifiers and (modifiers[0] in english.COLOURING or modifiers[0].endswith(_MEASURES)):
+        while modifiers and (
+            modifiers[0] in english.INCIDENTAL_ADJECTIVES or modifiers[0].endswith(_MEASURES)
+        ):
             start, modifiers = start + 1, modifiers[1:]
         return _spanning(sentence, start, end, definite=True)
     return None
@@ -229,7 +232,7 @@ def _thing(sentence: Sentence, index: int, limit: int, *, adjectives: bool) -> V
     head = sentence.word(end - 1)
     joint = sentence.word(end)
     if joint == "of" or (
-        joint in ("and", "&") and (head, sentence.word(end + 1)) in english.FIXED_PAIRS
+        joint in ("and", "&") and f"{head} {sentence.word(end + 1)}" in english.FIXED_PAIRS
     ):
         after = end + 1 + (sentence.word(end + 1) == "the")
         whole = noun_phrase_end(sentence, after, limit)
@@ -240,7 +243,7 @@ def _thing(sentence: Sentence, index: int, limit: int, *, adjectives: bool) -> V
         return None
     if sentence.word(start - 1) == "the" and _is_particular(sentence, start, end):
         return None
-    if start > index and end > start + 1 and sentence.word(start) in english.COLOURING:
+    if start > index and end > start + 1 and sentence.word(start) in english.INCIDENTAL_ADJECTIVES:
         start += not sentence.is_capitalised(start) and sentence.word(start) != "baby"
     return _spanning(sentence, start, end, definite=name_end(sentence, start) >= end)
 
@@ -249,7 +252,9 @@ def _lacks_noun(sentence: Sentence, start: int, head: str, after: str, adjective
     """An adjective can be a value, as "blue" is, but not when its noun is still to come."""
     part, before = tag(head), sentence.word(start - 1)
     if part == "JJ":
-        unfinished = (before in ("a", "an") and after == ",") or head in english.COLOURING
+        unfinished = (
+            before in ("a", "an") and after == ","
+        ) or head in english.INCIDENTAL_ADJECTIVES
         return unfinished or (not adjectives and after in english.PREPOSITIONS - {"like"})
     return part in ("JJR", "JJS", "RBR", "VBN") or (part == "RB" and before != "the")
 
@@ -284,7 +289,7 @@ def _activity(sentence: Sentence, index: int, limit: int) -> Value | None:
     governed = stem(word) in ("go", "listen") and particle in ("to", "on", "for")
     own = particle == "my" and stem(word) not in _LIGHT_STEMS
     target = _thing(sentence, after + (governed or own), limit, adjectives=False)
-    if target and particle not in _ADVERBIAL_NOUNS and sentence.after_adverb(after) == after:
+    if target and particle not in english.ADVERBIAL_NOUNS and sentence.after_adverb(after) == after:
         return _spanning(sentence, start, target.end, definite=False)
     dangling = particle in english.PRONOUNS | english.POSSESSIVES | english.POINTERS
     dangling |= particle in ("into", "about", "up", "that", "how", "what") or (

@@ -16,8 +16,6 @@ BE, HAVE = stem("be"), stem("have")
 _CHANGES: dict[str, Change] = {stem(verb): "starts" for verb in ("start", "begin", "resume")}
 _CHANGES |= {stem(verb): "ends" for verb in ("stop", "quit", "cease")}
 _TRANSPARENT = frozenset(map(stem, ("tend", "happen", "continue")))
-# "I don't just eat fish" denies nothing.
-_ESCAPE_NEGATION = english.words("just only always usually often normally simply completely fully")
 _LONGEST_GROUP = 12
 
 
@@ -115,7 +113,9 @@ def _modifiers(sentence: Sentence, index: int, verb: Verb) -> tuple[int, Verb] |
     """Passes over adverbs and negation. None if they leave the statement in doubt."""
     while True:
         word, after = sentence.word(index), sentence.after_adverb(index)
-        if word in english.DOUBTING_ADVERBS or (verb.negated and word in _ESCAPE_NEGATION):
+        if word in english.DOUBTING_ADVERBS or (
+            verb.negated and word in english.CANCELLING_NEGATION
+        ):
             return None
         if word in ("not", "never"):
             if verb.negated:

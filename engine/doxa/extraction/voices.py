@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from doxa.model.records import Episode
+from doxa.text import english
 from doxa.text.dictionary import can_be_verb, singular, tag
 from doxa.text.speakers import MEM0, first_person
 from doxa.text.tokens import Token
 
-_FINITE = frozenset({"is", "was", "has", "had", "does", "can"})
 _LONGEST_ATTRIBUTE = 3
 
 
@@ -36,7 +36,7 @@ def with_subject(tokens: list[Token], episode: Episode) -> list[Token]:
 
 def _implied(said: list[str]) -> tuple[str, ...]:
     first = said[0]
-    if first in _FINITE:
+    if first in english.SUBJECTLESS_OPENERS:
         return ("user",)
     if "is" in said[1 : _LONGEST_ATTRIBUTE + 1]:
         return ("user", "'s") if first != "user" and tag(first) in ("NN", "JJ") else ()

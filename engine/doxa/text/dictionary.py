@@ -8,24 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from doxa.model.errors import DoxaError
+from doxa.text import english
 
-_IRREGULAR_VERBS = """be was been, be were been, have had had, do did done, go went gone,
-    get got gotten, eat ate eaten, drink drank drunk, drive drove driven, ride rode ridden,
-    speak spoke spoken, take took taken, give gave given, write wrote written, leave left left,
-    buy bought bought, sell sold sold, teach taught taught, lead led led, run ran run,
-    become became become, come came come, begin began begun, make made made, build built built,
-    grow grew grown, know knew known, meet met met, keep kept kept, hold held held, lose lost lost,
-    break broke broken, fly flew flown, see saw seen, say said said, tell told told, pay paid paid,
-    find found found, wear wore worn, sing sang sung, swim swam swum, win won won, send sent sent,
-    spend spent spent, choose chose chosen, fall fell fallen, feel felt felt, sit sat sat,
-    think thought thought, bring brought brought, sleep slept slept, stand stood stood,
-    draw drew drawn, learn learnt learnt, hear heard heard, oversee oversaw overseen"""
-_PARTS = [each.split() for each in _IRREGULAR_VERBS.split(",")]
-_PAST = {past: base for base, past, _ in _PARTS}
-_PARTICIPLES = {participle: base for base, _, participle in _PARTS if participle != base}
-_BASES = _PAST | _PARTICIPLES | {"am": "be", "is": "be", "are": "be", "being": "be", "has": "have"}
-_UNCHANGING = frozenset({"quit", "cut", "put", "set", "read", "split", "let"})
-_PLURALS = {"children": "child", "people": "person", "mice": "mouse", "geese": "goose"}
+_PAST, _PARTICIPLES = english.verb_forms(slice(0, 1)), english.verb_forms(slice(1, 2))
+_BASES = english.verb_forms()
+_PLURALS = english.table("irregular plurals")
 _ENDING = re.compile(r"([^aeiouy]*[aeiouy].*?)(?:ing|(?<!e)ed)")
 _DOUBLED = re.compile(r"([^aeiou])\1$")
 _REMEMBERED_WORDS = 20_000
@@ -81,8 +68,6 @@ def singular(word: str) -> str:
 def stem(word: str) -> str:
     """A key that the inflections of a word share. It need not be a word."""
     inflected = _ENDING.fullmatch(word)
-    if word in ("does", "goes"):
-        word = word[:2]
     word = _BASES.get(word) or (inflected[1] if inflected else singular(word))
     word = _DOUBLED.sub(r"\1", word.removesuffix("e") if len(word) > 2 else word)
     return word[:-1] + "i" if word.endswith("y") else word
@@ -102,16 +87,11 @@ def is_gerund(word: str) -> bool:
 
 
 def is_past(word: str) -> bool:
-    return word in _PAST or word in _UNCHANGING or _is_regular_past(word)
+    return word in _PAST or _is_regular_past(word)
 
 
 def is_participle(word: str) -> bool:
-    return (
-        word in _PARTICIPLES
-        or word in _UNCHANGING
-        or word in ("got", "become", "come", "run")
-        or _is_regular_past(word)
-    )
+    return word in _PARTICIPLES or _is_regular_past(word)
 
 
 def _is_regular_past(word: str) -> bool:

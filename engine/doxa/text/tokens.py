@@ -3,39 +3,32 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from doxa.text.english import words
+from doxa.text import english
+from doxa.text.sentences import sentence_spans
 
+_ABBREVIATION = english.any_of(english.TITLE_ABBREVIATIONS | english.LINKING_ABBREVIATIONS)
 _TOKEN = re.compile(
-    r"""
+    rf"""
       (?:https?://|www\.|git@)[^\s<>"]*[^\s<>".,;:!?)'”’]
-    | (?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+
-    | (?:dr|mr|mrs|ms|prof|st|mt|vs|e\.g|i\.e)\.(?=[ ]\w) | (?:[a-z]\.){2,4}(?!\w)
+    | (?<![\w.+-])[\w.+-]{{1,64}}@[\w-]+(?:\.[\w-]+)+
+    | {_ABBREVIATION}\.(?=[ ]\w) | (?:[a-z]\.){{2,4}}(?!\w)
     | (?:jan|feb|aug|sept?|oct|nov|dec)\.(?=[ ]\d)
     | (?P<host>\w+(?:(?:[-/&+]|\.(?=\d|(?:js|io|com|net|org|ai|dev|co|uk|example)\b)
           |(?<=\d)[,:](?=\d\d)|['’](?!(?:s|m|t|ve|re|ll|d)\b))\w+)*(?:\+\+|\#)?)
       (?:[ ]?['’][ ]?(?P<clitic>s|m|t|ve|re|ll|d)\b)?
-    | \.{2,} | -{2,} | \n | \S
+    | \.{{2,}} | -{{2,}} | \n | \S
     """,
     re.VERBOSE | re.IGNORECASE,
 )
 _CLITICS = {"s": "'s", "m": "am", "t": "not", "ve": "have", "re": "are", "ll": "will", "d": "would"}
 _NEGATED = {"can": "can", "won": "will", "ain": "am", "shan": "shall"}
-_RESPELLED = {
-    short: tuple(full.split())
-    for short, full in (
-        {"im": "i am", "ive": "i have", "cannot": "can not", "cant": "can not", "wont": "will not"}
-        | {f"{verb}nt": f"{verb} not" for verb in words("do does did is are was have has would")}
-        | {"hes": "he 's", "shes": "she 's", "thats": "that 's", "whats": "what 's"}
-        | {"gonna": "going to", "wanna": "want to", "luv": "love", "favourite": "favorite"}
-        | {"fave": "favorite", "fav": "favorite", "favourites": "favorites", "til": "until"}
-        | {"–": "—", "--": "—", "---": "—", "…": "—", "“": '"', "”": '"', "’": "'", "‘": "'"}
-    ).items()
-}
+_RESPELLED = english.table("spellings")
+_RESPELLED |= {"–": "—", "…": "—", "“": '"', "”": '"', "’": "'", "‘": "'"}
 _SUFFIXED = re.compile(r"(.+)-(free|intolerant|allergic)")
-_SENTENCE_ENDS = frozenset(".!?\n")
 _QUOTED = re.compile(
     r"""```.*?(?:```|\Z) | "[^"]{1,2000}" | “[^“”]{1,2000}” | ^[ ]*>[^\n]*
     | (?<![\w'’])['‘](?=\w)(?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,400}['’](?!\w)""",
@@ -54,20 +47,18 @@ class Token(NamedTuple):
     end: int
 
 
-def sentences(text: str) -> Iterator[list[Token]]:
-    """Each sentence ends with its punctuation, if it has any."""
+def tokenized_sentences(text: str) -> Iterator[list[Token]]:
+    """The tokens of each sentence. A quotation is one token, so no sentence ends inside it."""
+    tokens = deque(tokenize(text))
     sentence: list[Token] = []
-    for token in tokenize(text):
-        if token.word not in _SENTENCE_ENDS:
-            if sentence and sentence[-1].word in _SENTENCE_ENDS:
-                yield sentence
-                sentence = []
-            sentence.append(token)
-        elif sentence and token.word != "\n":
-            sentence.append(token)
-        elif sentence:
+    for start, end in sentence_spans(text):
+        if sentence and sentence[-1].end <= start:
             yield sentence
             sentence = []
+        while tokens and (tokens[0].start < end or not tokens[0].text):
+            # What lies between two sentences is a list marker or a line's end.
+            if (token := tokens.popleft()).end > start:
+                sentence.append(token)
     if sentence:
         yield sentence
 
@@ -80,7 +71,7 @@ def tokenize(text: str) -> list[Token]:
         tokens += _plain(text, position, start)
         if quoted[0][0] in "`> " or _SPEECH.search(quoted[0]):
             tokens.append(Token(QUOTATION, quoted[0], start, end))
-            if quoted[0][-2:-1] in _SENTENCE_ENDS:
+            if quoted[0].endswith((".", "!", "?", "\n"), 0, -1):
                 tokens.append(Token(".", "", end, end))
         else:
             tokens += _plain(text, start + 1, end - 1)
@@ -101,7 +92,7 @@ def _plain(text: str, start: int, end: int) -> list[Token]:
                 tokens.append(Token(host, found["host"], first, middle))
             tokens.append(Token(_CLITICS[clitic.casefold()], text[middle:last], middle, last))
         elif word in _RESPELLED:
-            tokens += [Token(part, raw, first, last) for part in _RESPELLED[word]]
+            tokens += [Token(part, raw, first, last) for part in _RESPELLED[word].split()]
         elif "-" in word and (parts := _SUFFIXED.fullmatch(word)):
             middle = last - len(parts[2])
             tokens.append(Token(parts[1], text[first : middle - 1], first, middle - 1))

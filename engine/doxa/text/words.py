@@ -7,6 +7,8 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
+from doxa.text import english
+
 # Scripts that are written without spaces: Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han.
 # Hangul has spaces, but joins its particles to the noun.
 UNSPACED = (
@@ -20,37 +22,17 @@ _ASCII_WORD = re.compile(r"[a-z0-9]+")
 _MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1-\u05c7\u064b-\u065f]")
 _LONGEST_TERM = 40
 
-STOPWORDS = frozenset(
-    """
-    a about after again all also am an and any are aren as at be because been being both but by
-    can could couldn d did didn do does doesn doing don during each for from had hadn has hasn have
-    haven having he her here hers herself him himself his how i if in into is isn it its itself just
-    ll m me might mine more most must my myself no nor not of off on once only onto or other our
-    ours out over re s shall she should shouldn so some such t than that the their theirs them then
-    there these they this those through to too up us ve very was wasn we were weren what when where
-    which while who whom whose why will with would wouldn you your yours yourself
-    """.split()
-)
+
+STOPWORDS = english.STOPWORDS
 _IRREGULAR = {
-    form: forms[0]
-    for line in """
-    eat ate eaten, begin began begun, break broke broken, bring brought, build built, buy bought,
-    catch caught, child children, choose chose chosen, come came, draw drew drawn, drink drank,
-    drive drove driven, fall fell fallen, feel felt, fight fought, fly flew flown,
-    forget forgot forgotten, get got gotten, give gave given, go went gone goes, grow grew grown,
-    hear heard, hold held, keep kept, know knew known, lead led, lose lost, make made, meet met,
-    pay paid, person people, ride rode ridden, run ran, say said, see saw seen, sell sold,
-    send sent, sing sang sung, sleep slept, speak spoke spoken, spend spent, swim swam,
-    take took taken, teach taught, tell told, think thought, wear wore worn, win won,
-    write wrote written
-    """.split(",")
-    for forms in [line.split()]
-    for form in forms[1:]
+    form: base
+    for form, base in (english.verb_forms() | english.table("irregular plurals")).items()
+    if form not in english.NOT_REDUCED_IN_INDEX
 }
 
 
 def words(text: str) -> Iterator[str]:
-    """Folded words. A run of a script without spaces gives each character, and each pair."""
+    """The words, without case or accents. A script with no spaces gives characters and pairs."""
     if text.isascii():
         yield from _ASCII_WORD.findall(text.lower())
         return

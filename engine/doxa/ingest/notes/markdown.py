@@ -8,6 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from doxa.model.errors import InputError
+from doxa.text.sentences import sentence_spans
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -17,13 +18,14 @@ _DEEPEST = 60
 _LONGEST_CONTEXT = 120
 _CODE_SPAN = re.compile(r"(?<![`\\])(`{1,3})(?!`).+?(?<!`)\1(?!`)", re.DOTALL)
 WIKILINK = re.compile(r"(?<!\\)\[\[([^\[\]\n]{1,500})\]\]")
-_STOP = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)*_]*+\s+|[。！？]++[」』”）]*+\s*")
+# A statement's key is made from its text. If these rules changed, a note that is loaded again
+# would be stored twice, so they do not follow the word lists.
 _ABBREVIATION = re.compile(
     r"(?<![\w'’])(?:[^\W\d]|mrs?|ms|dr|prof|st|vs|cf|no|fig|approx|inc|ltd|co|jr|sr"
     r"|jan|feb|apr|aug|sept?|oct|nov|dec)$",
     re.IGNORECASE,
 )
-_LEANS_BACK = re.compile(r"(?:It|Its|This|That|These|Those|They|Their|He|His|She|Her|Otherwise)\b")
+_PRONOUN = re.compile(r"(?:It|Its|This|That|These|Those|They|Their|He|His|She|Her|Otherwise)\b")
 _LONGEST_JOINED = 400
 _STEPS_HEADING = re.compile(r"\b(?:steps|procedure|instructions|how to)\b", re.IGNORECASE)
 
@@ -63,21 +65,20 @@ def without_code(text: str) -> str:
 
 
 def sentences(text: str) -> Iterator[str]:
-    """One that opens with a pronoun stays with the one before, without which it says nothing."""
+    """Cuts a paragraph into sentences. One that opens with a pronoun joins the one before."""
     masked = WIKILINK.sub(lambda link: "\0" * len(link[0]), without_code(text))
-    start = 0
-    for stop in _STOP.finditer(masked):
-        before = masked[max(0, stop.start() - 8) : stop.start()]
-        if masked[stop.end() : stop.end() + 1].islower():
-            continue
-        if stop[0].startswith(".") and _ABBREVIATION.search(before):
-            continue
-        if stop.end() - start < _LONGEST_JOINED and _LEANS_BACK.match(masked, stop.end()):
-            continue
-        yield text[start : stop.end()].strip()
-        start = stop.end()
-    if rest := text[start:].strip():
-        yield rest
+    return (text[start:end] for start, end in sentence_spans(masked, _continues))
+
+
+def _continues(start: int, stop: re.Match[str]) -> bool:
+    text, end = stop.string, stop.end()
+    before = text[max(0, stop.start() - 8) : stop.start()]
+    return bool(
+        stop["gap"] == ""
+        or text[end : end + 1].islower()
+        or (stop[0].startswith(".") and _ABBREVIATION.search(before))
+        or (end - start < _LONGEST_JOINED and _PRONOUN.match(text, end))
+    )
 
 
 @cache

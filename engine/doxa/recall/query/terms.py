@@ -8,18 +8,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from doxa.model.terms import name_key
+from doxa.text import english
+from doxa.text.english import pattern
 from doxa.text.words import STOPWORDS, UNSPACED, terms, words
 
-# Words that ask for memory in general, and so say nothing of which.
-_ASKING = frozenset(
-    terms("tell know remember recall remind say mention anything everything please past attempt")
-)
-# "Like" as in "I would like" and "what is it like?".
-_NOT_LIKING = re.compile(
-    r"(\b(?:would|d|looks?|feels?|sounds?|something"
-    r"|what(?:['’]s| is| was) (?:the|it)\b[\w ]{0,30}))(?<!\bi) like\b",
-    re.IGNORECASE,
-)
+_ASKING = frozenset(terms(" ".join(english.ASKING_FOR_MEMORY)))
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 # Where a character is a letter or a syllable and not a word, it says nothing alone.
 _LETTER = re.compile("[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff]")
@@ -32,8 +25,8 @@ _THAI_GRAMMAR = re.compile(
 
 
 def content_terms(text: str) -> list[str]:
-    """Each once, in order."""
-    text = _NOT_LIKING.sub(r"\1", text)
+    """The terms of a query that are worth searching for, each once and in order."""
+    text = pattern("NOT_LIKING").sub(r"\1", text)
     if text.isascii():
         return [term for term in dict.fromkeys(terms(text)) if term not in _ASKING]
     found = [t for t in dict.fromkeys(terms(_THAI_GRAMMAR.sub(" ", text))) if t not in _ASKING]

@@ -9,6 +9,7 @@ from doxa.model.enums import Result
 from doxa.model.rows import EpisodeRow
 from doxa.model.terms import name_key
 from doxa.sleep.echoes import without_recalled
+from doxa.text import english
 from doxa.text.words import terms
 
 # How much of their wording two outcomes must share to be alike, with a cue in common and without.
@@ -16,7 +17,7 @@ _ALIKE_IF_CUED, _ALIKE = 0.33, 0.5
 _SAME_STEP = 0.6
 _FEWEST_TERMS = 2
 _LONGEST_TEXT = 2000
-_VERDICTS = frozenset(terms("fail failure error succeeded success successfully worked"))
+_RESULT_TERMS = frozenset(terms(" ".join(english.RESULT_WORDS)))
 
 
 class Outcome(NamedTuple):
@@ -29,14 +30,14 @@ class Outcome(NamedTuple):
     def of(cls, row: EpisodeRow) -> Outcome:
         said = terms(without_recalled(row.text[:_LONGEST_TEXT]))
         telling = frozenset(t for t in said if t.isalpha() or not any(map(str.isdigit, t)))
-        return cls(row, telling - _VERDICTS, frozenset(map(name_key, row.cues)))
+        return cls(row, telling - _RESULT_TERMS, frozenset(map(name_key, row.cues)))
 
     @property
     def is_telling(self) -> bool:
         return len(self.terms) >= _FEWEST_TERMS
 
     def is_filed_with(self, other: Outcome) -> bool:
-        """Nothing drawn from one scope or level may show in another."""
+        """Whether they share a scope and a level. Nothing drawn from one may show in another."""
         return (self.row.scope, self.row.sensitivity) == (other.row.scope, other.row.sensitivity)
 
     def is_like(self, other: Outcome) -> bool:
@@ -50,7 +51,7 @@ class Outcome(NamedTuple):
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:
-    """The Dice coefficient."""
+    """How much two sets share, from 0 to 1: the Dice coefficient."""
     return 2 * len(one & other) / (len(one) + len(other) or 1)
 
 
@@ -67,7 +68,7 @@ def repeated(outcomes: Iterable[Outcome], times: int) -> Iterator[list[Outcome]]
 
 
 def _occasions(group: list[Outcome]) -> int:
-    """The sentences of one note share a thread and a time, and tell of one occasion."""
+    """How many times it happened. One note's sentences share a thread and a time: once."""
     moments = {(each.row.thread, each.row.at) for each in group}
     retold = sum(overlap(each.terms, group[-1].terms) >= _SAME_STEP for each in group)
     return max(len(moments), retold)
