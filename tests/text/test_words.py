@@ -8,7 +8,7 @@ import pytest
 from py_rust_stemmers import SnowballStemmer
 
 from doxa.text import english
-from doxa.text.words import STOPWORDS, stem, terms
+from doxa.text.words import stem, terms
 
 FOLDER = Path(english.__file__).parent
 REDUCED = """
@@ -25,7 +25,7 @@ def digest(words):
 
 
 def test_the_stopwords_are_those_of_the_stored_format():
-    assert digest(sorted(STOPWORDS)) == "e434db8f82eb6f90"
+    assert digest(sorted(english.STOPWORDS)) == "e434db8f82eb6f90"
 
 
 def test_the_irregular_forms_are_those_of_the_stored_format():

@@ -26,8 +26,8 @@ from doxa.model.vocabulary import ENTITY
 from doxa.storage.state import UNWRITTEN
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
+from doxa.text import english
 from doxa.text.sentences import sentences
-from doxa.text.words import STOPWORDS
 
 Unverified = dict[str, set[bytes]]
 """What each of a tenant's unfinished erasures must still be searched for. It is never stored."""
@@ -216,7 +216,7 @@ def _saying_the_same(snapshot: Snapshot, plan: ErasurePlan) -> set[RecordRow | W
 def _by_first_name(snapshot: Snapshot, names: Iterable[str]) -> Iterator[RecordRow]:
     """A lone "Dev" may be Dev Patel. It is too unsure to erase, and too likely to keep quiet."""
     for first in {parts[0] for name in names if len(parts := name.split()) > 1}:
-        if first.istitle() and first.lower() not in STOPWORDS:
+        if first.istitle() and first.lower() not in english.STOPWORDS:
             alone = re.compile(rf"(?<!\w){re.escape(first)}(?!\w| [A-Z]\w)")
             rows = Mentions(snapshot, Phrases([first])).texts()
             yield from (row for row in rows if alone.search(row.text))

@@ -7,9 +7,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from configparser import ConfigParser
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from configparser import ConfigParser
 
 
 def __getattr__(name: str) -> frozenset[str]:
@@ -53,6 +56,8 @@ def any_of(entries: Iterable[str]) -> str:
 
 @cache
 def _file(name: str) -> ConfigParser:
+    from configparser import ConfigParser
+
     parser = ConfigParser()
     parser.read_string(Path(__file__).with_name(name).read_text(encoding="utf-8"), name)
     return parser

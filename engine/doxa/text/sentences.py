@@ -67,7 +67,7 @@ def _continues(start: int, stop: re.Match[str]) -> bool:
         return False
     if mark.endswith(("..", "…")):
         return True
-    following = _NEXT_WORD.findall(text, stop.end(), stop.end() + _LOOK_BACK)[0]
+    following: str = _NEXT_WORD.findall(text, stop.end(), stop.end() + _LOOK_BACK)[0]
     unfinished = following[:1].islower() and following not in _UNCAPITALISED
     if stop["closers"]:
         return unfinished

@@ -23,14 +23,6 @@ _MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1-\u05c7\u064b-\u065f]")
 _LONGEST_TERM = 40
 
 
-STOPWORDS = english.STOPWORDS
-_IRREGULAR = {
-    form: base
-    for form, base in (english.verb_forms() | english.table("irregular plurals")).items()
-    if form not in english.NOT_REDUCED_IN_INDEX
-}
-
-
 def words(text: str) -> Iterator[str]:
     """The words, without case or accents. A script with no spaces gives characters and pairs."""
     if text.isascii():
@@ -46,13 +38,19 @@ def words(text: str) -> Iterator[str]:
 
 
 def terms(text: str) -> list[str]:
-    return [stem(word) for word in words(text) if word not in STOPWORDS]
+    return [stem(word) for word in words(text) if word not in english.STOPWORDS]
 
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
     word = word[:_LONGEST_TERM]
-    return _stemmer()(_IRREGULAR.get(word, word)) if word.isascii() and word.isalpha() else word
+    return _stemmer()(_irregular().get(word, word)) if word.isascii() and word.isalpha() else word
+
+
+@cache
+def _irregular() -> dict[str, str]:
+    bases = english.verb_forms() | english.table("irregular plurals")
+    return {form: bases[form] for form in bases.keys() - english.NOT_REDUCED_IN_INDEX}
 
 
 @cache

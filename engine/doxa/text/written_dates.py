@@ -1,7 +1,7 @@
 """Turns dates as people write them into ISO 8601, without guessing.
 
 dateutil would swap a day and a month, invent a century or drop a time zone, so it is given only
-the spellings that leave it no choice.
+dates with a month's name and a full year.
 """
 
 from __future__ import annotations
@@ -30,8 +30,8 @@ _NAMED = re.compile(
 )
 _PART = re.compile(rf"(?<!\d)\d{{4}}|\d\d?|{MONTH}")
 _CLOCK = re.compile(
-    r"(?:t|,? (?:at )?)(?P<time>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)? ?(?:[ap]\.?m\.?)?)"
-    r" ?(?P<utc>z|utc|gmt)? ?(?P<offset>[+-]\d\d(?::?\d\d)?)?$",
+    r"(?:t|,? (?:at )?)(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:[.,]\d+)?)?)"
+    r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?P<utc>z|utc|gmt)? ?(?P<offset>[+-]\d\d(?::?\d\d)?)?$",
     re.ASCII,
 )
 _SHORT_YEAR = re.compile(rf"(?:\d\d?{_GAP})?(?:\d\d?|{_MONTH}){_GAP}(?:{_DAY}{_GAP})?\d\d")
@@ -87,7 +87,9 @@ def _split(text: str) -> tuple[str, re.Match[str] | None]:
 
 def _first_day(parts: list[str], day_first: bool | None) -> date:
     if not all(map(str.isdigit, parts)):
-        return _parse("-".join(parts), date.min).date()
+        from dateutil.parser import parse
+
+        return parse("-".join(parts), default=datetime.combine(date.min, time.min)).date()
     numbers = list(map(int, parts))
     if len(parts[0]) == 4:
         return date(*[*numbers, 1, 1][:3])
@@ -98,19 +100,18 @@ def _first_day(parts: list[str], day_first: bool | None) -> date:
 
 
 def _instant(day: date, clock: re.Match[str]) -> str:
-    # dateutil reads "GMT+2" as two hours behind GMT, so it gets the offset alone.
-    found = _parse(f"{clock['time']} {clock['offset'] or ('Z' if clock['utc'] else '')}", day)
+    hour = int(clock["hour"])
+    if clock["half"]:
+        if hour > 12:
+            raise ValueError("hour must be in 1..12 with AM or PM")
+        hour = hour % 12 + (12 if clock["half"] == "p" else 0)
+    zone = clock["offset"] or ("Z" if clock["utc"] else "")
+    of_day = time.fromisoformat(f"{hour:02}{clock['rest']}{zone}")
     # Spreadsheets and databases pad plain dates with a midnight that has no zone.
-    if found.timetz() == time.min:
+    if of_day == time.min:
         return day.isoformat()
-    instant = found.replace(tzinfo=found.tzinfo or UTC).astimezone(UTC)
-    return instant.isoformat().replace("+00:00", "Z")
-
-
-def _parse(text: str, default: date) -> datetime:
-    from dateutil.parser import parse
-
-    return parse(text, default=datetime.combine(default, time.min))
+    instant = datetime.combine(day, of_day, of_day.tzinfo or UTC)
+    return instant.astimezone(UTC).isoformat().replace("+00:00", "Z")
 
 
 def _why_unreadable(text: str) -> str:

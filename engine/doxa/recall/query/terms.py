@@ -10,7 +10,7 @@ from typing import NamedTuple
 from doxa.model.terms import name_key
 from doxa.text import english
 from doxa.text.english import pattern
-from doxa.text.words import STOPWORDS, UNSPACED, terms, words
+from doxa.text.words import UNSPACED, terms, words
 
 _ASKING = frozenset(terms(" ".join(english.ASKING_FOR_MEMORY)))
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -59,7 +59,9 @@ class Span(NamedTuple):
 def spans_of(text: str, longest: int = _LONGEST_NAME) -> Iterator[Span]:
     """Every run of up to `longest` words, bar those made only of words such as "of the"."""
     tokens = [found.span() for found in islice(_TOKEN.finditer(text), _MOST_TOKENS)]
-    plain = [all(word in STOPWORDS for word in words(text[start:end])) for start, end in tokens]
+    plain = [
+        all(word in english.STOPWORDS for word in words(text[start:end])) for start, end in tokens
+    ]
     for first, (start, _) in enumerate(tokens):
         for last, (_, end) in enumerate(tokens[first : first + longest], first):
             # "Who" is not a name when it opens a question, but "The Who" and "US" are.
