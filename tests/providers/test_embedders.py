@@ -10,7 +10,7 @@ import pytest
 
 from doxa.model.errors import InputError, ProviderError
 from doxa.providers.embedders import Embedder, LocalEmbedder, OpenAIEmbedder
-from doxa.providers.model_files import default_folder
+from doxa.providers.local_model import default_folder
 from loopback import reply, serving
 
 TEXTS = ["Noor lives in Porto.", "The build failed on a missing header.", "", "猫 " * 2000]

@@ -1,5 +1,6 @@
 """The HTTP client, against a real server on loopback."""
 
+import re
 import traceback
 
 import pytest
@@ -99,6 +100,28 @@ def test_nothing_goes_to_another_host(status, monkeypatch):
         with pytest.raises(ProviderError, match="not followed"):
             post(server, api_key=KEY)
     assert other.requests == []
+
+
+def test_a_remote_endpoint_is_reached_through_the_environments_proxy(monkeypatch):
+    monkeypatch.setattr("doxa.providers.endpoint._LOOPBACK", re.compile("nothing"))
+    with serving(OK) as proxy, serving() as server:
+        for name in ("no_proxy", "all_proxy"):
+            monkeypatch.setenv(name, "")
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        post(server)
+        monkeypatch.setenv("http_proxy", f"gopher://me:{KEY}@127.0.0.1:{proxy.server_port}")
+        with pytest.raises(ProviderError, match="HTTP_PROXY") as caught:
+            post(server)
+    assert [each.path for each in proxy.requests] == [f"{server.url}/x"]
+    assert "me:" not in "".join(traceback.format_exception(caught.value))
+
+
+def test_a_reply_that_is_too_large_is_refused(monkeypatch):
+    monkeypatch.setattr("doxa.providers.endpoint._LARGEST_REPLY", 1 << 20)
+    with serving(reply(b" " * (2 << 20))) as server:
+        server.handle_error = lambda *_: None  # the client hangs up on it
+        with pytest.raises(ProviderError, match="more than 1 MB"):
+            post(server)
 
 
 def test_an_echoed_key_is_not_shown():

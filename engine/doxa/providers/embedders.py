@@ -8,15 +8,12 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from doxa.model.errors import InputError, ProviderError
 from doxa.model.terms import require_text
 from doxa.providers.endpoint import Endpoint, require_name
-from doxa.providers.model_files import REPOSITORY, default_folder, ensure_model
-
-if TYPE_CHECKING:
-    from doxa.providers.encoder import Encoder
+from doxa.providers.local_model import REPOSITORY, Encoder, default_folder, ensure_model
 
 # The model reads 512 tokens. Cutting well beyond them saves tokenising a whole book.
 _LONGEST_TEXT = 16_384
@@ -82,8 +79,6 @@ class LocalEmbedder:
 
     def _load(self) -> Encoder:
         try:
-            from doxa.providers.encoder import Encoder
-
             folder = self._folder or default_folder()
             ensure_model(folder, download=self._download)
             return Encoder(folder, self._threads)

@@ -8,15 +8,16 @@ import random
 import re
 import time
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import urlsplit
 
 from doxa.model.errors import InputError, ProviderError
 
 if TYPE_CHECKING:
-    from email.message import Message
-    from urllib.request import OpenerDirector
+    import httpx2
 
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 8.0
@@ -26,6 +27,7 @@ _LONGEST_EXCERPT = 300
 _NO_QUOTA = re.compile(rb"insufficient_quota|billing_hard_limit_reached|billing_not_active")
 _VISIBLE_ASCII = re.compile(r"[!-~]+")
 _LOOPBACK = re.compile(r"localhost|127(?:\.\d+){3}|::1")
+_HEADERS = {"Content-Type": "application/json", "Accept-Encoding": "identity", "User-Agent": "doxa"}
 _HINTS = {401: "Check api_key", 404: "Check the model's name, and base_url (most end in /v1)"}
 
 
@@ -39,7 +41,7 @@ class StatusError(ProviderError):
 
 class _Reply(NamedTuple):
     status: int
-    headers: Message
+    headers: Mapping[str, str]
     body: bytes
 
 
@@ -67,15 +69,15 @@ class Endpoint:
         self._timeout = timeout
         self._retries = retries
         self._sleep = sleep
-        self._opener: OpenerDirector | None = None
 
     def __repr__(self) -> str:
         return f"Endpoint({self.base_url!r})"
 
     def post(self, path: str, request: Mapping[str, object]) -> dict[str, Any]:
         """The JSON object that the endpoint answers with, after any retries."""
-        from http.client import HTTPException
         from ssl import SSLCertVerificationError
+
+        import httpx2
 
         url, body = f"{self.base_url}/{path}", json.dumps(request).encode()
         attempts = 0
@@ -86,10 +88,10 @@ class Endpoint:
             tries = f" after {attempts} attempts" if attempts > 1 else ""
             try:
                 reply = self._send(url, body)
-            except (OSError, HTTPException) as error:
-                cause = getattr(error, "reason", None) or error
-                failure = ProviderError(f"no answer from {url}{tries}: {self.excerpt(str(cause))}")
-                if isinstance(cause, SSLCertVerificationError):
+            except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+                failure = ProviderError(f"no answer from {url}{tries}: {self._excerpt(str(error))}")
+                causes = error.__cause__.args if error.__cause__ else ()
+                if any(isinstance(each, SSLCertVerificationError) for each in causes):
                     pause = None
             else:
                 if 200 <= reply.status < 300:
@@ -100,32 +102,47 @@ class Endpoint:
                 raise failure  # Outside the handler: the cause's text could echo the key.
             self._sleep(pause)
 
-    def excerpt(self, text: str) -> str:
+    def _excerpt(self, text: str) -> str:
         """The start of a server's words, quoted and without the key."""
         if self._key:
             text = text.replace(self._key, "[key]").replace(json.dumps(self._key)[1:-1], "[key]")
         return repr(text[:_LONGEST_EXCERPT])
 
-    def _send(self, url: str, body: bytes) -> _Reply:
-        from http.client import IncompleteRead
-        from urllib.request import Request
+    @cached_property
+    def _client(self) -> httpx2.Client:
+        import httpx2
 
-        headers = {"Content-Type": "application/json", "User-Agent": "doxa"}
+        # No connection is kept, so there is nothing to close, and nothing for a fork to inherit.
+        limits = httpx2.Limits(max_keepalive_connections=0)
+        # A client with a transport of its own takes no proxy from the environment.
+        local = _LOOPBACK.fullmatch(urlsplit(self.base_url).hostname or "")
+        transport = httpx2.HTTPTransport(limits=limits) if local else None
+        return httpx2.Client(timeout=self._timeout, limits=limits, transport=transport)
+
+    def _send(self, url: str, body: bytes) -> _Reply:
+        import httpx2
+
+        headers = dict(_HEADERS)
         if self._key:
             headers["Authorization"] = f"Bearer {self._key}"
-        self._opener = self._opener or _opener(url)
-        deadline = time.monotonic() + self._timeout
-        received = bytearray()
-        with self._opener.open(Request(url, body, headers), timeout=self._timeout) as response:
-            while piece := response.read1(1 << 16):
+        try:
+            client = self._client
+        except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
+            # Its own words could quote a proxy's password.
+            raise ProviderError(
+                f"{url} cannot be reached with this environment's HTTP_PROXY, HTTPS_PROXY, "
+                f"ALL_PROXY or SSL_CERT_FILE ({type(error).__name__}). SOCKS needs httpx2[socks]"
+            ) from None
+        request = httpx2.Request("POST", url, content=body, headers=headers)
+        deadline, received = time.monotonic() + self._timeout, bytearray()
+        with closing(client.send(request, stream=True)) as response:
+            for piece in response.iter_raw():
                 received += piece
                 if len(received) > _LARGEST_REPLY:
                     raise ProviderError(f"{url} sent more than {_LARGEST_REPLY >> 20} MB")
                 if time.monotonic() > deadline:
-                    raise TimeoutError("timed out")
-            if response.length:
-                raise IncompleteRead(bytes(received), response.length)
-            return _Reply(response.status, response.headers, bytes(received))
+                    raise httpx2.ReadTimeout("timed out")
+        return _Reply(response.status_code, response.headers, bytes(received))
 
     def _decode(self, url: str, body: bytes) -> dict[str, Any]:
         reply = _json_object(body)
@@ -138,7 +155,7 @@ class Endpoint:
     def _fault(self, reply: _Reply) -> str:
         fault = f"HTTP {reply.status}: {self._detail(reply.body)}"
         if 300 <= reply.status < 400:
-            target = self.excerpt(reply.headers.get("Location", ""))
+            target = self._excerpt(reply.headers.get("Location", ""))
             return f"{fault}. Its redirect to {target} was not followed: correct base_url"
         if _NO_QUOTA.search(reply.body):
             return f"{fault}. The account's quota is used up"
@@ -149,7 +166,7 @@ class Endpoint:
     def _detail(self, body: bytes) -> str:
         error = (_json_object(body) or {}).get("error")
         message = error.get("message") if isinstance(error, dict) else error
-        return self.excerpt(message if isinstance(message, str) else body.decode(errors="replace"))
+        return self._excerpt(message if isinstance(message, str) else body.decode(errors="replace"))
 
 
 def require_name(model: object) -> str:
@@ -185,18 +202,6 @@ def _require_key(given: object) -> str | None:
     return given.strip()
 
 
-def _opener(url: str) -> OpenerDirector:
-    """An opener with no handler for redirects. A local server is never reached by a proxy."""
-    from urllib.request import HTTPHandler, HTTPSHandler, OpenerDirector, ProxyHandler
-
-    opener = OpenerDirector()
-    opener.add_handler(HTTPHandler())
-    opener.add_handler(HTTPSHandler())
-    if not _LOOPBACK.fullmatch(urlsplit(url).hostname or ""):
-        opener.add_handler(ProxyHandler())
-    return opener
-
-
 def _json_object(body: bytes) -> dict[str, Any] | None:
     try:
         value = json.loads(body)
@@ -215,7 +220,7 @@ def _pause_after(reply: _Reply, backoff: float | None) -> float | None:
     return requested if requested <= _LONGEST_REQUESTED_PAUSE else None
 
 
-def _requested_pause(headers: Message) -> float | None:
+def _requested_pause(headers: Mapping[str, str]) -> float | None:
     from email.utils import parsedate_to_datetime
 
     for name, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):

@@ -1,4 +1,4 @@
-"""Finds the default embedding model on disk, or downloads it."""
+"""The default embedding model: finds it on disk or downloads it, and runs it."""
 
 from __future__ import annotations
 
@@ -10,31 +10,59 @@ from pathlib import Path
 from doxa.model.errors import ProviderError
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-TOKENIZER = "tokenizer.json"
-WEIGHTS = "onnx/model_quantized.onnx"
+_TOKENIZER = "tokenizer.json"
+_WEIGHTS = "onnx/model_quantized.onnx"
 
 # Pinned, since every stored vector carries an id that stands for exactly these files.
 _REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _SHA256 = {
-    TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-    WEIGHTS: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+    _TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    _WEIGHTS: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
 }
 _MEGABYTES = 24
+_MOST_TOKENS = 512
+
+
+class Encoder:
+    """A tokenizer, an ONNX graph, and a mean over the tokens."""
+
+    def __init__(self, folder: Path, threads: int) -> None:
+        # ONNX Runtime reports to its maker unless this is set before it is imported.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self._tokenizer = Tokenizer.from_file(str(folder / _TOKENIZER))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        self._session = onnxruntime.InferenceSession(
+            folder / _WEIGHTS, options, providers=["CPUExecutionProvider"]
+        )
+
+    def encode(self, text: str) -> list[float]:
+        """A unit vector."""
+        import numpy as np
+
+        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        total = self._session.run(None, inputs)[0][0].sum(axis=0)
+        vector: list[float] = (total / np.linalg.norm(total)).tolist()
+        return vector
 
 
 def default_folder() -> Path:
     """`DOXA_MODEL_DIR`, or else a folder in the user's cache."""
+    from platformdirs import user_cache_path
+
     if chosen := os.environ.get("DOXA_MODEL_DIR"):
         return Path(chosen).expanduser()
-    if cache := os.environ.get("XDG_CACHE_HOME"):
-        root = Path(cache)
-    elif sys.platform == "win32":
-        root = Path(os.environ.get("LOCALAPPDATA") or Path.home() / "AppData" / "Local")
-    elif sys.platform == "darwin":
-        root = Path.home() / "Library" / "Caches"
-    else:
-        root = Path.home() / ".cache"
-    return root / "doxa" / "all-MiniLM-L6-v2"
+    return user_cache_path("doxa", appauthor=False, opinion=False) / "all-MiniLM-L6-v2"
 
 
 def ensure_model(folder: Path, *, download: bool) -> None:
