@@ -1,25 +1,30 @@
-"""One connection, on which any number of statements cost one round trip.
+"""One connection, on which any number of statements cost one round trip; its values and failures.
 
-This drives libpq's pipeline through `psycopg.pq`. psycopg's cursors cannot leave an answer
-unread, and that is how a read ends without waiting.
+This drives libpq's pipeline through `psycopg.pq`. docs/postgresql.md says why it has no cursors.
 """
 
 from __future__ import annotations
 
+import operator
 import selectors
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import psycopg
-from psycopg.adapt import Transformer
+from psycopg.abc import Buffer
+from psycopg.adapt import Loader, Transformer
 from psycopg.conninfo import make_conninfo
 from psycopg.pq import DiagnosticField, ExecStatus, Format
 from psycopg.pq.abc import PGresult
+from psycopg.types.numeric import NumericBinaryLoader
 
+from doxa.model.errors import BusyError, StorageError
 from doxa.storage.postgres.address import Address
-from doxa.storage.postgres.failures import Failure
-from doxa.storage.postgres.values import Row, SumLoader, as_parameter, restored
 
+Row = tuple[Any, ...]
+
+# PostgreSQL's text cannot hold NUL. These pairs stand for it and for the escape, and sort alike.
+_ESCAPE, _ESCAPED_NUL, _ESCAPED_ESCAPE = "\x01", "\x01\x01", "\x01\x02"
 _MOST_REMEMBERED = 400
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 # The server then notices a host that has vanished, and frees the tenant that it was writing.
@@ -28,6 +33,50 @@ _KEEP_ALIVE = (
     "set_config('tcp_keepalives_interval', '10', false), "
     "set_config('tcp_keepalives_count', '3', false)"
 )
+
+_SERIALIZATION, _DEADLOCK, _LOCK_TIMEOUT = "40001", "40P01", "55P03"
+_NOT_ALLOWED, _NO_TABLE, _NO_ROLE = "42501", "42P01", "22023"
+_BUSY = {_SERIALIZATION, _DEADLOCK, _LOCK_TIMEOUT}
+# The last three are what a transaction meets if it starts just as its tenant is made or dropped.
+_PASSING = {_SERIALIZATION, _DEADLOCK, _NOT_ALLOWED, _NO_TABLE, _NO_ROLE}
+
+HELD_TOO_LONG = "another writer has held it for too long"
+_ADVICE = {
+    _LOCK_TIMEOUT: HELD_TOO_LONG,
+    _NOT_ALLOWED: (
+        "every host must connect as the same role, with CREATEROLE and with CREATE on the database"
+    ),
+    "25006": "this server is a replica, or is set to be read-only",
+    "53100": "the server's disk is full",
+    "54000": "PostgreSQL cannot index a subject and a relation whose IRIs exceed 2,600 bytes",
+}
+
+
+class Failure(Exception):
+    """An error of the server or of the connection. It never leaves this package."""
+
+    def __init__(
+        self, message: str, code: str | None = None, answers: Sequence[list[Row]] = ()
+    ) -> None:
+        super().__init__(" ".join(message.split()))
+        self.code = code
+        """The SQLSTATE, or None if the connection was lost or never made."""
+        self.answers = answers
+        """The rows of the statements before the one that failed."""
+
+    @property
+    def lost(self) -> bool:
+        return self.code is None
+
+    @property
+    def passing(self) -> bool:
+        """Whether a new transaction may well succeed."""
+        return self.lost or self.code in _PASSING
+
+    def explained(self, where: object) -> StorageError:
+        advice = _ADVICE.get(self.code or "")
+        kind = BusyError if self.code in _BUSY else StorageError
+        return kind(f"Cannot use {where}: " + (f"{advice} ({self})" if advice else str(self)))
 
 
 class Statement(NamedTuple):
@@ -43,7 +92,7 @@ class Connection:
         """The schema that its prepared statements were last planned for."""
         self.visited: set[str | None] = set()
         self._driver = _connect(address)
-        self._driver.adapters.register_loader("numeric", SumLoader)
+        self._driver.adapters.register_loader("numeric", _SumLoader)
         self._wire = self._driver.pgconn
         self._wire.enter_pipeline_mode()
         self._loader = Transformer(self._driver)
@@ -93,7 +142,7 @@ class Connection:
         """Gives, for each result to come, whether it is a statement's and not a preparation's."""
         wire, wanted = self._wire, []
         for sql, parameters in statements:
-            values = [as_parameter(value) for value in parameters]
+            values = [_as_parameter(value) for value in parameters]
             # Only a statement that comes a second time is worth preparing.
             if sql not in self._names:
                 self._names[sql] = None
@@ -145,7 +194,7 @@ class Connection:
         self._loader.set_pgresult(result)
         rows = self._loader.load_rows(0, result.ntuples, tuple)
         self._loader.set_pgresult(None)
-        return restored(rows)
+        return _restored(rows)
 
 
 def _connect(address: Address) -> psycopg.Connection[Row]:
@@ -166,3 +215,43 @@ def _failure(result: PGresult, answers: list[list[Row]]) -> Failure:
     message = field(DiagnosticField.MESSAGE_PRIMARY) or "the connection was lost"
     survived = field(DiagnosticField.SEVERITY_NONLOCALIZED) == "ERROR"
     return Failure(message, field(DiagnosticField.SQLSTATE) if survived else None, answers)
+
+
+def as_stored(text: bytes) -> bytes:
+    """Encoded text as it is written to the database, with NUL escaped."""
+    escaped = text.replace(_ESCAPE.encode(), _ESCAPED_ESCAPE.encode())
+    return escaped.replace(b"\0", _ESCAPED_NUL.encode())
+
+
+def _as_parameter(value: Any) -> bytes | None:
+    """Parameters are sent untyped, and the server reads each as the column that it meets."""
+    if value is None:
+        return None
+    if isinstance(value, str):
+        return as_stored(str.encode(value))
+    if isinstance(value, float):
+        return float.__repr__(value).encode()
+    if isinstance(value, bytes | bytearray | memoryview):
+        return b"\\x" + value.hex().encode()
+    return b"%d" % operator.index(value)
+
+
+def _restored(rows: list[Row]) -> list[Row]:
+    if any(type(value) is str and _ESCAPE in value for row in rows for value in row):
+        return [tuple(map(_unescaped, row)) for row in rows]
+    return rows
+
+
+def _unescaped(value: object) -> object:
+    if isinstance(value, str):
+        return value.replace(_ESCAPED_NUL, "\0").replace(_ESCAPED_ESCAPE, _ESCAPE)
+    return value
+
+
+class _SumLoader(Loader):
+    """No column is `numeric`, but a sum of integers is."""
+
+    format = Format.BINARY
+
+    def load(self, data: Buffer) -> int:
+        return int(NumericBinaryLoader(self.oid).load(data))

@@ -1,4 +1,4 @@
-"""The back end itself."""
+"""A store in a PostgreSQL database."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from doxa.model.errors import BusyError, DoxaWarning, StorageError
 from doxa.storage.backend import Inspection, Roster, Transaction, Turns
 from doxa.storage.postgres import erasure, schemas
 from doxa.storage.postgres.address import parse
-from doxa.storage.postgres.failures import HELD_TOO_LONG
+from doxa.storage.postgres.connection import HELD_TOO_LONG
 from doxa.storage.postgres.pool import Pool
 from doxa.storage.postgres.transaction import Reading, Writing
 

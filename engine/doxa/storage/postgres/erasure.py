@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 from doxa.model.errors import BusyError, StorageError
 from doxa.storage.backend import Inspection
 from doxa.storage.files import shortest_needle
-from doxa.storage.postgres.connection import Connection, Statement
+from doxa.storage.postgres.connection import Connection, Statement, as_stored
 from doxa.storage.postgres.schemas import COMMIT, IN_SCHEMA, milliseconds, tables_of
-from doxa.storage.postgres.values import as_stored
 from doxa.storage.scanner import search
 
 _POLL = 0.01

@@ -12,8 +12,7 @@ from typing import TypeVar
 
 from doxa.model.errors import BusyError, UsageError
 from doxa.storage.postgres.address import Address
-from doxa.storage.postgres.connection import Connection
-from doxa.storage.postgres.failures import Failure
+from doxa.storage.postgres.connection import Connection, Failure
 
 Result = TypeVar("Result")
 

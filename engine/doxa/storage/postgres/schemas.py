@@ -8,15 +8,13 @@ from __future__ import annotations
 
 import hashlib
 import secrets
-from types import TracebackType
 from typing import NamedTuple
 
 from doxa.model.errors import FormatError, StorageError
 from doxa.storage import migrations
 from doxa.storage.backend import Roster
-from doxa.storage.postgres.connection import Connection, Statement
+from doxa.storage.postgres.connection import Connection, Row, Statement
 from doxa.storage.postgres.session import Session
-from doxa.storage.postgres.values import Row
 from doxa.storage.table import batched
 
 _OLDEST_SERVER = 14
@@ -217,10 +215,5 @@ class _Owner(Session):
     def _run(self, statements: list[Statement]) -> list[Row]:
         return self._connection.run(statements)[-1] if statements else []
 
-    def end(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def end(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._flush()

@@ -1,16 +1,14 @@
-"""The seam's statements, on PostgreSQL. Those that give no rows travel with the next that does."""
+"""Runs the engine's SQL on PostgreSQL. A statement with no rows is sent with the next query."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from types import TracebackType
 from typing import Any
 
 from doxa.storage.postgres import dialect
-from doxa.storage.postgres.connection import Statement
-from doxa.storage.postgres.values import Row, as_stored
+from doxa.storage.postgres.connection import Row, Statement, as_stored
 from doxa.storage.table import PAGE, batched
 
 # A tsvector holds at most a megabyte.
@@ -55,14 +53,6 @@ class Session(ABC):
     @abstractmethod
     def _run(self, statements: list[Statement]) -> list[Row]:
         """Gives the rows of the last statement."""
-
-    @abstractmethod
-    def end(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None: ...
 
     def execute(self, sql: str, parameters: Sequence[Any] = (), /) -> Rows:
         self._queued += (Statement(each, tuple(parameters)) for each in dialect.translate(sql))

@@ -10,16 +10,13 @@ import threading
 import time
 from abc import abstractmethod
 from collections.abc import Sequence
-from types import TracebackType
 
 from doxa.model.errors import StorageError
 from doxa.storage.migrations import is_current
-from doxa.storage.postgres.connection import Connection, Statement
-from doxa.storage.postgres.failures import Failure, unknown_fate
+from doxa.storage.postgres.connection import Connection, Failure, Row, Statement
 from doxa.storage.postgres.pool import USUAL_WAIT, Pool
 from doxa.storage.postgres.schemas import COMMIT, bring_up_to_date, locking
 from doxa.storage.postgres.session import Session
-from doxa.storage.postgres.values import Row
 
 # The engine's queries are written for its indexes, and one plan suits every parameter.
 _ENTER = """
@@ -137,12 +134,7 @@ class Reading(_Transaction):
     def _begin(self, connection: Connection, statements: list[Statement]) -> list[Row]:
         return self._try(connection, self._OPENING, statements)
 
-    def end(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def end(self, kind: object, error: BaseException | None, traceback: object) -> None:
         try:
             if error is None and self._queued:
                 self._flush()
@@ -190,12 +182,7 @@ class Writing(_Transaction):
         bring_up_to_date(connection, self.place, self._where)
         return self._try(connection, [], statements)
 
-    def end(
-        self,
-        kind: type[BaseException] | None,
-        error: BaseException | None,
-        traceback: TracebackType | None,
-    ) -> None:
+    def end(self, kind: object, error: BaseException | None, traceback: object) -> None:
         committed = False
         try:
             if error is None:
@@ -215,5 +202,9 @@ class Writing(_Transaction):
             self._connection.run([*self._queued, COMMIT])
         except Failure as failure:
             if failure.lost:
-                raise unknown_fate(self._pool.address, failure) from None
+                raise StorageError(
+                    f"The connection to {self._pool.address} was lost during a commit, so it is "
+                    "unknown whether the write was stored. Repeating it with the same key is "
+                    f"harmless. ({failure})"
+                ) from None
             raise failure.explained(self._pool.address) from None
