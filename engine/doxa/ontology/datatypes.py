@@ -11,7 +11,7 @@ from doxa.model import literals
 from doxa.model.literals import number_of
 from doxa.model.terms import Literal, Term
 from doxa.model.vocabulary import OWL, RDF, RDFS, XSD
-from doxa.ontology.graph import Graph
+from doxa.ontology.graph import Graph, reachable
 
 _BUILT_IN = {
     RDFS + "Literal",
@@ -58,7 +58,7 @@ class Datatypes:
         for whole, part in graph.pairs(OWL + "equivalentClass"):
             if not isinstance(part, Literal):
                 wholes.setdefault(part, []).append(whole)
-        queue = [
+        known = [
             *(p for p in wholes if isinstance(p, Literal) or p.startswith(XSD) or p in _BUILT_IN),
             *graph.instances(RDFS + "Datatype"),
             *graph.instances(OWL + "DataRange"),
@@ -68,9 +68,8 @@ class Datatypes:
                 for s, _ in graph.pairs(OWL + name)
             ),
         ]
-        for part in queue:
-            queue += wholes.pop(part, ())
-        return {term for term in queue if not isinstance(term, Literal)}
+        found = reachable(known, lambda part: wholes.get(part, ()))
+        return {term for term in found if not isinstance(term, Literal)}
 
     def bases(self, datatype: Term, seen: frozenset[Term] = frozenset()) -> list[Term]:
         """The XML Schema datatypes that bare text in this range may be read as."""

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 from doxa.model.literals import TRUTH
 from doxa.model.terms import Literal, Term, Triple
 from doxa.model.vocabulary import FIRST, NIL, REST, TYPE
+
+_Node = TypeVar("_Node")
 
 
 class Graph:
@@ -66,3 +69,17 @@ class Graph:
             items[head] = item
             head = self.value(head, REST)
         return list(items.values())
+
+
+def reachable(
+    starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]
+) -> list[_Node]:
+    """The starts and all that they lead to, breadth first. networkx is too slow to import here."""
+    queue = list(dict.fromkeys(starts))
+    seen = set(queue)
+    for node in queue:
+        for each in following(node):
+            if each not in seen:
+                seen.add(each)
+                queue.append(each)
+    return queue

@@ -32,7 +32,7 @@ def entailed_axioms(graph: Graph) -> Iterator[Triple]:
         (properties, _SUBPROPERTY, _SAME_PROPERTY),
     ):
         for part, wholes in above.items():
-            for whole in wholes - {part}:
+            for whole in wholes:
                 yield part, part_of, whole
                 if part in above.get(whole, ()):
                     yield part, same, whole
@@ -58,8 +58,8 @@ def _both_ways(pairs: set[tuple[Term, Term]]) -> set[tuple[Term, Term]]:
 def _under_other_names(graph: Graph) -> Iterator[Triple]:
     names = _closed(_both_ways(_between_terms(graph, SAME_AS)))
     for subject, relation, value in graph.triples if names else ():
-        for one in names.get(subject, (subject,)):
-            for other in names.get(value, (value,)):
+        for one in _upward(subject, names):
+            for other in _upward(value, names):
                 if relation != SAME_AS or one != other:
                     yield one, relation, other
 
@@ -85,18 +85,13 @@ def _classes(graph: Graph, properties: Above) -> Above:
 
 
 def _closed(edges: set[tuple[Term, Term]]) -> Above:
-    parents: Above = {}
-    for part, whole in edges:
-        parents.setdefault(part, set()).add(whole)
-    above: Above = {}
-    for part, direct in parents.items():
-        reached = above[part] = set(direct)
-        queue = list(direct)
-        for whole in queue:
-            fresh = parents.get(whole, set()) - reached
-            reached |= fresh
-            queue += fresh
-    return above
+    """The transitive closure: for each term, the others that its edges lead to."""
+    if not edges:
+        return {}  # Most tenants have no hierarchy of their own, and are spared the import.
+    import networkx
+
+    graph = networkx.DiGraph(list(edges))
+    return {term: networkx.descendants(graph, term) for term in graph}
 
 
 def _upward(term: Term, above: Above) -> set[Term]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from doxa.model.records import Axiom
 from doxa.model.terms import Term
+from doxa.ontology.graph import reachable
 from doxa.ontology.rules import Kind, Limit, Role, Rule, X
 
 
@@ -66,11 +67,7 @@ class Roles:
 
     def family(self, role: Role) -> Family:
         if (family := self._families.get(role)) is None:
-            roles, seen = [role], {role}
-            for reached in roles:
-                fresh = {*self._neighbours.get(reached, ())} - seen
-                seen |= fresh
-                roles.extend(fresh)
+            roles = reachable([role], lambda each: self._neighbours.get(each, ()))
             family = Family(
                 tuple(sorted(roles)),
                 any(each in self._functional for each in roles),
