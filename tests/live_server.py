@@ -8,8 +8,9 @@ from functools import cache
 import httpx2
 import uvicorn
 
-from doxa import server
-from doxa.server.running import web_server
+from doxa.server.app import create_app
+from doxa.server.guard import Settings
+from doxa.server.running import listen, web_server
 
 
 class Site:
@@ -51,9 +52,9 @@ class PromptServer(uvicorn.Server):
 
 @contextmanager
 def serving(store, **settings):
-    app = server.create_app(store, server.Settings(**settings))
+    app = create_app(store, Settings(**settings))
     running = PromptServer(web_server(app).config)
-    with server.listen("127.0.0.1", 0) as listener:
+    with listen("127.0.0.1", 0) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread = threading.Thread(target=running.run, args=([listener],))
         thread.start()
@@ -68,7 +69,7 @@ def serving(store, **settings):
 @cache
 def operations():
     """Each operation of the API's schema, with its method and path."""
-    paths = server.create_app(store=None).openapi()["paths"]
+    paths = create_app(store=None).openapi()["paths"]
     return [
         {**operation, "method": method, "path": path}
         for path, methods in paths.items()

@@ -15,7 +15,7 @@ from pathlib import Path
 import doxa
 from doxa.cli.app import command
 from doxa.cli.call import Common
-from doxa.server import create_app
+from doxa.server.app import create_app
 
 PINNED = Path(__file__).with_name("public_api.txt")
 MANUAL = Path(__file__).parents[1] / "docs" / "api.md"
@@ -136,7 +136,8 @@ def test_checking_a_fact_imports_no_heavy_library(tmp_path):
     ).stdout.split()
 
     assert verdict == "contradiction"
-    assert {"faiss", "numpy", "onnxruntime", "owlrl", "pyshacl", "rdflib"}.isdisjoint(modules)
+    heavy = "charset_normalizer faiss httpx2 ijson networkx numpy onnxruntime owlrl pyshacl rdflib"
+    assert set(heavy.split()).isdisjoint(modules)
 
 
 if __name__ == "__main__":

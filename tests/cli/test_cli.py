@@ -12,8 +12,9 @@ import rdflib
 import command_line
 import doxa
 from command_line import ODD
+from doxa.cli import Exit
 from doxa.cli.app import command
-from doxa.cli.exits import Exit
+from doxa.cli.call import Common
 
 run, porto = command_line.run, command_line.porto
 
@@ -298,3 +299,15 @@ def test_tables_lose_nothing(run, monkeypatch, columns):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     drawn = run("facts").out
     assert (drawn.count("ж"), drawn.count(fact["id"])) == (300, 1)
+
+
+@pytest.mark.parametrize(
+    "verb", "alias check define episodes forget history learn observe recall remember".split()
+)
+def test_a_verb_that_passes_on_its_arguments_names_them_as_the_api_does(verb):
+    taken = inspect.signature(getattr(doxa.Memory, verb)).parameters
+    for each in command([verb]).commands[verb].params:
+        if each.name not in (*Common._fields, "type", "prompt"):
+            assert each.name in taken
+            if each.default is None and not each.required:
+                assert taken[each.name].default in (None, ())

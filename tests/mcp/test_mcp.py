@@ -12,8 +12,8 @@ import pytest
 from mcp.client.streamable_http import streamable_http_client
 
 from doxa.cli import main
-from doxa.mcp.http import Listener
 from doxa.mcp.server import MemoryServer
+from doxa.server.running import listen
 from mcp import Client, StdioServerParameters
 
 pytestmark = pytest.mark.anyio
@@ -110,7 +110,7 @@ def test_http_checks_the_token_the_host_and_the_origin(url, headers, status):
 
 
 def test_a_reply_over_http_is_not_held_back_to_fill_a_packet():
-    with Listener("127.0.0.1", 0).bind() as bound:
+    with listen("127.0.0.1", 0) as bound:
         assert bound.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 

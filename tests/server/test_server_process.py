@@ -12,11 +12,10 @@ import httpx2
 import pytest
 
 import doxa
-from doxa import server
 from doxa.cli import main
+from doxa.server.caller import Lanes, Work
 from doxa.server.errors import Refusal
-from doxa.server.lanes import Lanes, Work
-from doxa.server.logs import discreet_logging
+from doxa.server.running import discreet_logging, listen
 from live_server import claim, ok, refusal, serving
 
 MARK = "Quillfeather"
@@ -111,7 +110,7 @@ def test_serve_explains_a_bad_option(run, tmp_path, words, cause):
 
 
 def test_serve_explains_a_port_in_use(run):
-    with server.listen("127.0.0.1", 0) as taken:
+    with listen("127.0.0.1", 0) as taken:
         assert "Cannot listen" in run("serve", "--port", str(taken.getsockname()[1]))[2]
 
 

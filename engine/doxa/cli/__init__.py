@@ -11,11 +11,24 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from enum import IntEnum
 from itertools import takewhile
 
 import doxa
-from doxa.cli.exits import Exit
 from doxa.display import output
+
+
+class Exit(IntEnum):
+    """Exit codes. No verdict is 1 or 2, so no crash or mistyped option can pass for one."""
+
+    OK = 0
+    ERROR = 1
+    USAGE = 2
+    CONTRADICTION = 3
+    UNKNOWN = 4
+    FAULTS_FOUND = 5
+    INTERRUPTED = 130
+    PIPE_CLOSED = 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -10,7 +10,6 @@ from typer.core import TyperGroup
 
 import doxa
 from doxa.cli.commands import (
-    agents,
     beliefs,
     consolidation,
     episodes,
@@ -20,17 +19,16 @@ from doxa.cli.commands import (
     procedures,
     query,
     recalling,
-    rulings,
     serving,
     tenants,
 )
-from doxa.cli.verbs import root_callback
+from doxa.cli.verbs import group_callback
 from doxa.display import output
 
 GROUPS = (
     beliefs.verbs,
     query.verbs,
-    rulings.verbs,
+    beliefs.review_verbs,
     episodes.verbs,
     procedures.verbs,
     recalling.verbs,
@@ -40,7 +38,7 @@ GROUPS = (
     ontology.subverbs,
     files.verbs,
     tenants.verbs,
-    agents.verbs,
+    serving.agent_verbs,
     serving.verbs,
     serving.token_verbs,
 )
@@ -49,7 +47,7 @@ GROUPS = (
 def command(words: Collection[str] = ()) -> TyperGroup:
     """The tree. If the words begin with a verb, the others are left out to start sooner."""
     app = typer.Typer(add_completion=False)
-    app.callback()(root_callback(_root))
+    app.callback()(group_callback(_root))
     first = next(iter(words), None)
     only = first if any(first in group.names for group in GROUPS) else None
     for group in GROUPS:

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import doxa
-from doxa.cli import providers
+from doxa.cli import options
 from doxa.display import output
 
 _Record = TypeVar("_Record")
 _MOST_TENANTS_NAMED = 10
+_UNSAID: tuple[object, ...] = (None, (), [])
 _URL = re.compile(r"([A-Za-z][\w+.-]+)://")
 _DATABASES = ("postgresql", "postgres")
 
@@ -29,36 +30,40 @@ class Use(Enum):
 class Common(NamedTuple):
     """The options that every command takes, as the command line gave them."""
 
-    store: str | None = None
-    tenant: str | None = None
-    clearance: str | None = None
-    shared: Sequence[str] = ()
-    owner: str | None = None
-    policy: str | None = None
-    embedder: str | None = None
-    embedder_url: str | None = None
-    json: bool = False
+    store: options.Store = None
+    tenant: options.Tenant = None
+    clearance: options.Clearance = None
+    shared: options.Shared = None
+    owner: options.Owner = None
+    policy: options.Policy = None
+    embedder: options.Embedder = None
+    embedder_url: options.EmbedderUrl = None
+    json: options.Json = False
 
 
 class Call:
     """The store is opened when a verb first asks for it, so bad arguments create nothing."""
 
-    def __init__(self, use: Use, common: Common) -> None:
+    def __init__(self, use: Use, common: Common, arguments: dict[str, Any]) -> None:
         self._use, self.common, self.json = use, common, common.json
-        self._location = _chosen(common.store, "DOXA_STORE", "memory")
         self.tenant = _chosen(common.tenant, "DOXA_TENANT", "default")
-        self.extractor: providers.Choice | None = None
-        """A verb that extracts sets this before it asks for the store."""
+        self.arguments = {name: value for name, value in arguments.items() if value not in _UNSAID}
+        """The verb's own arguments, for a method of the API that takes the same ones."""
+        self.extractor: tuple[str | None, str | None] | None = None
+        """A verb that extracts sets a model and a URL here before it asks for the store."""
 
     @cached_property
     def store(self) -> doxa.Store:
-        location = checked_location(self._location)
+        common = self.common
+        location = checked_location(_chosen(common.store, "DOXA_STORE", "memory"))
         if self._use is not Use.CREATE and not _URL.match(location):
             _require_folder(Path(location).expanduser())
-        embedder = providers.Choice(self.common.embedder, self.common.embedder_url)
-        extractor = providers.extractor(self.extractor) if self.extractor else {}
-        policy = _chosen(self.common.policy, "DOXA_POLICY", "") or None
-        return doxa.open(location, policy=policy, **providers.embedder(embedder), **extractor)
+        parts = _provider("embedder", "OpenAIEmbedder", common.embedder, common.embedder_url)
+        if self.extractor:
+            parts |= _provider("extractor", "ModelExtractor", *self.extractor)
+        return doxa.open(
+            location, policy=_chosen(common.policy, "DOXA_POLICY", "") or None, **parts
+        )
 
     @cached_property
     def memory(self) -> doxa.Memory:
@@ -68,7 +73,7 @@ class Call:
         return self.store.memory(
             tenant,
             clearance=self.common.clearance or doxa.Sensitivity.SENSITIVE,
-            shared=self.common.shared,
+            shared=self.common.shared or (),
             owner=self.common.owner,
             read_only=read_only,
         )
@@ -117,6 +122,25 @@ def checked_location(location: str) -> str:
     if url and url[1] not in _DATABASES:
         raise doxa.InputError(f"A store is a folder or a postgresql:// URL, not a {url[0]} URL")
     return location
+
+
+def _provider(part: str, class_name: str, model: str | None, url: str | None) -> dict[str, Any]:
+    """The arguments of `doxa.open` that choose a model. A key comes only from the environment."""
+    variable = f"DOXA_{part.upper()}"
+    model, url = model or os.environ.get(variable), url or os.environ.get(f"{variable}_URL")
+    if model == "none":
+        return {part: None}
+    if model == "builtin" or not (model or url):
+        return {}
+    if not model:
+        raise doxa.InputError(f"An endpoint needs its model's name: give --{part} or {variable}")
+    if not url:
+        raise doxa.InputError(
+            f"The {part} {model!r:.80} needs an endpoint: give --{part}-url or {variable}_URL, "
+            "or choose builtin or none"
+        )
+    remote = getattr(doxa, class_name)
+    return {part: remote(model, base_url=url, api_key=os.environ.get(f"{variable}_KEY") or None)}
 
 
 def _chosen(given: str | None, variable: str, default: str) -> str:

@@ -49,10 +49,6 @@ def typed(word: str, kind: ValueType | None, field: str = "value") -> Any:
         ) from error
 
 
-def duration(word: str | None, field: str) -> timedelta | None:
-    return None if word is None else typed(word, ValueType.DURATION, field)
-
-
 def _string(word: str) -> str:
     from rdflib import Literal
 

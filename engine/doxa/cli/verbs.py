@@ -9,7 +9,7 @@
 
 The first parameter is the `Call`, and the rest are read by typer. The common options, such as
 `--store`, are added, and `**write_options` stands for those that every write takes. A verb returns
-an `Exit`, or nothing for success.
+an `Exit`, or nothing for success. One whose parameters are the API's passes on `call.arguments`.
 """
 
 from __future__ import annotations
@@ -20,9 +20,8 @@ from typing import Any, get_type_hints
 
 import typer
 
-from doxa.cli import options
+from doxa.cli import Exit, options
 from doxa.cli.call import Call, Common, Use
-from doxa.cli.exits import Exit
 
 Verb = Callable[..., Exit | None]
 
@@ -61,34 +60,10 @@ class Verbs:
                 if only in (None, name):
                     app.command(name, rich_help_panel=self._title)(_command(*verb))
         elif only in (None, self._under):
-            branch = typer.Typer(callback=_common, help=self._summary)
+            branch = typer.Typer(callback=group_callback(), help=self._summary)
             for name, verb in self._verbs.items():
                 branch.command(name)(_command(*verb))
             app.add_typer(branch, name=self._under, rich_help_panel=self._title)
-
-
-def root_callback(declared: Callable[..., None]) -> Callable[..., Exit | None]:
-    """For `doxa` itself, which has a help text and options, and leaves the work to a verb."""
-
-    def run(**_: Any) -> None:
-        """Its options are read from the context."""
-
-    run.__doc__ = declared.__doc__
-    return _with_common_options(run, _parameters(declared))
-
-
-def _common(
-    store: options.Store = None,
-    tenant: options.Tenant = None,
-    clearance: options.Clearance = None,
-    shared: options.Shared = None,
-    owner: options.Owner = None,
-    policy: options.Policy = None,
-    embedder: options.Embedder = None,
-    embedder_url: options.EmbedderUrl = None,
-    json: options.Json = False,
-) -> None:
-    """Declares the options that every command takes. `_call` reads them from the context."""
 
 
 def _write_options(
@@ -100,26 +75,29 @@ def _write_options(
     """Declares the options that a verb gets as `**write_options`."""
 
 
-def _with_common_options(
-    run: Callable[..., Exit | None], own: Iterable[inspect.Parameter]
-) -> Callable[..., Exit | None]:
-    """Gives `run` the signature that typer is to read."""
-    parameters = [*own, *_parameters(_common)]
-    run.__annotations__ = {each.name: each.annotation for each in parameters}
-    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    return run
+def group_callback(declared: Callable[..., None] = lambda: None) -> Verb:
+    """For `doxa` or `doxa token`, which take options and leave the work to a verb."""
+    return _as_command(lambda **_: None, declared.__doc__, _parameters(declared))
 
 
-def _command(verb: Verb, use: Use) -> Callable[..., Exit | None]:
+def _command(verb: Verb, use: Use) -> Verb:
     own = list(_parameters(verb))[1:]
 
     def run(context: typer.Context, **given: Any) -> Exit | None:
-        with _call(context, use) as call:
-            return verb(call, **{each.name: given[each.name] for each in own})
+        arguments = {each.name: given[each.name] for each in own}
+        with Call(use, _common(context), arguments) as call:
+            return verb(call, **arguments)
 
     context = inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
-    run.__doc__ = verb.__doc__
-    return _with_common_options(run, [context, *own])
+    return _as_command(run, verb.__doc__, [context, *own])
+
+
+def _as_command(run: Verb, help: str | None, own: Iterable[inspect.Parameter]) -> Verb:
+    """Gives `run` the help and the signature that typer is to read, with the common options."""
+    parameters = [*own, *_parameters(Common)]
+    run.__doc__, run.__annotations__ = help, {each.name: each.annotation for each in parameters}
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return run
 
 
 def _parameters(function: Callable[..., object]) -> Iterator[inspect.Parameter]:
@@ -131,12 +109,12 @@ def _parameters(function: Callable[..., object]) -> Iterator[inspect.Parameter]:
             yield parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=hints[name])
 
 
-def _call(context: Any, use: Use) -> Call:
-    """An option after the verb wins over one before it, and that over the environment."""
+def _common(context: Any) -> Common:
+    """The common options. One that comes after the verb wins over one before it."""
     given: dict[str, Any] = {}
     while context is not None:
         for name, value in context.params.items():
             if name in Common._fields and value not in (None, False, (), []):
                 given.setdefault(name, value)
         context = context.parent
-    return Call(use, Common(**given))
+    return Common(**given)

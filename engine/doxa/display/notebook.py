@@ -8,12 +8,16 @@ from dataclasses import replace
 from html import escape
 from typing import TYPE_CHECKING, Any, cast
 
+from doxa.display.terminal import DEEPEST_INDENT, sources
 from doxa.model.base import History
 from doxa.model.enums import Outcome
 from doxa.model.recalled import Item, Recall
 from doxa.model.receipts import Receipt
 from doxa.model.records import Admission, Check, Episode, Explanation, Fact, Procedure, Proof
 from doxa.model.time import Moment
+
+if TYPE_CHECKING:
+    from rdflib.query import Result
 
 MOST_ROWS = 100
 _LONGEST_TEXT = 1000
@@ -22,6 +26,18 @@ _UNSEEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 # A notebook would typeset what lies between two of these as mathematics, if they met in one node.
 _TEX = re.compile(r"[$\\]")
 _CELL = "text-align:left;vertical-align:top;padding:3px 8px"
+_GREEN, _RED, _AMBER, _BLUE, _GREY = "#1a7f37", "#cf222e", "#9a6700", "#0969da", "#6e7781"
+_COLOURS = {
+    **dict.fromkeys("current consistent answer accepted reinforced verified".split(), _GREEN),
+    **dict.fromkeys("contradiction block retracted incomplete".split(), _RED),
+    **dict.fromkeys("held disputed unknown warn verify_first".split(), _AMBER),
+    **dict.fromkeys("scheduled context".split(), _BLUE),
+}
+_TIMELINE_WIDTH, _FEATURE_WIDTH = 240, 60
+# The share of a timeline that is kept for what has not ended.
+_OPEN_END = 0.15
+_MOST_FEATURES = 4
+_MIDNIGHT = "T00:00:00Z"
 
 
 class Markup(str):
@@ -64,24 +80,6 @@ def bar(start: float, end: float, colour: str, width: int) -> Markup:
     filled = f"margin-left:{left}px;width:{length}px;height:10px;background:{colour}"
     track = f"display:inline-block;width:{width}px;background:#8882"
     return tag("div", tag("div", style=filled), style=track)
-
-
-if TYPE_CHECKING:
-    from rdflib.query import Result
-
-_GREEN, _RED, _AMBER, _BLUE, _GREY = "#1a7f37", "#cf222e", "#9a6700", "#0969da", "#6e7781"
-_COLOURS = {
-    **dict.fromkeys("current consistent answer accepted reinforced verified".split(), _GREEN),
-    **dict.fromkeys("contradiction block retracted incomplete".split(), _RED),
-    **dict.fromkeys("held disputed unknown warn verify_first".split(), _AMBER),
-    **dict.fromkeys("scheduled context".split(), _BLUE),
-}
-_TIMELINE_WIDTH, _FEATURE_WIDTH = 240, 60
-# The share of a timeline that is kept for what has not ended.
-_OPEN_END = 0.15
-_MOST_FEATURES = 4
-_DEEPEST_INDENT = 20
-_MIDNIGHT = "T00:00:00Z"
 
 
 def html(result: object) -> str | None:
@@ -193,7 +191,7 @@ def _proof(proof: Proof) -> Markup:
 
 
 def _step(depth: int, step: Proof) -> Markup:
-    indent = f"margin:3px 0 0 {min(depth, _DEEPEST_INDENT) * 1.2:g}em"
+    indent = f"margin:3px 0 0 {min(depth, DEEPEST_INDENT) * 1.2:g}em"
     return tag("div", "↳ " * bool(depth), replace(step, premises=()), style=indent)
 
 
@@ -270,5 +268,4 @@ def _brief(time: Moment | None) -> Markup | None:
 
 
 def _sources(fact: Fact) -> str:
-    said_by = dict.fromkeys(claim.source for claim in fact.claims)
-    return "entailed" if fact.entailed else ", ".join(said_by)
+    return "entailed" if fact.entailed else ", ".join(sources(fact))

@@ -8,7 +8,7 @@ from dataclasses import replace
 import doxa
 from doxa.display import output
 
-_DEEPEST_INDENT = 20
+DEEPEST_INDENT = 20
 
 
 def facts(listed: Sequence[doxa.Fact]) -> None:
@@ -25,7 +25,7 @@ def facts(listed: Sequence[doxa.Fact]) -> None:
                 each.id,
                 *((str(each),) if narrow else _statement(each)),
                 None if all_current else each.status,
-                "(entailed)" if each.entailed else _sources(each),
+                "(entailed)" if each.entailed else sources(each),
             )
             for each in listed
         ),
@@ -36,7 +36,7 @@ def _statement(said: doxa.Fact | doxa.Claim) -> tuple[object, ...]:
     return said.subject, "not " * said.negated + said.relation, said.value, said.since, said.until
 
 
-def _sources(shown: doxa.Fact) -> list[str]:
+def sources(shown: doxa.Fact) -> list[str]:
     return list(dict.fromkeys(claim.source for claim in shown.claims))
 
 
@@ -54,7 +54,7 @@ def proof(shown: doxa.Proof) -> None:
         sentence = str(replace(step, premises=()))
         if step.premises:
             sentence = sentence.removesuffix(".") + ":"
-        output.line("  " * min(depth, _DEEPEST_INDENT) + "- " * bool(depth) + sentence)
+        output.line("  " * min(depth, DEEPEST_INDENT) + "- " * bool(depth) + sentence)
 
 
 def admission(shown: doxa.Admission) -> None:

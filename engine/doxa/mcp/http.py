@@ -5,7 +5,6 @@ from __future__ import annotations
 import hmac
 import ipaddress
 import re
-import socket
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -17,10 +16,10 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 import doxa
 from doxa.mcp.server import MemoryServer
+from doxa.server.running import in_a_url, listen
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _TOKEN = re.compile(r"[!-~]{16,}")
-_PORTS = range(2**16)
 _SECONDS_TO_FINISH = 5
 
 
@@ -34,8 +33,6 @@ class Listener:
     token: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        if self.port not in _PORTS:
-            raise doxa.InputError(f"The port must be from 0 to {_PORTS[-1]}, not {self.port}")
         if self.token is not None and not _TOKEN.fullmatch(self.token):
             raise doxa.InputError("DOXA_MCP_TOKEN needs at least 16 ASCII characters, and no space")
         # Another name for a loopback address means that a proxy lets other computers in.
@@ -47,35 +44,27 @@ class Listener:
             )
 
     def security(self) -> TransportSecuritySettings:
-        names = map(_in_a_url, (self.host, *self.names, *_LOOPBACK_NAMES))
+        names = map(in_a_url, (self.host, *self.names, *_LOOPBACK_NAMES))
         hosts = [name + port for name in names for port in ("", ":*")]
         origins = [f"{scheme}://{host}" for host in hosts for scheme in ("http", "https")]
         return TransportSecuritySettings(allowed_hosts=hosts, allowed_origins=origins)
 
-    def bind(self) -> socket.socket:
-        family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
-        try:
-            bound = socket.create_server((self.host, self.port), family=family)
-        except OSError as error:
-            place = f"{_in_a_url(self.host)}:{self.port}"
-            raise doxa.InputError(f"Cannot listen on {place}: {error.strerror}") from error
-        # asyncio does not set this on a socket that it was handed, and each reply would wait 40 ms.
-        bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        return bound
 
-
-def serve(server: MemoryServer, listener: Listener, announce: Callable[[str], None]) -> None:
-    """Runs until it is interrupted. `announce` is told the URL once it can be connected to."""
-    app: ASGIApp = server.streamable_http_app(
-        stateless_http=True, json_response=True, transport_security=listener.security()
-    )
-    if listener.token is not None:
-        app = _requiring(listener.token, app)
-    config = uvicorn.Config(
-        app, log_level="warning", ws="none", timeout_graceful_shutdown=_SECONDS_TO_FINISH
-    )
-    with listener.bind() as bound:
-        announce(f"http://{_in_a_url(listener.host)}:{bound.getsockname()[1]}/mcp")
+def serve(
+    server: Callable[[], MemoryServer], listener: Listener, announce: Callable[[str], None]
+) -> None:
+    """Serves until it is interrupted. `announce` is told the URL once it can be connected to."""
+    # The port comes first, so that a bad one creates no store.
+    with listen(listener.host, listener.port) as bound:
+        app: ASGIApp = server().streamable_http_app(
+            stateless_http=True, json_response=True, transport_security=listener.security()
+        )
+        if listener.token is not None:
+            app = _requiring(listener.token, app)
+        config = uvicorn.Config(
+            app, log_level="warning", ws="none", timeout_graceful_shutdown=_SECONDS_TO_FINISH
+        )
+        announce(f"http://{in_a_url(listener.host)}:{bound.getsockname()[1]}/mcp")
         uvicorn.Server(config).run([bound])
 
 
@@ -100,7 +89,3 @@ def _is_loopback(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host.lower() == "localhost"
-
-
-def _in_a_url(host: str) -> str:
-    return f"[{host}]" if host.count(":") > 1 else host

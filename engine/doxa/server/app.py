@@ -9,24 +9,22 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 
 import doxa
+from doxa.server.caller import Lanes
 from doxa.server.envelope import Envelope, Failures
 from doxa.server.errors import response_to
-from doxa.server.guard import Guard
-from doxa.server.lanes import Lanes
+from doxa.server.guard import Guard, Settings
 from doxa.server.routes import (
     experience,
     facts,
-    health,
     lifecycle,
     ontology,
-    pages,
+    public,
     recall,
     review,
     sparql,
 )
-from doxa.server.settings import Settings
 
-ROUTERS = (
+_ROUTERS = (
     facts.routes.router,
     review.routes.router,
     experience.routes.router,
@@ -34,8 +32,8 @@ ROUTERS = (
     sparql.router,
     ontology.routes.router,
     lifecycle.routes.router,
-    health.router,
-    pages.router,
+    public.health,
+    public.pages,
 )
 
 
@@ -56,7 +54,7 @@ def create_app(store: doxa.Store, settings: Settings | None = None) -> FastAPI:
         exception_handlers={HTTPException: _refuse, RequestValidationError: _refuse},
     )
     app.state.store, app.state.settings, app.state.lanes = store, settings, Lanes()
-    for router in ROUTERS:
+    for router in _ROUTERS:
         app.include_router(router)
     return app
 

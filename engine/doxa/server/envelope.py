@@ -9,7 +9,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from doxa.server.errors import response_to
-from doxa.server.logs import log, trace_of
+from doxa.server.running import log, trace_of
 
 _POLICY = (
     "default-src 'none'",
@@ -34,7 +34,7 @@ _HEADERS = {
 
 
 class Envelope:
-    """The outermost layer."""
+    """The outermost layer: it adds the headers and logs the request."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

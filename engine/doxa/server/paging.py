@@ -9,9 +9,10 @@ from http import HTTPStatus
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from doxa.server.errors import Refusal
+from doxa.server.fields import Fields, ReadScope
 
 Record = TypeVar("Record")
 Key = Callable[[Record], object]
@@ -21,9 +22,7 @@ _MARK_LENGTH = 16
 _GROWTH = 4
 
 
-class Paged(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class Paged(Fields):
     limit: int = Field(100, ge=1, le=1000, description="The most items on the page.")
     cursor: str | None = Field(
         None,
@@ -33,6 +32,10 @@ class Paged(BaseModel):
 
     def filters(self) -> dict[str, Any]:
         return self.model_dump(exclude={"limit", "cursor"})
+
+
+class ScopedQuery(Paged):
+    scope: ReadScope = None
 
 
 @dataclass(frozen=True)
@@ -53,11 +56,11 @@ def page_of(records: Sequence[Record], asked: Paged, key: Key[Record] = _BY_ID) 
 
 
 def page_of_latest(
-    latest: Callable[[int], Sequence[Record]], asked: Paged, key: Key[Record] = _BY_ID
+    listing: Callable[..., Sequence[Record]], asked: Paged, key: Key[Record] = _BY_ID
 ) -> Page[Record]:
-    """For a listing of the latest N records, newest first. It reads no further than it must."""
+    """A page, newest first, of a method that lists its latest `limit` records oldest first."""
     count = asked.limit + 1
-    while len(records := latest(count)) == count:
+    while len(records := listing(**asked.filters(), limit=count)[::-1]) == count:
         start = _start(records, asked.cursor, key)
         if start is not None and start + asked.limit < count:
             break

@@ -23,10 +23,9 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.security import HTTPBearer
 
 import doxa
-from doxa.server.caller import Caller
+from doxa.server.caller import Caller, Work
 from doxa.server.errors import json_response
 from doxa.server.guard import API_PREFIX
-from doxa.server.lanes import Work
 from doxa.server.schemas import Failure, schema_of
 
 _Handler = TypeVar("_Handler", bound=Callable[..., object])

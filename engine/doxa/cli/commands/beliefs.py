@@ -1,4 +1,4 @@
-"""Storing, checking and listing facts."""
+"""Storing, checking and listing facts, and settling which are believed."""
 
 from __future__ import annotations
 
@@ -7,15 +7,15 @@ from typing import Annotated, Any
 from typer import Option
 
 import doxa
-from doxa.cli import options
+from doxa.cli import Exit, options
 from doxa.cli.call import Call
-from doxa.cli.exits import Exit
 from doxa.cli.options import argument, flag, text
 from doxa.cli.values import Type, typed
 from doxa.cli.verbs import Verbs
 from doxa.display import output, terminal
 
 verbs = Verbs("Facts")
+review_verbs = Verbs("Review")
 
 _EXITS = {
     doxa.Verdict.CONSISTENT: Exit.OK,
@@ -46,23 +46,15 @@ def remember(
     **write_options: Any,
 ) -> None:
     """Store a claim, and say what it did to the beliefs."""
-    given = typed(value, type)
-    admission = call.memory.remember(
-        subject,
-        relation,
-        given,
-        since=since,
-        until=until,
-        negated=negated,
-        source=source,
-        said_at=said_at,
-        evidence=evidence or (),
-        correct=correct,
-        on_conflict=on_conflict,
-        key=key,
-        **write_options,
-    )
-    call.show(admission, terminal.admission)
+    arguments = _with_typed_value(call)
+    call.show(call.memory.remember(**arguments), terminal.admission)
+
+
+def _with_typed_value(call: Call) -> dict[str, Any]:
+    """The arguments, with `value` read as `--type` says."""
+    arguments = dict(call.arguments)
+    value = typed(arguments["value"], arguments.pop("type", None))
+    return arguments | {"value": value}
 
 
 @verbs.reads
@@ -78,10 +70,8 @@ def check(
     scope: options.ReadScope = None,
 ) -> Exit:
     """Rule a claim consistent (exit 0), a contradiction (3) or unknown (4), with proof."""
-    given = typed(value, type)
-    ruled = call.memory.check(
-        subject, relation, given, at=at, known_at=known_at, negated=negated, scope=scope
-    )
+    arguments = _with_typed_value(call)
+    ruled = call.memory.check(**arguments)
     call.show(ruled, _show_check)
     return _EXITS[ruled.verdict]
 
@@ -125,12 +115,52 @@ def history(
     scope: options.ReadScope = None,
 ) -> None:
     """List a subject's stated facts of every status, oldest first."""
-    call.show(
-        call.memory.history(subject, relation, known_at=known_at, scope=scope), terminal.facts
-    )
+    call.show(call.memory.history(**call.arguments), terminal.facts)
 
 
 @verbs.reads
 def explain(call: Call, id: options.Id) -> None:
     """Show why a record stands as it does, and where it came from."""
     call.show(call.memory.explain(id), terminal.explanation)
+
+
+@review_verbs.reads
+def pending(call: Call, scope: options.ReadScope = None) -> None:
+    """List the held and disputed facts."""
+    call.show(call.memory.pending(scope=scope), terminal.facts)
+
+
+@review_verbs.changes
+def approve(call: Call, id: options.Id) -> None:
+    """Make a fact beat the rivals that are now on record."""
+    call.show(call.memory.approve(id), terminal.standing)
+
+
+@review_verbs.changes
+def retract(call: Call, id: options.Id) -> None:
+    """Withdraw a fact as never true. What it ended comes back."""
+    call.show(call.memory.retract(id), terminal.standing)
+
+
+@review_verbs.creates
+def alias(
+    call: Call,
+    name: options.Subject,
+    other: Annotated[str, argument("Another name for the same entity.")],
+    source: options.Source = "user",
+    key: options.Key = None,
+    **write_options: Any,
+) -> None:
+    """Say that two names are one entity."""
+    call.show(call.memory.alias(**call.arguments), terminal.admission)
+
+
+@review_verbs.creates
+def trust(
+    call: Call,
+    source: Annotated[str, argument("A source's name, such as web.")],
+    authority: Annotated[float, argument("From 0 to 1.")],
+) -> None:
+    """Set a source's authority, for its past claims as well."""
+    call.memory.trust(source, authority)
+    call.done(f"{source} now has authority {authority:g}.", source=source, authority=authority)

@@ -7,9 +7,8 @@ from typing import Annotated
 from typer import Option
 
 import doxa
-from doxa.cli import options, providers
+from doxa.cli import Exit, options
 from doxa.cli.call import Call
-from doxa.cli.exits import Exit
 from doxa.cli.options import argument, text
 from doxa.cli.verbs import Verbs
 from doxa.display import output, terminal
@@ -32,7 +31,7 @@ def sleep(
     ] = None,
 ) -> Exit:
     """Turn new episodes into facts, procedures and digests. Exit 5 if any step failed."""
-    call.extractor = providers.Choice(extractor, extractor_url)
+    call.extractor = extractor, extractor_url
     report = call.memory.sleep(dry_run=dry_run)
     call.show(report, _show_sleep)
     unfinished = report.failed or (report.receipt and report.receipt.incomplete)

@@ -33,18 +33,7 @@ def observe(
     **write_options: Any,
 ) -> None:
     """Append something that was said or that happened."""
-    episode = call.memory.observe(
-        text,
-        speaker=speaker,
-        source=source,
-        at=at,
-        thread=thread,
-        cues=cues or (),
-        result=result,
-        caused_by=caused_by or (),
-        key=key,
-        **write_options,
-    )
+    episode = call.memory.observe(**call.arguments)
     call.show(episode, lambda _: output.line(f"observed: {episode} ({episode.id})"))
 
 
@@ -60,16 +49,7 @@ def episodes(
     limit: options.Limit = 100,
 ) -> None:
     """List the latest episodes that meet every condition, oldest first."""
-    found = call.memory.episodes(
-        since=since,
-        until=until,
-        cues=cues or (),
-        result=result,
-        thread=thread,
-        scope=scope,
-        limit=limit,
-    )
-    call.show(found, _show_episodes)
+    call.show(call.memory.episodes(**call.arguments), _show_episodes)
 
 
 def _show_episodes(listed: list[doxa.Episode]) -> None:

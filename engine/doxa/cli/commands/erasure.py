@@ -13,9 +13,8 @@ from typing import Annotated
 import typer
 
 import doxa
-from doxa.cli import options
+from doxa.cli import Exit, options
 from doxa.cli.call import Call
-from doxa.cli.exits import Exit
 from doxa.cli.options import argument, flag, text
 from doxa.cli.verbs import Verbs
 from doxa.display import output, terminal
@@ -40,7 +39,7 @@ def forget(
     if sum(each is not None for each in (id, entity, source, text)) != 1:
         raise typer.BadParameter("give exactly one of ID, --entity, --source and --text")
     call.require_tenant("nothing was erased")
-    receipt = call.memory.forget(id, entity=entity, source=source, text=text, dry_run=dry_run)
+    receipt = call.memory.forget(**call.arguments)
     if dry_run and not call.json:
         _show_doomed(call.memory, receipt)
     return _hand_over(call, receipt)

@@ -8,9 +8,8 @@ from typing import Annotated, Any
 from typer import Option
 
 import doxa
-from doxa.cli import options
+from doxa.cli import Exit, options
 from doxa.cli.call import Call
-from doxa.cli.exits import Exit
 from doxa.cli.options import argument, text
 from doxa.cli.verbs import Verbs
 from doxa.display import output, terminal

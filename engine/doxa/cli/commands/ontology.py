@@ -7,11 +7,10 @@ from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import doxa
-from doxa.cli import options
+from doxa.cli import Exit, options
 from doxa.cli.call import Call
-from doxa.cli.exits import Exit
 from doxa.cli.options import argument, switch, text
-from doxa.cli.values import duration
+from doxa.cli.values import ValueType, typed
 from doxa.cli.verbs import Verbs
 from doxa.display import output, terminal
 from doxa.display.terminal import count
@@ -55,33 +54,10 @@ def define(
     keep_for: Annotated[str | None, text("How long a value is kept, as 52w.", "SPAN")] = None,
 ) -> None:
     """Declare or amend a relation. Any logic that is given replaces all of the earlier."""
-    fresh, kept = duration(fresh_for, "fresh_for"), duration(keep_for, "keep_for")
-    defined = call.memory.define(
-        relation,
-        functional=functional,
-        timeless=timeless,
-        inverse_functional=inverse_functional,
-        symmetric=symmetric,
-        asymmetric=asymmetric,
-        transitive=transitive,
-        irreflexive=irreflexive,
-        merges=merges,
-        inverse_of=inverse_of,
-        subproperty_of=subproperty_of,
-        refines_along=refines_along,
-        domain=domain,
-        range=range,
-        label=label,
-        alt_labels=alt_labels or (),
-        definition=definition,
-        example=example,
-        phrases=phrases or (),
-        sensitivity=sensitivity,
-        constraint=constraint,
-        constraint_if_denied=constraint_if_denied,
-        fresh_for=fresh,
-        keep_for=kept,
-    )
+    for name in ("fresh_for", "keep_for"):
+        if name in call.arguments:
+            call.arguments[name] = typed(call.arguments[name], ValueType.DURATION, name)
+    defined = call.memory.define(**call.arguments)
     call.show(defined, lambda _: _show_relations([defined]))
 
 

@@ -36,18 +36,7 @@ def learn(
     **write_options: Any,
 ) -> None:
     """Store a procedure, a preference, a lesson, an obstacle or a rule."""
-    learned = call.memory.learn(
-        text,
-        kind=kind,
-        steps=steps or (),
-        cues=cues or (),
-        action=action,
-        source=source,
-        replaces=replaces,
-        evidence=evidence or (),
-        key=key,
-        **write_options,
-    )
+    learned = call.memory.learn(**call.arguments)
     label = "learned" if learned.status is doxa.Status.CURRENT else learned.status
     call.show(learned, lambda _: output.line(f"{label}: {learned.text} ({learned.id})"))
 

@@ -8,9 +8,8 @@ from typing import Annotated
 from typer import Option
 
 import doxa
-from doxa.cli import options
+from doxa.cli import Exit, options
 from doxa.cli.call import Call
-from doxa.cli.exits import Exit
 from doxa.cli.options import argument, flag, text
 from doxa.cli.verbs import Verbs
 from doxa.display import output, terminal
@@ -38,36 +37,18 @@ def recall(
     prompt: Annotated[bool, flag("--prompt", "Print the text for a prompt, not a table.")] = False,
 ) -> None:
     """Find what bears on a question, each item with what may be done with it."""
-    recalled = call.memory.recall(
-        query,
-        k=k,
-        max_tokens=max_tokens,
-        cues=cues or (),
-        at=at,
-        types=types or None,
-        frozen=frozen,
-        scope=scope,
-    )
+    del call.arguments["prompt"]
+    recalled = call.memory.recall(**call.arguments)
     call.show(recalled, terminal.prompt if prompt else _show_recall)
 
 
 def _show_recall(recalled: doxa.Recall) -> None:
-    terminal.listing(
-        "Nothing relevant.",
-        ("id", "action", "score", "type", "layer", "text", "caution"),
-        [
-            (
-                each.id,
-                each.action,
-                f"{each.score:.2f}",
-                each.type,
-                each.layer,
-                each.text,
-                each.caution,
-            )
-            for each in recalled.items
-        ],
-    )
+    rows = [
+        (each.id, each.action, f"{each.score:.2f}", each.type, each.layer, each.text, each.caution)
+        for each in recalled.items
+    ]
+    header = "id", "action", "score", "type", "layer", "text", "caution"
+    terminal.listing("Nothing relevant.", header, rows)
     _show_withheld(recalled.withheld)
 
 

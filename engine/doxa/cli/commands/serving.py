@@ -1,30 +1,73 @@
-"""Serving a store over HTTP, and the tokens that let clients in."""
+"""Serving a tenant to a language model or a store over HTTP, and the tokens that let clients in."""
 
 from __future__ import annotations
 
+import os
 import sys
+from importlib.util import find_spec
 from ipaddress import ip_address
 from typing import Annotated
 
 from typer import BadParameter, Option
 
 import doxa
-from doxa.cli import providers
-from doxa.cli.call import Call, Common
-from doxa.cli.options import argument, text
+from doxa.cli import options
+from doxa.cli.call import Call
+from doxa.cli.options import argument, flag, text
 from doxa.cli.verbs import Verbs
 from doxa.display import terminal
 
+agent_verbs = Verbs("Agents")
 verbs = Verbs("Serving")
 token_verbs = Verbs("Serving", under="token", summary="Create, list and revoke tokens for serve.")
 
+_HOST, _MCP_PORT = "127.0.0.1", 8765
 _SERVER_PACKAGES = ("anyio", "fastapi", "starlette", "uvicorn")
+
+
+@agent_verbs.creates
+def mcp(
+    call: Call,
+    source: options.Source = "agent",
+    allow_forget: Annotated[bool, flag("--allow-forget", "Let the model erase records.")] = False,
+    read_only: Annotated[bool, flag("--read-only", "Offer no tool that writes.")] = False,
+    http: Annotated[bool, flag("--http", "Use streamable HTTP, and not stdio.")] = False,
+    host: Annotated[
+        str | None, text(f"Default: {_HOST}. Beyond loopback, set DOXA_MCP_TOKEN.", "ADDRESS")
+    ] = None,
+    port: Annotated[
+        int | None, text(f"Default: {_MCP_PORT}. 0 takes a free one.", "NUMBER")
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None, text("Another name that clients use. Repeatable.", "NAME")
+    ] = None,
+) -> None:
+    """Serve one tenant's tools over the Model Context Protocol."""
+    if not http and (host is not None or port is not None or allow_host):
+        raise BadParameter("--host, --port and --allow-host go with --http")
+    if read_only and allow_forget:
+        raise BadParameter("--allow-forget cannot go with --read-only")
+    if find_spec("mcp") is None:
+        raise doxa.UsageError("This needs the MCP SDK: install doxa with its extra, as doxa[mcp]")
+    from doxa.mcp.http import Listener, serve
+    from doxa.mcp.server import MemoryServer
+
+    def server() -> MemoryServer:
+        memory = call.memory_of(call.tenant, read_only=read_only)
+        return MemoryServer(memory, source=source, allow_forget=allow_forget)
+
+    if not http:
+        server().run("stdio")
+        return
+    token = os.environ.get("DOXA_MCP_TOKEN") or None
+    listener = Listener(host or _HOST, _MCP_PORT if port is None else port, allow_host or (), token)
+    serve(server, listener, lambda url: call.note(f"Serving {call.tenant!r} at {url}"))
 
 
 @verbs.creates
 def serve(
     call: Call,
-    host: Annotated[str, Option(help="The address to listen on.", metavar="ADDRESS")] = "127.0.0.1",
+    host: Annotated[str, Option(help="The address to listen on.", metavar="ADDRESS")] = _HOST,
     port: Annotated[int, Option(help="0 takes any free port.", metavar="NUMBER")] = 8642,
     allow_host: Annotated[
         list[str] | None, text("A name that clients reach the server by. Repeatable.", "NAME")
@@ -41,34 +84,36 @@ def serve(
     _refuse(call, "a server, where each token has its own", "tenant", "clearance")
     _refuse(call, "a server", "shared", "owner")
     try:
-        from doxa import server
+        from doxa.server.app import create_app
+        from doxa.server.guard import Settings
+        from doxa.server.running import in_a_url, listen, run
     except ModuleNotFoundError as error:
         if error.name not in _SERVER_PACKAGES:
             raise
         raise doxa.UsageError("doxa serve needs an extra: pip install 'doxa[server]'") from error
 
-    settings = server.Settings(
+    settings = Settings(
         allowed_hosts=allow_host or (),
         allowed_origins=allow_origin or (),
         max_body=max_body,
         query_timeout=query_timeout,
     )
-    call.extractor = providers.Choice()
-    with server.listen(host, port) as listener:
-        app = server.create_app(call.store, settings)
-        _announce(call, *listener.getsockname()[:2])
-        server.run(app, listener)
+    call.extractor = None, None
+    with listen(host, port) as listener:
+        app = create_app(call.store, settings)
+        address, port = listener.getsockname()[:2]
+        _announce(call, address, f"http://{in_a_url(address)}:{port}")
+        run(app, listener)
 
 
-def _refuse(call: Call, what: str, *options: str) -> None:
+def _refuse(call: Call, what: str, *names: str) -> None:
     """Were they ignored, `serve --tenant a` would seem to keep the other tenants private."""
-    for name in options:
-        if getattr(call.common, name) != getattr(Common(), name):
+    for name in names:
+        if getattr(call.common, name) is not None:
             raise BadParameter(f"--{name} does not apply to {what}")
 
 
-def _announce(call: Call, address: str, port: int) -> None:
-    url = f"http://[{address}]:{port}" if ":" in address else f"http://{address}:{port}"
+def _announce(call: Call, address: str, url: str) -> None:
     if not ip_address(address).is_loopback:
         call.note("Other machines can reach this server, and it has no TLS. Put a proxy before it.")
     try:

@@ -9,7 +9,7 @@ import doxa
 from doxa import Digest, Episode, Procedure, Related, Right
 from doxa.server import fields
 from doxa.server.caller import Caller
-from doxa.server.paging import Page, Paged, page_of, page_of_latest
+from doxa.server.paging import Page, Paged, ScopedQuery, page_of, page_of_latest
 from doxa.server.routing import Routes
 
 routes = Routes("Episodes and procedures")
@@ -34,10 +34,6 @@ class LearnRequest(fields.Filed, Text):
     action: doxa.Action | None = Field(None, description="For a rule: warn, verify_first or block.")
     replaces: str | None = Field(None, description="The id of an older version.")
     evidence: fields.EpisodeIds = Field([])
-
-
-class ScopedQuery(Paged):
-    scope: fields.ReadScope = None
 
 
 class EpisodesQuery(ScopedQuery):
@@ -67,8 +63,7 @@ def observe(caller: Caller, body: ObserveRequest) -> Episode:
 @routes.get("/episodes")
 def episodes(caller: Caller, query: Annotated[EpisodesQuery, Query()]) -> Page[Episode]:
     """The episodes that meet every condition, newest first."""
-    listing = caller.memory.episodes
-    return page_of_latest(lambda count: listing(**query.filters(), limit=count)[::-1], query)
+    return page_of_latest(caller.memory.episodes, query)
 
 
 @routes.post("/procedures", Right.WRITE)
@@ -86,8 +81,7 @@ def procedures(caller: Caller, query: Annotated[ProceduresQuery, Query()]) -> Pa
 @routes.get("/digests")
 def digests(caller: Caller, query: Annotated[ScopedQuery, Query()]) -> Page[Digest]:
     """The summaries that sleep has made, newest first."""
-    listing = caller.memory.digests
-    return page_of_latest(lambda count: listing(scope=query.scope, limit=count)[::-1], query)
+    return page_of_latest(caller.memory.digests, query)
 
 
 @routes.get("/related")

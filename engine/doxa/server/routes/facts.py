@@ -7,8 +7,7 @@ from pydantic import Field, StrictBool
 
 from doxa import Admission, Check, Explanation, Fact, OnConflict, Right
 from doxa.server import fields
-from doxa.server.caller import Caller
-from doxa.server.lanes import Work
+from doxa.server.caller import Caller, Work
 from doxa.server.paging import Page, Paged, page_of
 from doxa.server.routing import Routes
 

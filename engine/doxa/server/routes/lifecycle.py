@@ -8,8 +8,7 @@ from pydantic import Field, StrictBool
 
 from doxa import Audit, Checkpoint, LogEntry, Receipt, Right, SleepReport, Token, Verification
 from doxa.server import fields
-from doxa.server.caller import Caller
-from doxa.server.lanes import Work
+from doxa.server.caller import Caller, Work
 from doxa.server.paging import Page, Paged, page_of_latest
 from doxa.server.routing import Routes
 
@@ -77,8 +76,7 @@ def reopen_scope(caller: Caller, body: ScopeRequest) -> None:
 @routes.get("/log")
 def log(caller: Caller, query: Annotated[Paged, Query()]) -> Page[LogEntry]:
     """The audit log, newest first. It holds no content."""
-    listing = caller.memory.log
-    return page_of_latest(lambda count: listing(limit=count)[::-1], query, attrgetter("number"))
+    return page_of_latest(caller.memory.log, query, attrgetter("number"))
 
 
 @routes.get("/checkpoint")

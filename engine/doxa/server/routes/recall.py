@@ -7,8 +7,7 @@ from pydantic import Field, StrictBool
 
 from doxa import MemoryType, Recall, Right, Trace, Wake
 from doxa.server import fields
-from doxa.server.caller import Caller
-from doxa.server.lanes import Work
+from doxa.server.caller import Caller, Work
 from doxa.server.paging import Page, Paged, page_of_latest
 from doxa.server.routing import Routes
 
@@ -58,7 +57,7 @@ def feedback(caller: Caller, id: str, body: FeedbackRequest) -> None:
 @routes.get("/traces")
 def traces(caller: Caller, query: Annotated[Paged, Query()]) -> Page[Trace]:
     """What earlier recalls gave, newest first."""
-    return page_of_latest(lambda count: caller.memory.traces(limit=count)[::-1], query)
+    return page_of_latest(caller.memory.traces, query)
 
 
 @routes.get("/traces/{id}")

@@ -8,14 +8,10 @@ from pydantic import Field
 from doxa import Admission, Fact, Procedure, Right
 from doxa.server import fields
 from doxa.server.caller import Caller
-from doxa.server.paging import Page, Paged, page_of
+from doxa.server.paging import Page, ScopedQuery, page_of
 from doxa.server.routing import Routes
 
 routes = Routes("Review")
-
-
-class PendingQuery(Paged):
-    scope: fields.ReadScope = None
 
 
 class Names(fields.Fields):
@@ -33,7 +29,7 @@ class TrustRequest(fields.Fields):
 
 
 @routes.get("/pending")
-def pending(caller: Caller, query: Annotated[PendingQuery, Query()]) -> Page[Fact]:
+def pending(caller: Caller, query: Annotated[ScopedQuery, Query()]) -> Page[Fact]:
     """The held and disputed facts."""
     return page_of(caller.memory.pending(**query.filters()), query)
 

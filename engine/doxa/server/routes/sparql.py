@@ -7,9 +7,8 @@ from urllib.parse import parse_qsl
 
 from fastapi import Request, Response
 
-from doxa.server.caller import Caller
+from doxa.server.caller import Caller, Work
 from doxa.server.errors import Refusal
-from doxa.server.lanes import Work
 from doxa.server.results import GRAPH_WRITERS, SOLUTION_WRITERS, acceptable, writers_for
 from doxa.server.routing import api_router
 
