@@ -18,6 +18,7 @@ from doxa.cli.call import Call
 from doxa.cli.options import argument, text
 from doxa.cli.verbs import Verbs
 from doxa.display import output
+from doxa.display.rdf import serialized
 
 if TYPE_CHECKING:
     from rdflib import Graph
@@ -117,16 +118,7 @@ def _show_graph(graph: Graph, format: Format) -> None:
     if format in (Format.TABLE, Format.CSV):
         rows = sorted([_text(term) for term in triple] for triple in graph)
         _show_rows(["subject", "predicate", "object"], rows, format)
-        return
-    # rdflib's Turtle rounds doubles to seven digits, so Oxigraph does the writing.
-    from pyoxigraph import RdfFormat, parse, serialize
-
-    ntriples = graph.serialize(format="nt")
-    triples = sorted(parse(ntriples, RdfFormat.N_TRIPLES), key=str)
-    if format is Format.JSON:
-        output.json(json.loads(serialize(triples, format=RdfFormat.JSON_LD) or b""))
+    elif format is Format.JSON:
+        output.json(json.loads(serialized(graph, "jsonld")))
     else:
-        used = {prefix: str(iri) for prefix, iri in graph.namespaces() if f"<{iri}" in ntriples}
-        output.document(
-            (serialize(triples, format=RdfFormat.TURTLE, prefixes=used) or b"").decode()
-        )
+        output.document(serialized(graph, "ttl").decode())
