@@ -5,10 +5,14 @@ from __future__ import annotations
 import hashlib
 import json
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
 from doxa.ingest.notices import Warn
 from doxa.model.enums import Result
+from doxa.model.errors import LoadError
+
+_Item = TypeVar("_Item")
 
 _RESULTS = {
     word: result
@@ -83,3 +87,16 @@ class BadRow(NamedTuple):
 
     line: int
     reason: str
+
+
+def unless_all_bad(items: Iterable[_Item | BadRow], complaint: str) -> Iterator[_Item | BadRow]:
+    """Passes the items on, and raises at the end if there were only bad rows."""
+    first_fault, any_usable = None, False
+    for item in items:
+        if isinstance(item, BadRow):
+            first_fault = first_fault or item
+        else:
+            any_usable = True
+        yield item
+    if first_fault and not any_usable:
+        raise LoadError(f"line {first_fault.line}: {first_fault.reason}. {complaint}")

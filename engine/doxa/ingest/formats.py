@@ -13,6 +13,7 @@ from doxa.ingest.columns import REQUIRED, field_of
 from doxa.ingest.drafts import BadRow
 from doxa.ingest.encoding import open_text
 from doxa.ingest.json_entries import json_values
+from doxa.ingest.notices import errors_naming
 from doxa.ingest.rdf.files import SYNTAXES
 from doxa.model.errors import InputError, LoadError
 
@@ -25,15 +26,12 @@ _JSONLD_START = re.compile(rf'[\s\[]*\{{\s*"(?:{"|".join(_JSONLD_KEYS)})"')
 
 def json_kind(path: Path) -> JsonKind:
     """The kind of the first entry that has one. A file with none raises `LoadError`."""
-    with open_text(path) as stream:
+    with open_text(path) as stream, errors_naming(path):
         # JSON-LD is often one object, larger than any that the other readers would take.
         if _JSONLD_START.match(stream.read(1024)):
             return "jsonld"
         stream.seek(0)
-        try:
-            return _first_kind(stream)
-        except LoadError as error:
-            raise LoadError(f"{path.name}: {error}") from error
+        return _first_kind(stream)
 
 
 def _first_kind(stream: TextIO) -> JsonKind:
@@ -89,6 +87,7 @@ RDF_SUFFIXES = (*(k for k, name in _BY_SUFFIX.items() if name in SYNTAXES), *_XM
 
 
 def format_of(path: Path, given: str | None = None) -> str:
+    """The format that was given, or else the one that the file's name and content show."""
     if given is not None and given not in FORMATS:
         raise InputError(f"format must be one of {', '.join(FORMATS)}, not {given!r}")
     try:
@@ -113,7 +112,7 @@ def _guess(path: Path) -> str:
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if suffix in _JSON:
-        return str(json_kind(path))
+        return json_kind(path)
     if suffix in _XML_OR_TURTLE:
         with open_text(path) as stream:
             start = stream.read(4096)

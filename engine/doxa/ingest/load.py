@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from doxa.ingest import review
 from doxa.ingest.chats.mem0 import read_mem0
@@ -49,6 +49,7 @@ def load(writer: Writer, path: Path, options: Options) -> LoadReport:
         if options.progress:
             options.progress(done, size)
 
+    reading: dict[str, Any] = {"day_first": options.day_first, "warn": intake.warn}
     if name in SYNTAXES:
         rdf = RdfLoad(intake, name)
         if not rdf.main.is_export:
@@ -58,20 +59,13 @@ def load(writer: Writer, path: Path, options: Options) -> LoadReport:
         else:
             archive.merge(intake, rdf.main.file)
     elif name == "notes":
-        load_notes(intake, read_notes(path, day_first=options.day_first, warn=intake.warn))
+        load_notes(intake, read_notes(path, **reading))
     elif name in ("chat", "mem0"):
-        drafts = (read_chat if name == "chat" else read_mem0)(
-            path,
-            user=options.user,
-            day_first=options.day_first,
-            progress=progress,
-            warn=intake.warn,
-        )
-        load_episodes(intake, drafts)
+        read_log = read_chat if name == "chat" else read_mem0
+        load_episodes(intake, read_log(path, user=options.user, progress=progress, **reading))
     else:
         read = read_csv if name == "csv" else read_json_lines
-        rows = read(path, day_first=options.day_first, progress=progress, warn=intake.warn)
-        _load_table(intake, rows, options.day_first)
+        _load_table(intake, read(path, progress=progress, **reading), options.day_first)
     review.enforce_shapes(intake, writer.setup.schema is not old.schema)
     review.find_conflicts(intake, old)
     review.note_undeclared(intake, old)

@@ -5,9 +5,10 @@ from __future__ import annotations
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TextIO, TypeVar
 
-from doxa.model.errors import InputError
+from doxa.model.errors import InputError, LoadError
 
 Warn = Callable[[str], None]
 Advance = Callable[[int], None]
@@ -32,6 +33,15 @@ def once(warn: Warn | None, prefix: str = "") -> Warn:
     return warn_once
 
 
+@contextmanager
+def errors_naming(path: Path) -> Iterator[None]:
+    """Puts the file's name before the message of a `LoadError`."""
+    try:
+        yield
+    except LoadError as error:
+        raise LoadError(f"{path.name}: {error}") from error
+
+
 def tracked(items: Iterable[_Item], stream: TextIO, progress: Advance | None) -> Iterator[_Item]:
     """The items that come from a stream, with its position told now and then, and at the end."""
     for count, item in enumerate(items, start=1):
@@ -48,6 +58,7 @@ Report = Callable[[int, int], None]
 
 @contextmanager
 def reporting(wanted: Report | bool | None, name: str) -> Iterator[Report | None]:
+    """Gives the caller's own function for progress, or one that draws a bar, or none."""
     if callable(wanted):
         yield wanted
     elif not isinstance(wanted, bool | None):

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any
 
-from doxa.ingest.chats.logs import Entry
+from doxa.ingest.chats.logs import Entry, metadata_user
 from doxa.ingest.drafts import BadRow
 from doxa.ingest.json_entries import Fields
 from doxa.ingest.json_stream import Value
@@ -88,10 +88,9 @@ def _flattened(content: dict[str, Any]) -> Fields:
     for envelope in ("message", "data"):
         if isinstance(inner := content.get(envelope), dict):
             content = {key: item for key, item in content.items() if key != envelope} | inner
-    author, metadata = content.get("author"), content.get("metadata")
+    author = content.get("author")
     role = {"role": author.get("role")} if isinstance(author, dict) else {}
-    owner = {"userid": Fields(metadata).get("userid")} if isinstance(metadata, dict) else {}
-    return Fields(content, role, owner)
+    return Fields(content, role, metadata_user(content))
 
 
 def _inner_items(fields: Fields) -> list[Any] | None:

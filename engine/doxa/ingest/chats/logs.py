@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from doxa.ingest.columns import Record
-from doxa.ingest.drafts import BadRow, EpisodeDraft
+from doxa.ingest.drafts import BadRow, EpisodeDraft, unless_all_bad
 from doxa.ingest.encoding import open_text
 from doxa.ingest.json_entries import Fields, as_json, json_values
 from doxa.ingest.json_stream import Value
-from doxa.ingest.notices import NO_AUTHORITY, Advance, Warn, once, tracked
+from doxa.ingest.notices import NO_AUTHORITY, Advance, Warn, errors_naming, once, tracked
 from doxa.ingest.tables.facts import settle_day_first
 from doxa.model.errors import InputError, LoadError
 
@@ -33,47 +32,42 @@ class Entry(NamedTuple):
     """The same for the entries of one container."""
 
 
-Drafter = Callable[[Entry, bool | None, Warn], list[EpisodeDraft]]
+def read_log(
+    split: Callable[[Iterable[Value | BadRow], Warn], Iterator[Entry | BadRow]],
+    draft: Callable[[Entry, bool | None, Warn], list[EpisodeDraft]],
+    path: Path,
+    *,
+    user: str | None = None,
+    day_first: bool | None = None,
+    progress: Advance | None = None,
+    warn: Warn | None = None,
+) -> Iterator[EpisodeDraft | BadRow]:
+    """The drafts of a log, in its order. One with several `user_id`s needs `user`."""
+    warn_once, users = once(warn, f"{path.name}: "), set[str]()
+    with open_text(path, warn=warn) as stream:
+        with errors_naming(path):
+            entries = unless_all_bad(split(json_values(stream), warn_once), "No entry can be read")
+            day_first = settle_day_first(_times(entries, user, users), day_first)
+            _require_one_user(users, user)
+        stream.seek(0)
+        for entry in tracked(split(json_values(stream), warn_once), stream, progress):
+            if isinstance(entry, BadRow):
+                yield entry
+            elif len(users) <= 1 or _owner(entry) == user:
+                if entry.fields.has("authority") or entry.conversation.has("authority"):
+                    warn_once(NO_AUTHORITY)
+                try:
+                    yield from draft(entry, day_first, warn_once)
+                except InputError as error:
+                    yield BadRow(entry.line, f"{entry.place}{error}")
+            elif _owner(entry) is None:
+                warn_once("left out entries with no user_id, since the file has several users")
 
 
-@dataclass(frozen=True)
-class LogReader:
-    split: Callable[[Iterable[Value | BadRow], Warn], Iterator[Entry | BadRow]]
-    new_drafter: Callable[[], Drafter]
-    """Called once for each file."""
-
-    def __call__(
-        self,
-        path: Path,
-        *,
-        user: str | None = None,
-        day_first: bool | None = None,
-        progress: Advance | None = None,
-        warn: Warn | None = None,
-    ) -> Iterator[EpisodeDraft | BadRow]:
-        """The drafts of a log, in its order. One with several `user_id`s needs `user`."""
-        warn_once, draft = once(warn, f"{path.name}: "), self.new_drafter()
-        with open_text(path, warn=warn) as stream:
-            try:
-                users: set[str] = set()
-                times = _times(self.split(json_values(stream), warn_once), user, users)
-                day_first = settle_day_first(times, day_first)
-                _require_one_user(users, user)
-            except LoadError as error:
-                raise LoadError(f"{path.name}: {error}") from error
-            stream.seek(0)
-            for entry in tracked(self.split(json_values(stream), warn_once), stream, progress):
-                if isinstance(entry, BadRow):
-                    yield entry
-                elif len(users) <= 1 or _owner(entry) == user:
-                    if entry.fields.has("authority") or entry.conversation.has("authority"):
-                        warn_once(NO_AUTHORITY)
-                    try:
-                        yield from draft(entry, day_first, warn_once)
-                    except InputError as error:
-                        yield BadRow(entry.line, f"{entry.place}{error}")
-                elif _owner(entry) is None:
-                    warn_once("left out entries with no user_id, since the file has several users")
+def metadata_user(item: dict[str, object]) -> dict[str, object]:
+    """The `user_id` in an entry's metadata, as a field of its own."""
+    metadata = item.get("metadata")
+    return {"userid": Fields(metadata).get("userid")} if isinstance(metadata, dict) else {}
 
 
 def _owner(entry: Entry) -> str | None:
@@ -86,20 +80,13 @@ def _owner(entry: Entry) -> str | None:
 def _times(
     entries: Iterable[Entry | BadRow], user: str | None, users: set[str]
 ) -> Iterator[Record]:
-    """The written times of the entries to load. Fills `users`, and fails if all is broken."""
-    first_fault = None
-    any_usable = False
+    """The written times of the entries to load. It adds each `user_id` to `users`."""
     for entry in entries:
-        if isinstance(entry, BadRow):
-            first_fault = first_fault or entry
-            continue
-        any_usable = True
-        if (owner := _owner(entry)) is not None:
-            users.add(owner)
-        if user is None or owner in (user, None):
-            yield Record(entry.line, {"said_at": entry.time})
-    if first_fault and not any_usable:
-        raise LoadError(f"line {first_fault.line}: {first_fault.reason}. No entry can be read")
+        if isinstance(entry, Entry):
+            if (owner := _owner(entry)) is not None:
+                users.add(owner)
+            if user is None or owner in (user, None):
+                yield Record(entry.line, {"said_at": entry.time})
 
 
 def _require_one_user(users: set[str], user: str | None) -> None:

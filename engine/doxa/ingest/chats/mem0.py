@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
-from doxa.ingest.chats.logs import Entry, LogReader
+from doxa.ingest.chats.logs import Entry, metadata_user, read_log
 from doxa.ingest.drafts import BadRow, EpisodeDraft, digest
 from doxa.ingest.json_entries import Fields, clean, time_text
 from doxa.ingest.json_stream import Value
@@ -49,9 +50,7 @@ def _entries(values: Iterable[Value | BadRow], warn: Warn) -> Iterator[Entry | B
 def _entry(item: object, line: int, place: str, page: Fields) -> Entry | BadRow:
     if not isinstance(item, dict):
         return BadRow(line, f"{place}expected a JSON object with a memory")
-    metadata = item.get("metadata")
-    owner = {"userid": Fields(metadata).get("userid")} if isinstance(metadata, dict) else {}
-    fields = Fields(item, owner)
+    fields = Fields(item, metadata_user(item))
     if not fields.has(*_TEXT):
         return BadRow(line, f"{place}memory is missing")
     # mem0 rewrites a memory in place, so its words date from the last update.
@@ -83,4 +82,4 @@ def _draft(entry: Entry, day_first: bool | None, warn: Warn) -> list[EpisodeDraf
     return [draft]
 
 
-read_mem0 = LogReader(_entries, lambda: _draft)
+read_mem0 = partial(read_log, _entries, _draft)

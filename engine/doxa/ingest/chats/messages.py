@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
 from doxa.ingest.chats.layouts import SPEAKER, TEXT, chat_entries, thread_of
-from doxa.ingest.chats.logs import Entry, LogReader
+from doxa.ingest.chats.logs import Entry, read_log
 from doxa.ingest.columns import bare
-from doxa.ingest.drafts import EpisodeDraft, Keys, digest, result_of
+from doxa.ingest.drafts import BadRow, EpisodeDraft, Keys, digest, result_of
 from doxa.ingest.json_entries import Fields, as_json, clean, time_text
 from doxa.ingest.notices import Warn
 from doxa.model.errors import InputError
@@ -80,7 +84,9 @@ class _Turns:
         return draft._replace(thread=thread, key=key)
 
 
-read_chat = LogReader(chat_entries, _Turns)
+def read_chat(path: Path, **options: Any) -> Iterator[EpisodeDraft | BadRow]:
+    """Reads a chat log's turns. The options are those of `read_log`."""
+    return read_log(chat_entries, _Turns(), path, **options)
 
 
 def _author(fields: Fields) -> tuple[str, str | None]:

@@ -50,17 +50,21 @@ class _Inliner:
         self._contexts: dict[str, tuple[Any, int]] = {}
         self.prefixes: dict[str, str] = {}
 
-    def node(self, node: Any, depth: int) -> Any:
+    def node(self, node: Any, depth: int, is_literal: bool = False) -> Any:
         if depth > _DEEPEST:
             raise LoadError(
                 f"{self._path.name} is nested more than {_DEEPEST} deep, or in a circle"
             )
         if isinstance(node, list):
-            return [self.node(item, depth + 1) for item in node]
-        if not isinstance(node, dict) or "@value" in node:
-            return _shallow(node, depth, self._path)
+            return [self.node(item, depth + 1, is_literal) for item in node]
+        if not isinstance(node, dict):
+            return node
+        # What a JSON literal holds is data, even under the key "@context".
+        is_literal = is_literal or "@value" in node
         return {
-            key: (self._context if key == "@context" else self.node)(value, depth + 1)
+            key: self._context(value, depth + 1)
+            if key == "@context" and not is_literal
+            else self.node(value, depth + 1, is_literal)
             for key, value in node.items()
         }
 
@@ -100,20 +104,6 @@ class _Inliner:
                 f"{self._path.name} names its contexts too many times: name each once, at the top"
             )
         return context
-
-
-def _shallow(node: Any, depth: int, path: Path) -> Any:
-    """A value as it is, once it is known not to hide deep nesting."""
-    level = [node]
-    while level := [
-        inner
-        for each in level
-        if isinstance(each, dict | list)
-        for inner in (each.values() if isinstance(each, dict) else each)
-    ]:
-        if (depth := depth + 1) > _DEEPEST:
-            raise LoadError(f"{path.name} is nested more than {_DEEPEST} deep")
-    return node
 
 
 def _parse(text: str, path: Path) -> Any:

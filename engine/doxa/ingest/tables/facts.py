@@ -6,47 +6,62 @@ A file is surveyed before its first row is handed out, so a `LoadError` never co
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from doxa.ingest.columns import Record
-from doxa.ingest.drafts import BadRow, FactRow
+from doxa.ingest.columns import Record, match_columns
+from doxa.ingest.drafts import BadRow, FactRow, unless_all_bad
 from doxa.ingest.encoding import open_text
-from doxa.ingest.notices import Advance, Warn, once, tracked
+from doxa.ingest.json_stream import scanned_values
+from doxa.ingest.notices import Advance, Warn, errors_naming, once, tracked
 from doxa.ingest.tables.cells import TIME_FIELDS, fact_row
 from doxa.ingest.tables.csv_records import csv_records
-from doxa.ingest.tables.json_records import json_records
 from doxa.model.errors import LoadError
 from doxa.text.written_dates import is_ambiguous, shows_day_first
 
 
-@dataclass(frozen=True)
-class _TableReader:
-    split: Callable[[TextIO, Warn], Iterator[Record | BadRow]]
-
-    def __call__(
-        self,
-        path: Path,
-        *,
-        day_first: bool | None = None,
-        progress: Advance | None = None,
-        warn: Warn | None = None,
-    ) -> Iterator[FactRow | BadRow]:
-        """`day_first` says how to read 01/02/2024. Without it, the file's other dates must."""
-        warn_once = once(warn, f"{path.name}: ")
-        with open_text(path, warn=warn) as stream:
-            try:
-                day_first = settle_day_first(self.split(stream, warn_once), day_first)
-            except LoadError as error:
-                raise LoadError(f"{path.name}: {error}") from error
-            stream.seek(0)
-            for record in tracked(self.split(stream, warn_once), stream, progress):
-                yield record if isinstance(record, BadRow) else fact_row(record, day_first)
+def _read_table(
+    split: Callable[[TextIO, Warn], Iterator[Record | BadRow]],
+    path: Path,
+    *,
+    day_first: bool | None = None,
+    progress: Advance | None = None,
+    warn: Warn | None = None,
+) -> Iterator[FactRow | BadRow]:
+    """Reads a table's facts. `day_first` settles 01/02/2024, or else its other dates must."""
+    warn_once = once(warn, f"{path.name}: ")
+    with open_text(path, warn=warn) as stream:
+        with errors_naming(path):
+            day_first = settle_day_first(split(stream, warn_once), day_first)
+        stream.seek(0)
+        for record in tracked(split(stream, warn_once), stream, progress):
+            yield record if isinstance(record, BadRow) else fact_row(record, day_first)
 
 
-read_csv = _TableReader(csv_records)
-read_json_lines = _TableReader(json_records)
+def _json_records(stream: TextIO, warn: Warn) -> Iterator[Record | BadRow]:
+    records = (
+        item if isinstance(item, BadRow) else _json_record(item.line, item.content, warn)
+        for item in scanned_values(stream)
+    )
+    return unless_all_bad(records, "No object in the file has the keys subject, relation and value")
+
+
+def _json_record(line: int, value: object, warn: Warn) -> Record | BadRow:
+    if not isinstance(value, tuple):
+        return BadRow(line, "expected a JSON object with subject, relation and value")
+    columns = match_columns(tuple(key for key, _ in value))
+    if columns.misspelling:
+        raise LoadError(f"line {line}: {columns.misspelling}")
+    if columns.fault:
+        return BadRow(line, columns.fault)
+    for key in columns.ignored:
+        warn(f"ignored the key {key!r}")
+    return Record(line, {field: value[at][1] for field, at in columns.positions.items()})
+
+
+read_csv = partial(_read_table, csv_records)
+read_json_lines = partial(_read_table, _json_records)
 
 
 def settle_day_first(records: Iterable[Record | BadRow], day_first: bool | None) -> bool | None:
