@@ -3,108 +3,109 @@
 from __future__ import annotations
 
 import codecs
+import math
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import TextIO
 
 from doxa.ingest.notices import Warn
 from doxa.model.errors import LoadError
 
-# UTF-32 comes first, since its little-endian mark begins with UTF-16's.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
-_SIGNATURES = {
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]
+_NOT_TEXT = {
     b"PK\x03\x04": "a workbook (.xlsx, .ods) or a zip archive, not text: export it as CSV",
     b"\xd0\xcf\x11\xe0": "an Excel workbook (.xls), not text: export it as CSV",
     b"\x1f\x8b": "compressed with gzip: unpack it first",
     b"%PDF": "a PDF document, not text",
 }
-_LONGEST_PIECE = 1 << 16
+_PIECE = 1 << 16
+# A byte order mark, or else a line from its first byte beyond ASCII, cut between characters.
+_SAMPLE = re.compile(
+    rb"\A(?:\xff\xfe(?:\0\0)?|(?:\0\0)?\xfe\xff|\xef\xbb\xbf)"
+    rb"|[\x80-\xff][^\r\n]{0,500}[\x80-\xbf]{0,3}|\Z"
+)
+# Western text has an accent here and there; Cyrillic or Chinese misread as it has nothing else.
+_OTHER_SCRIPT = re.compile("[\xa1-\xff]{4}")
+_ADVICE = "Save the file as UTF-8, or pass encoding= (on the command line, --encoding)"
 
 # No decoder gives a lone surrogate, so one can mark where decoding failed.
 _BROKEN = "\udcff"
-_MARK_BROKEN = "doxa.mark_broken"
-codecs.register_error(
-    _MARK_BROKEN,
-    lambda error: (_BROKEN, error.end if isinstance(error, UnicodeDecodeError) else -1),
-)
+codecs.register_error("doxa.mark", lambda error: (_BROKEN, getattr(error, "end", -1)))
 
-# Western text has an accent here and there; Cyrillic or Chinese misread as it has nothing else.
-_OTHER_SCRIPT = re.compile("[\xa1-\xff]{4}")
+# Set for a whole load, whose readers open the file many times, and the files that it names.
+GIVEN_ENCODING: ContextVar[str | None] = ContextVar("encoding", default=None)
+
+
+@contextmanager
+def reading_as(encoding: str | None) -> Iterator[None]:
+    """Has files read in this encoding within the block. With None, each file's is detected."""
+    if encoding is not None:
+        try:
+            "".encode(encoding)
+        except (LookupError, TypeError, ValueError) as error:
+            raise LoadError(f"{encoding!r} is not an encoding, as cp1251 or utf-16 is") from error
+    token = GIVEN_ENCODING.set(encoding)
+    try:
+        yield
+    finally:
+        GIVEN_ENCODING.reset(token)
 
 
 def open_text(path: Path, *, warn: Warn | None = None) -> TextIO:
-    """The file as text, without its byte order mark and with every line end read as `\\n`."""
-    return path.open(encoding=_detect_encoding(path, warn))
-
-
-def _detect_encoding(path: Path, warn: Warn | None) -> str:
-    """The codec that decodes the whole file: its mark's, else UTF-8, else Windows-1252."""
-    marked = _marked_encoding(path)
-    broken_line = _first_broken_line(path, marked or "utf-8")
-    if broken_line is None:
-        return marked or "utf-8"
-    if marked or _has_utf8_text(path):
-        name = (marked or "utf-8").removesuffix("-sig").upper()
-        raise LoadError(
-            f"{path.name}: line {broken_line}: some bytes are not {name}, though other text in "
-            "the file is. Mend that line, or save the file again as UTF-8"
-        )
-    for line, text in _pieces(path, "cp1252"):
-        if _BROKEN in text or _OTHER_SCRIPT.search(text):
-            raise LoadError(
-                f"{path.name}: line {line}: the encoding is neither UTF-8 nor Windows-1252. "
-                "Save the file again as UTF-8"
-            )
-    if warn:
-        warn(f"{path.name} is not UTF-8 (line {broken_line}), so it was read as Windows-1252")
-    return "cp1252"
-
-
-def _marked_encoding(path: Path) -> str | None:
+    """Opens a file that decodes to its end, without a byte order mark and with `\\n` line ends."""
+    encoding = GIVEN_ENCODING.get()
     try:
-        with path.open("rb") as file:
-            start = file.read(4)
+        codec = codecs.lookup(encoding or _detect(path)).name
+        name, codec = codec.upper(), "utf-8-sig" if codec == "utf-8" else codec
+        with path.open(encoding=codec, errors="doxa.mark") as stream:
+            _check(stream, path, name, encoding is None and codec == "cp1252", warn)
+        return path.open(encoding=codec)
     except OSError as error:
         raise LoadError(f"{path} cannot be opened: {error.strerror}") from error
-    for signature, kind in _SIGNATURES.items():
-        if start.startswith(signature):
-            raise LoadError(f"{path.name} is {kind}")
-    return next((name for mark, name in _BYTE_ORDER_MARKS.items() if start.startswith(mark)), None)
+    except UnicodeError as error:
+        raise LoadError(f"{path.name} cannot be read as {encoding}: {error}") from error
 
 
-def _first_broken_line(path: Path, encoding: str) -> int | None:
-    first = None
-    for line, text in _pieces(path, encoding):
-        if "\0" in text:
-            raise LoadError(
-                f"{path.name}: line {line}: a NUL byte. The file is binary, padded with NULs, or "
-                "UTF-16 without a byte order mark: save it as UTF-8 text"
-            )
-        if first is None and _BROKEN in text:
-            first = line
-    return first
+def _detect(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    with path.open("rb") as file:
+        for signature, kind in _NOT_TEXT.items():
+            if file.peek().startswith(signature):
+                raise LoadError(f"{path.name} is {kind}")
+        pieces = iter(partial(file.read, _PIECE), b"")
+        sample = _SAMPLE.findall(next(filterfalse(bytes.isascii, pieces), b"") + file.read(1024))[0]
+    # Text may look messy, or speak of a charset, and still be in the first of these that fits.
+    matches = from_bytes(
+        sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
+    return min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
 
 
-def _has_utf8_text(path: Path) -> bool:
-    """Whether some line has too much valid UTF-8 for it to be an accident."""
-    for _, text in _pieces(path, "utf-8"):
-        beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-        if beyond_ascii > 0 and beyond_ascii >= 2 * text.count(_BROKEN):
-            return True
-    return False
-
-
-def _pieces(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
-    """Numbered lines, the long ones in parts: a JSON array can be one line of any length."""
+def _check(stream: TextIO, path: Path, name: str, is_guess: bool, warn: Warn | None) -> None:
+    """Raises for the first line that is not text. Long lines are read in pieces."""
     line = 1
-    with path.open(encoding=encoding, errors=_MARK_BROKEN) as stream:
-        while text := stream.readline(_LONGEST_PIECE):
-            yield line, text
-            line += text.endswith("\n")
+    while text := stream.readline(_PIECE):
+        fault = None
+        if "\0" in text:
+            fault = "a NUL byte, as in a binary file or in UTF-16 without a byte order mark"
+        elif is_guess and (_BROKEN in text or _OTHER_SCRIPT.search(text) or _is_utf8(text)):
+            fault = "the encoding is neither UTF-8 nor Windows-1252"
+        elif _BROKEN in text:
+            fault = f"some bytes are not {name}"
+        if fault:
+            raise LoadError(f"{path.name}: line {line}: {fault}. {_ADVICE}")
+        if is_guess and warn and not text.isascii():
+            warn(f"{path.name} is not UTF-8 (line {line}), so it was read as Windows-1252")
+            warn = None
+        line += text.endswith("\n")
+
+
+def _is_utf8(text: str) -> bool:
+    """Whether a line that was read as Windows-1252 has accents, and all of them are UTF-8."""
+    return not text.isascii() and _BROKEN not in text.encode("cp1252").decode(errors="doxa.mark")

@@ -11,7 +11,7 @@ from doxa.model.enums import Sensitivity
 from doxa.model.reports import Audit, ExportReport, Lint, LoadReport, Ontology, Plan, Relation
 from doxa.model.terms import require_text
 from doxa.records import definitions, ontologies
-from doxa.tenant.arguments import as_path, optional_text, write_options
+from doxa.tenant.arguments import WriteOptions, as_path, optional_text, write_options
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -25,6 +25,7 @@ class Files(Handle):
         *,
         source: str | None = None,
         format: str | None = None,
+        encoding: str | None = None,
         day_first: bool | None = None,
         user: str | None = None,
         progress: Callable[[int, int], None] | bool | None = None,
@@ -37,8 +38,10 @@ class Files(Handle):
 
         The source is `user` unless one is given, and no row can claim more authority than it.
         An export is restored whole if the tenant is empty and no source is given. `progress`
-        is told the bytes read and their total; by default a terminal shows a bar.
+        is told the bytes read and their total; by default a terminal shows a bar. Without
+        an `encoding`, UTF-8, UTF-16, UTF-32 and Windows-1252 are told apart.
         """
+        from doxa.ingest.encoding import reading_as
         from doxa.ingest.load import Options, load
         from doxa.ingest.notices import reporting
 
@@ -47,16 +50,23 @@ class Files(Handle):
             "user" if source is None else source, scope, sensitivity, salience, pin, None
         )
         options = Options(filed, source is None, format, day_first, optional_text(user, "user"))
-        with reporting(progress, file.name) as report, Writer(self._access, "load") as writer:
+        with (
+            reading_as(encoding),
+            reporting(progress, file.name) as report,
+            Writer(self._access, "load") as writer,
+        ):
             return load(writer, file, options._replace(progress=report))
 
-    def plan(self, path: PathLike, *, format: str | None = None) -> Plan:
+    def plan(
+        self, path: PathLike, *, format: str | None = None, encoding: str | None = None
+    ) -> Plan:
         """Which beliefs `load` would add and take away. Nothing is changed."""
         from doxa.authoring.plan import plan
+        from doxa.ingest.encoding import reading_as
         from doxa.ingest.load import Options
-        from doxa.tenant.arguments import WriteOptions
 
-        return plan(self._access, as_path(path), Options(WriteOptions(), format=format))
+        with reading_as(encoding):
+            return plan(self._access, as_path(path), Options(WriteOptions(), format=format))
 
     def export(self, path: PathLike, *, format: str | None = None) -> ExportReport:
         """Writes all that the caller is cleared for as TriG, N-Quads or JSON-LD."""
@@ -134,8 +144,10 @@ class Files(Handle):
             ontologies.remove(writer, require_text(getattr(name, "name", name), "name"))
 
 
-def lint(path: PathLike) -> Lint:
+def lint(path: PathLike, *, encoding: str | None = None) -> Lint:
     """Finds the faults of an ontology file, without a store."""
     from doxa.authoring.lint import lint
+    from doxa.ingest.encoding import reading_as
 
-    return lint(as_path(path))
+    with reading_as(encoding):
+        return lint(as_path(path))

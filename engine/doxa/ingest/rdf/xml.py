@@ -1,20 +1,18 @@
 """Rewrites an XML file as plain UTF-8 elements, which is all that Oxigraph then has to read.
 
-Expat finds a file that was cut short, gives the line of a fault, and knows every form of entity.
+Expat finds a file that was cut short, gives the line of a fault, and limits what entities add.
 """
 
 from __future__ import annotations
 
 import re
-from collections import Counter
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urljoin
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-from doxa.ingest.encoding import open_text
+from doxa.ingest.encoding import GIVEN_ENCODING, open_text
 from doxa.ingest.notices import Warn
 from doxa.model.errors import LoadError
 from doxa.model.vocabulary import RDF
@@ -24,9 +22,6 @@ NO_LANGUAGE = "x-doxa-none"
 
 _DECLARED_ENCODING = re.compile(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"'](?!utf)([\w.-]+)", re.I)
 _DECLARATION = re.compile(r"\A\s*<\?xml\s[^>]*\?>")
-_REFERENCE = re.compile(r"&([^\s;&#]+);")
-_LONGEST_ENTITY = 2000
-_MOST_GROWTH = 20
 _DEEPEST = 1000
 _IN_TEXT = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;", ord("\r"): "&#13;"}
 _IN_ATTRIBUTE = _IN_TEXT | {ord('"'): "&quot;", ord("\n"): "&#10;", ord("\t"): "&#9;"}
@@ -36,7 +31,7 @@ def plain_xml(path: Path, warn: Warn) -> str:
     # Once the text is decoded, the encoding that it declares no longer applies.
     text = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), _decoded(path, warn))
     try:
-        return _Rewriter(path, text).run()
+        return _Rewriter(path).run(text)
     except (expat.ExpatError, ElementTree.ParseError) as error:
         raise LoadError(f"{path.name} is not valid XML: {error}") from error
 
@@ -44,7 +39,7 @@ def plain_xml(path: Path, warn: Warn) -> str:
 def _decoded(path: Path, warn: Warn) -> str:
     with path.open("rb") as file:
         declared = _DECLARED_ENCODING.match(file.read(200))
-    if declared is None:
+    if declared is None or GIVEN_ENCODING.get():
         with open_text(path, warn=warn) as stream:
             return stream.read()
     content, name = path.read_bytes(), declared[1].decode()
@@ -68,23 +63,20 @@ class _Scope(NamedTuple):
 
 
 class _Rewriter:
-    def __init__(self, path: Path, text: str) -> None:
+    def __init__(self, path: Path) -> None:
         self._name = path.name
-        self._text = text
-        self._entities: dict[str, str] = {}
         self._scopes = [_Scope(path.resolve().as_uri(), {})]
         self._pieces: list[str] = []
 
-    def run(self) -> str:
+    def run(self, document: str) -> str:
         parser = expat.ParserCreate()
         parser.buffer_text = True
         parser.StartDoctypeDeclHandler = self._doctype
         parser.EntityDeclHandler = self._entity
-        parser.EndDoctypeDeclHandler = self._require_small_entities
         parser.StartElementHandler = self._start
         parser.EndElementHandler = self._end
         parser.CharacterDataHandler = lambda text: self._pieces.append(text.translate(_IN_TEXT))
-        parser.Parse(self._text, True)
+        parser.Parse(document, True)
         return "".join(self._pieces)
 
     def _doctype(self, name: str, system: str | None, *_: object) -> None:
@@ -98,28 +90,6 @@ class _Rewriter:
             kind = "parameter" if is_parameter else "external"
             raise LoadError(
                 f"{self._name} declares the {kind} XML entity {name!r}, which is not read"
-            )
-        self._entities[name] = value
-
-    def _require_small_entities(self) -> None:
-        """Entities may abbreviate namespaces, but may not multiply."""
-        uses = {name: _REFERENCE.findall(value) for name, value in self._entities.items()}
-        lengths: Counter[str] = Counter()
-        try:
-            order = [name for name in TopologicalSorter(uses).static_order() if name in uses]
-        except CycleError as error:
-            raise LoadError(f"{self._name} declares an XML entity that holds itself") from error
-        for name in order:
-            lengths[name] = len(self._entities[name]) + sum(lengths[used] for used in uses[name])
-            if lengths[name] > _LONGEST_ENTITY:
-                raise LoadError(
-                    f"{self._name} declares the XML entity {name!r}, which is over "
-                    f"{_LONGEST_ENTITY:,} characters when expanded"
-                )
-        growth = sum(lengths[found[1]] for found in _REFERENCE.finditer(self._text))
-        if growth > _MOST_GROWTH * len(self._text):
-            raise LoadError(
-                f"{self._name} has XML entities that make it over {_MOST_GROWTH} times as long"
             )
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
