@@ -13,6 +13,8 @@ import doxa
 from doxa.cli import main
 from loopback import reply, serving
 
+pytestmark = pytest.mark.slow
+
 AGENT = Path(__file__).parents[1] / "examples" / "agent.py"
 
 

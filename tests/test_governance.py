@@ -14,6 +14,8 @@ from governance.systems.governed import Doxa
 from governance.systems.indexes import Bm25Index, FaissIndex
 from governance.systems.shelf import Shelf
 
+pytestmark = pytest.mark.slow
+
 SEED = 7
 EVERY_PLOT = generate(SEED, max(map(len, DECISIONS.values())))
 

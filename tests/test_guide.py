@@ -19,6 +19,8 @@ from markdown_it import MarkdownIt
 
 import doxa
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 

@@ -10,6 +10,8 @@ from nbclient import NotebookClient
 
 import doxa
 
+pytestmark = pytest.mark.slow
+
 FOLDER = Path(__file__).parents[1] / "notebooks"
 LARGEST = 200_000
 # What each notebook's prose relies on its code to show.

@@ -205,7 +205,7 @@ def _html(result: object) -> str | None:
     return html(result)
 
 
-_Shown.render = _html
+_Shown._render = _html
 
 # A traceback should name an error as it is caught: `doxa.InputError`.
 for _public in map(globals().get, __all__):

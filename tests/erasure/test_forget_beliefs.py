@@ -7,6 +7,8 @@ import pytest
 
 import doxa
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = int(os.environ.get("DOXA_FORGET_ROUNDS", "21"))
 PEOPLE, PLACES = ("Ana", "Ann", "Bo"), ("Graz", "Styria", "Porto")
 SOURCES = ("user", "user", "agent", "blog", "web")

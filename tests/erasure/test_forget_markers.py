@@ -9,6 +9,8 @@ import doxa
 from disk import database, on_disk, python, start, tamper
 from embedders import ThemeEmbedder
 
+pytestmark = pytest.mark.slow
+
 MARKER = "Zorblat"
 
 
@@ -188,7 +190,7 @@ def test_a_reader_holds_an_erasure_up_and_a_retry_finishes_it(memory, folder, mo
 
 CRASH = """
 import doxa, doxa.storage.sqlite, os, sys
-doxa.storage.sqlite.Folder.purge = lambda *_: os._exit(0)
+doxa.storage.sqlite.folder.Folder.purge = lambda *_: os._exit(0)
 doxa.open(sys.argv[1], embedder=None).memory("noor").forget(sys.argv[2])
 """
 

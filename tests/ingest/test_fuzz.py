@@ -8,6 +8,8 @@ import pytest
 
 import doxa
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = int(os.environ.get("DOXA_FUZZ_ROUNDS", "25"))
 TURN = {"role": "user", "content": "I live in Graz.", "timestamp": "2024-01-05T10:00:00Z"}
 SAMPLES = {

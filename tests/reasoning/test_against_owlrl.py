@@ -13,6 +13,8 @@ from owlrl import OWLRL_Semantics
 from rdflib import OWL, RDF, BNode, Graph, Literal, Namespace
 from rdflib.collection import Collection
 
+pytestmark = pytest.mark.slow
+
 SEEDS = int(os.environ.get("DOXA_SEEDS", "80"))
 
 EX = Namespace("http://example.org/")

@@ -9,6 +9,8 @@ import pytest
 
 from reference import Claim, Model
 
+pytestmark = pytest.mark.slow
+
 RELATION = "keeps"
 KINDS = {
     "functional": {"functional": True},

@@ -9,6 +9,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from inspector_story import tell
 
+pytestmark = pytest.mark.slow
+
 MARKUP = '<img src=x onerror="window.ran=1"><b id=injected>bold</b>'
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 VIEWS = ("Timeline", "Graph", "Check", "Review", "Recall", "SPARQL", "Erasure")

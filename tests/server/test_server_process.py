@@ -18,6 +18,8 @@ from doxa.server.errors import Refusal
 from doxa.server.running import discreet_logging, listen
 from live_server import claim, ok, refusal, serving
 
+pytestmark = pytest.mark.slow
+
 MARK = "Quillfeather"
 
 

@@ -17,6 +17,8 @@ import doxa
 from inspector_story import tell
 from live_server import operations, serving
 
+pytestmark = pytest.mark.slow
+
 DOCS = (Path(__file__).parents[2] / "docs" / "http.md").read_text(encoding="utf-8")
 CHECKS = [
     not_a_server_error,

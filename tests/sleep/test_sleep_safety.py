@@ -11,6 +11,8 @@ from doxa.extraction.phrases import PhraseExtractor
 from doxa.model.errors import ReadOnlyError
 from doxa.tenant.writer import Writer
 
+pytestmark = pytest.mark.slow
+
 TURNS = (
     "I live in Porto.",
     "I like jazz and chess.",

@@ -14,6 +14,8 @@ from doxa.sparql.view import View
 from embedders import ThemeEmbedder
 from owl_shorthand import EX
 
+pytestmark = pytest.mark.slow
+
 ONTOLOGY = """
 ex:within a owl:TransitiveProperty . ex:holds owl:inverseOf ex:within .
 ex:home a owl:FunctionalProperty ; doxa:refinesAlong ex:within .

@@ -19,6 +19,8 @@ from doxa.sparql.guard import MAX_QUERY_BYTES, inspect
 from doxa.sparql.lexer import MAX_NESTING
 from doxa.sparql.process import QueryProcess
 
+pytestmark = pytest.mark.slow
+
 PREFIXES = {"": "urn:x:", "graph": "urn:doxa:graph:", "xsd": str(XSD)}
 DATA = [
     "<urn:x:ana> <urn:x:knows> <urn:x:bo> .",

@@ -13,6 +13,8 @@ import pytest
 import doxa
 from disk import database, on_disk, python, start
 
+pytestmark = pytest.mark.slow
+
 KILL_ROUNDS = int(os.environ.get("DOXA_KILL_ROUNDS", "3"))
 
 WORKER = """

@@ -8,6 +8,8 @@ from doxa.storage.postgres import erasure
 from embedders import ThemeEmbedder
 from postgres_server import READ_FILES, USER
 
+pytestmark = pytest.mark.slow
+
 SECRET = "quokkaberry"
 
 

@@ -17,6 +17,8 @@ from doxa.tenant.writer import Writer
 from live_server import serving
 from postgres_server import ADMIN, USER, Server, programs
 
+pytestmark = pytest.mark.slow
+
 PATIENCE = 120
 
 

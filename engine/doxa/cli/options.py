@@ -96,5 +96,6 @@ Cues = Annotated[
 
 Limit = Annotated[int, Option(help="The most to list.", metavar="COUNT")]
 DryRun = Annotated[bool, flag("--dry-run", "Show what would happen, and change nothing.")]
+Encoding = Annotated[str | None, text("Such as cp1251. Default: detected.", "NAME")]
 Progress = Annotated[bool | None, switch("Show a bar. Default: on a terminal.")]
 Format = Annotated[str | None, text("The file's format, where its name does not tell.", "NAME")]

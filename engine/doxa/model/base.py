@@ -65,11 +65,11 @@ _Record = TypeVar("_Record")
 class Shown:
     """Gives a result its HTML in a notebook."""
 
-    render: ClassVar[Callable[[object], str | None]]
+    _render: ClassVar[Callable[[object], str | None]]
     """Set by the package, since `display` builds on these records."""
 
     def _repr_html_(self) -> str | None:
-        return Shown.render(self)
+        return Shown._render(self)
 
 
 class Listing(Shown, list[_Record]):

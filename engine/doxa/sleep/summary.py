@@ -14,6 +14,7 @@ from doxa.ingest.notes.markdown import sentences
 from doxa.model.rows import DigestRow, EpisodeRow
 from doxa.sleep.echoes import without_recalled
 from doxa.tenant.snapshot import Snapshot
+from doxa.text import english
 from doxa.text.speakers import is_machine
 from doxa.text.words import terms
 
@@ -25,14 +26,7 @@ _FEWEST_TERMS = 2
 # Keeps a sentence of two or three words from winning by its shortness.
 _LENGTH_PRIOR = 4
 _RESULT_WEIGHT, _MACHINE_WEIGHT = 0.5, 0.5
-_PLEASANTRIES = frozenset(
-    terms(
-        """hi hello hey good morning afternoon evening night bye goodbye thanks thank welcome nice
-        meet great cool awesome lovely glad happy sorry sure ok okay yes yeah well hope day weekend
-        talk soon later see sounds lol haha please help let know need anything else problem really
-        much lot got hear today"""
-    )
-)
+_PLEASANTRIES = frozenset(terms(" ".join(english.PLEASANTRIES)))
 _QUESTION = re.compile(r"[?？]\W*$")
 
 

@@ -24,7 +24,7 @@ def load(
     path: Annotated[str, argument("Facts, an ontology, shapes, a chat log, notes or an export.")],
     source: Annotated[str | None, text("Who says so. Default: user.", "NAME")] = None,
     format: options.Format = None,
-    encoding: Annotated[str | None, text("Such as cp1251. Default: detected.", "NAME")] = None,
+    encoding: options.Encoding = None,
     day_first: Annotated[
         bool | None,
         Option("--day-first/--month-first", help="How to read 01/02/2024.", show_default=False),

@@ -86,9 +86,9 @@ def _traits(relation: doxa.Relation) -> list[str]:
 
 
 @subverbs.reads
-def lint(call: Call, path: File) -> Exit:
+def lint(call: Call, path: File, encoding: options.Encoding = None) -> Exit:
     """Find the faults of an ontology file, without a store. Exit 5 if it has errors."""
-    report = doxa.lint(path)
+    report = doxa.lint(path, encoding=encoding)
     call.show(report, _show_lint)
     return Exit.OK if report.ok else Exit.FAULTS_FOUND
 
@@ -101,15 +101,17 @@ def _show_lint(report: doxa.Lint) -> None:
 
 # A plan is a load that is rolled back, so it needs a memory that may write.
 @subverbs.changes
-def plan(call: Call, path: File, format: options.Format = None) -> Exit:
+def plan(
+    call: Call, path: File, format: options.Format = None, encoding: options.Encoding = None
+) -> Exit:
     """Show which beliefs a load would add and take away. Nothing is changed."""
     if call.memory.tenant in call.store:
-        planned = call.memory.plan(path, format=format)
+        planned = call.memory.plan(path, format=format, encoding=encoding)
     else:
         # Trying the load in the store would leave an empty file for the tenant.
         with TemporaryDirectory() as folder, doxa.open(folder) as scratch:
             stand_in = scratch.memory(call.memory.tenant, clearance=call.memory.clearance)
-            planned = stand_in.plan(path, format=format)
+            planned = stand_in.plan(path, format=format, encoding=encoding)
     call.show(planned, _show_plan)
     return Exit.FAULTS_FOUND if planned.report.rejected else Exit.OK
 

@@ -13,6 +13,7 @@ from doxa.model.records import Axiom
 from doxa.model.rows import APPROVED, DENIED, WITH_BLANK, ClaimRow, Usage
 from doxa.model.terms import Term, is_blank
 from doxa.model.vocabulary import OWL, RDFS, SAME_AS, THING, TYPE
+from doxa.ontology.graph import reachable
 from doxa.ontology.roles import is_functional
 from doxa.ontology.rules import (
     IDENTITY,
@@ -214,12 +215,11 @@ class Program:
         risky = {*self.limits, *(a.predicate for r in rules if r.head is None for a in r.body)}
         if risky and self.has_identity:
             risky.add(IDENTITY)
-        queue = list(risky)
-        for predicate in queue:
-            fresh = {a.predicate for r in self.deriving.get(predicate, ()) for a in r.body} - risky
-            risky |= fresh
-            queue.extend(fresh)
-        return frozenset(risky)
+
+        def premises(predicate: Predicate) -> Iterable[Predicate]:
+            return (atom.predicate for r in self.deriving.get(predicate, ()) for atom in r.body)
+
+        return frozenset(reachable(risky, premises))
 
 
 def _fires(rule: Rule, live: set[Predicate]) -> bool:
@@ -233,9 +233,4 @@ def _downstream(start: set[Predicate], rules: Iterable[Rule]) -> set[Predicate]:
         for atom in rule.body:
             if rule.head is not None:
                 heads.setdefault(atom.predicate, set()).add(rule.head.predicate)
-    reached, queue = set(start), list(start)
-    for predicate in queue:
-        fresh = heads.get(predicate, set()) - reached
-        reached |= fresh
-        queue.extend(fresh)
-    return reached
+    return set(reachable(start, lambda predicate: heads.get(predicate, ())))

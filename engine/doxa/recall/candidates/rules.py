@@ -16,15 +16,10 @@ from doxa.recall.query.mentions import CAPITALISED
 from doxa.recall.query.terms import content_terms
 from doxa.recall.search import Search
 from doxa.storage.search import RULE
+from doxa.text import english
 from doxa.text.words import terms, words
 
-# Words that any rule may have, and that say nothing of what it governs.
-_COMMANDING = frozenset(
-    terms(
-        "never always ever without unless first before must avoid allowed forbidden ask check "
-        "confirm verify require need use make sure get go ahead want let okay ok now today"
-    )
-)
+_COMMANDING = frozenset(terms(" ".join(english.COMMANDING)))
 # The similarity that is enough: with a term in common, and with none.
 _WITH_A_TERM, _ALONE = 0.45, 0.5
 # Under this, a lone shared word has another sense, as in "force push" and "air force".

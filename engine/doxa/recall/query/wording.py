@@ -14,6 +14,7 @@ from doxa.ontology.naming import words_of
 from doxa.ontology.schema import Schema
 from doxa.reasoning.inference.program import Program
 from doxa.recall.query.probe import Probe
+from doxa.text import english
 from doxa.text.words import stem, terms, words
 
 # How surely a query's term points to a relation, by where in its wording the term is found.
@@ -23,7 +24,6 @@ TELLING = _IN_ITS_NAME
 _BY_WORDS, _BY_MEANING = 0.5, 0.9
 # A word that many relations share says less about each.
 _SHARING = 0.3
-_AUXILIARIES = frozenset("is are was were has have the a an".split())
 
 
 class Likeness(NamedTuple):
@@ -106,7 +106,7 @@ def lexicon_of(program: Program) -> Lexicon:
 
 
 def _stems(label: str) -> frozenset[str]:
-    return frozenset(stem(word) for word in words(label) if word not in _AUXILIARIES)
+    return frozenset(stem(word) for word in words(label) if word not in english.LABEL_FILLERS)
 
 
 def _shared(wording: _Wording, said: set[str], topic: Collection[str]) -> dict[str, float]:
