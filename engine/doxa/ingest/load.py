@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,6 +37,7 @@ class Options(NamedTuple):
     format: str | None = None
     day_first: bool | None = None
     user: str | None = None
+    roles: Mapping[str, str] | None = None
     progress: Report | None = None
 
 
@@ -50,6 +52,8 @@ def load(writer: Writer, path: Path, options: Options) -> LoadReport:
             options.progress(done, size)
 
     reading: dict[str, Any] = {"day_first": options.day_first, "warn": intake.warn}
+    if options.roles and name != "chat":
+        intake.warn("ignored roles=, which is for chat logs")
     if name in SYNTAXES:
         rdf = RdfLoad(intake, name)
         if not rdf.main.is_export:
@@ -61,7 +65,7 @@ def load(writer: Writer, path: Path, options: Options) -> LoadReport:
     elif name == "notes":
         load_notes(intake, read_notes(path, **reading))
     elif name in ("chat", "mem0"):
-        read_log = read_chat if name == "chat" else read_mem0
+        read_log = partial(read_chat, roles=options.roles) if name == "chat" else read_mem0
         load_episodes(intake, read_log(path, user=options.user, progress=progress, **reading))
     else:
         read = read_csv if name == "csv" else read_json_lines

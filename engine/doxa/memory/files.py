@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
 
 from doxa.memory.base import Handle
@@ -28,6 +28,7 @@ class Files(Handle):
         encoding: str | None = None,
         day_first: bool | None = None,
         user: str | None = None,
+        roles: Mapping[str, str] | None = None,
         progress: Callable[[int, int], None] | bool | None = None,
         scope: str | None = None,
         sensitivity: Sensitivity | str | None = None,
@@ -39,7 +40,8 @@ class Files(Handle):
         The source is `user` unless one is given, and no row can claim more authority than it.
         An export is restored whole if the tenant is empty and no source is given. `progress`
         is told the bytes read and their total; by default a terminal shows a bar. Without
-        an `encoding`, UTF-8, UTF-16, UTF-32 and Windows-1252 are told apart.
+        an `encoding`, UTF-8, UTF-16, UTF-32 and Windows-1252 are told apart. `roles` gives the
+        source of a chat log's roles or speakers, as in `{"patient": "user", "crawler": "web"}`.
         """
         from doxa.ingest.encoding import reading_as
         from doxa.ingest.load import Options, load
@@ -49,7 +51,9 @@ class Files(Handle):
         filed = write_options(
             "user" if source is None else source, scope, sensitivity, salience, pin, None
         )
-        options = Options(filed, source is None, format, day_first, optional_text(user, "user"))
+        options = Options(
+            filed, source is None, format, day_first, optional_text(user, "user"), roles
+        )
         with (
             reading_as(encoding),
             reporting(progress, file.name) as report,

@@ -9,12 +9,12 @@ from doxa.model.terms import name_key
 MEM0 = "mem0"
 """The source of imported memories: notes about the owner, often with no subject."""
 
-_OWNER_ROLES = frozenset("user human me owner customer client self you".split())
+OWNER_ROLES = frozenset("user human me owner customer client self you".split())
 _MACHINE_ROLES = frozenset(
     "assistant system tool function developer ai bot chatbot model agent gpt chatgpt llm".split()
 )
 _MACHINE_PREFIXES = ("tool:", "tool_", "function_", "ipython")
-_IMPERSONAL_SOURCES = frozenset({"agent", "assistant", "bot", "tool", "system", "web", MEM0})
+_IMPERSONAL_SOURCES = frozenset({*"agent assistant bot tool system web http https".split(), MEM0})
 
 
 def is_machine(speaker: str | None, source: str) -> bool:
@@ -30,5 +30,5 @@ def first_person(speaker: str | None, source: str, owner: str) -> str | None:
     if is_machine(speaker, source):
         return None
     if speaker:
-        return owner if name_key(speaker) in _OWNER_ROLES else speaker
+        return owner if name_key(speaker) in OWNER_ROLES else speaker
     return owner if _IMPERSONAL_SOURCES.isdisjoint(re.split(r"[\W_]+", source.lower())) else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import BadParameter, Option
 
 import doxa
 from doxa.cli import Exit, options
@@ -30,6 +30,9 @@ def load(
         Option("--day-first/--month-first", help="How to read 01/02/2024.", show_default=False),
     ] = None,
     user: Annotated[str | None, text("The person whom a log or export is about.", "NAME")] = None,
+    role: Annotated[
+        list[str] | None, text("The source of a chat's role or speaker. Repeatable.", "NAME=SOURCE")
+    ] = None,
     progress: options.Progress = None,
     **write_options: Any,
 ) -> Exit:
@@ -41,11 +44,19 @@ def load(
         encoding=encoding,
         day_first=day_first,
         user=user,
+        roles=dict(map(_role_and_source, role or ())),
         progress=progress,
         **write_options,
     )
     call.show(report, _show_load)
     return Exit.FAULTS_FOUND if report.rejected else Exit.OK
+
+
+def _role_and_source(given: str) -> tuple[str, str]:
+    name, _, source = map(str.strip, given.partition("="))
+    if not (name and source):
+        raise BadParameter(f"--role takes NAME=SOURCE, such as patient=user, not {given!r}")
+    return name, source
 
 
 def _show_load(report: doxa.LoadReport) -> None:

@@ -30,6 +30,7 @@ _EXCHANGES = (
     *(("user", "assistant"), ("human", "ai"), ("human", "assistant"), ("user", "bot")),
     *(("prompt", "response"), ("prompt", "completion"), ("question", "answer")),
 )
+_NOT_TO_REMEMBER = ("isdonotremember", "donotremember", "istemporarychat")
 _CLOCK_ALONE = re.compile(r"\d\d?:\d\d")
 
 
@@ -109,6 +110,7 @@ def _inheritance(inherited: dict[str, object], fields: Fields) -> dict[str, obje
     own = {name: fields.get(name) for name in ("userid", "source", "scope", "authority")} | {
         "agent": fields.get("agent", "agentid"),
         "time": _time(fields),
+        "private": any(fields.get(mark) is True for mark in _NOT_TO_REMEMBER) or None,
         "thread": thread_of(fields) or fields.get("id", "uuid"),
     }
     return inherited | {name: value for name, value in own.items() if value is not None}

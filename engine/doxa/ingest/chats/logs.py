@@ -41,13 +41,17 @@ def read_log(
     day_first: bool | None = None,
     progress: Advance | None = None,
     warn: Warn | None = None,
+    survey: Callable[[Entry], None] | None = None,
 ) -> Iterator[EpisodeDraft | BadRow]:
-    """The drafts of a log, in its order. One with several `user_id`s needs `user`."""
+    """The drafts of a log, in its order. One with several `user_id`s needs `user`.
+
+    `survey` is shown every entry before the first is drafted.
+    """
     warn_once, users = once(warn, f"{path.name}: "), set[str]()
     with open_text(path, warn=warn) as stream:
         with errors_naming(path):
             entries = unless_all_bad(split(json_values(stream), warn_once), "No entry can be read")
-            day_first = settle_day_first(_times(entries, user, users), day_first)
+            day_first = settle_day_first(_times(entries, user, users, survey), day_first)
             _require_one_user(users, user)
         stream.seek(0)
         for entry in tracked(split(json_values(stream), warn_once), stream, progress):
@@ -78,11 +82,16 @@ def _owner(entry: Entry) -> str | None:
 
 
 def _times(
-    entries: Iterable[Entry | BadRow], user: str | None, users: set[str]
+    entries: Iterable[Entry | BadRow],
+    user: str | None,
+    users: set[str],
+    survey: Callable[[Entry], None] | None,
 ) -> Iterator[Record]:
     """The written times of the entries to load. It adds each `user_id` to `users`."""
     for entry in entries:
         if isinstance(entry, Entry):
+            if survey:
+                survey(entry)
             if (owner := _owner(entry)) is not None:
                 users.add(owner)
             if user is None or owner in (user, None):

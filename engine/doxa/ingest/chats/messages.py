@@ -2,44 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from doxa.ingest.chats.layouts import SPEAKER, TEXT, chat_entries, thread_of
+from doxa.ingest.chats.authors import Author, Authors, claimed_source, keyed_author
+from doxa.ingest.chats.layouts import TEXT, chat_entries, thread_of
 from doxa.ingest.chats.logs import Entry, read_log
-from doxa.ingest.columns import bare
+from doxa.ingest.chats.markup import typed_by_user, without_citations
 from doxa.ingest.drafts import BadRow, EpisodeDraft, Keys, digest, result_of
 from doxa.ingest.json_entries import Fields, as_json, clean, time_text
 from doxa.ingest.notices import Warn
 from doxa.model.errors import InputError
 
-_ROLES = {
-    bare(spelling): role
-    for role, spellings in {
-        "user": "user human prompter",
-        "assistant": "assistant ai gpt chatgpt bot chatbot model agent bard bing",
-        "tool": "tool function function_call function_response observation ipython tool_result",
-        "system": "system developer",
-    }.items()
-    for spelling in spellings.split()
-}
+_NO_PROMPTS = "left out system prompts, which are instructions and not events"
 _TEXT_PARTS = (None, "text", "input_text", "output_text", "audio_transcription")
 
 
 class _Turns:
     """Drafts a file's messages in order, since a turn's place is part of its identity."""
 
-    def __init__(self) -> None:
+    def __init__(self, authors: Authors) -> None:
+        self._authors = authors
         self._keys = Keys()
         self._unnamed: dict[int, tuple[str, str]] = {}
         self._latest: dict[str, str] = {}
 
     def __call__(self, entry: Entry, day_first: bool | None, warn: Warn) -> list[EpisodeDraft]:
         fields = entry.fields
-        role, name = _author(fields)
+        role, speaker = keyed_author(fields)
         if role == "system":
-            warn("left out system prompts, which are instructions and not events")
+            warn(_NO_PROMPTS)
             return []
         said, returned = _texts(fields.get(*TEXT), role)
         if not said and not returned:
@@ -56,15 +49,33 @@ class _Turns:
             result=result_of(fields.get("result", "outcome"), warn),
             scope=fields.label("scope") or entry.conversation.label("scope"),
         )
-        drafts = [
-            shared._replace(text=text, speaker=speaker, source=_source(entry, by))
-            for text, by, speaker in (
-                (returned, "tool", "tool"),
-                (said, role, name or (None if role == "user" else role)),
+        # Keys come from the turn as the file has it, whoever its author is then found to be.
+        keyed = [
+            self._identified(
+                shared._replace(text=text, speaker=name, source=claimed_source(entry, by)), entry
             )
+            for text, by, name in ((returned, "tool", "tool"), (said, role, speaker))
             if text
         ]
-        return [self._identified(draft, entry) for draft in drafts]
+        if entry.conversation.get("private"):
+            warn("left out conversations that are marked not to be remembered")
+            return []
+        drafts = [_by(self._authors.tool(entry), keyed[0])] if returned else []
+        if said:
+            drafts += self._attributed(keyed[-1], entry, warn)
+        return [draft for draft in drafts if draft.text]
+
+    def _attributed(self, draft: EpisodeDraft, entry: Entry, warn: Warn) -> list[EpisodeDraft]:
+        author = self._authors.of(entry, warn)
+        if author.role == "system":
+            warn(_NO_PROMPTS)
+            return []
+        if author.role == "user" and (typed := typed_by_user(draft.text)) != draft.text:
+            if not typed:
+                return [_by(self._authors.tool(entry), draft)]
+            warn("left out text that a program inserted in the user's turns")
+            draft = draft._replace(text=typed)
+        return [_by(author, draft)]
 
     def _identified(self, draft: EpisodeDraft, entry: Entry) -> EpisodeDraft:
         content = digest(draft.text, draft.speaker, draft.source, draft.at, draft.scope)
@@ -84,31 +95,17 @@ class _Turns:
         return draft._replace(thread=thread, key=key)
 
 
-def read_chat(path: Path, **options: Any) -> Iterator[EpisodeDraft | BadRow]:
-    """Reads a chat log's turns. The options are those of `read_log`."""
-    return read_log(chat_entries, _Turns(), path, **options)
+def read_chat(
+    path: Path, *, roles: Mapping[str, str] | None = None, **options: Any
+) -> Iterator[EpisodeDraft | BadRow]:
+    """Reads a chat log's turns. The other options are those of `read_log`."""
+    authors = Authors(roles)
+    return read_log(chat_entries, _Turns(authors), path, survey=authors.survey, **options)
 
 
-def _author(fields: Fields) -> tuple[str, str | None]:
-    """The turn's role, and its speaker's name if it has one."""
-    stated = fields.label("role")
-    labels = [label for field in SPEAKER if (label := fields.label(field))]
-    if stated and (role := _ROLES.get(bare(stated))):
-        # Beside a role, a name stands even if it spells another: Ai and Bing are people too.
-        return role, next((name for name in labels if _ROLES.get(bare(name)) != role), None)
-    if fields.get("isuser") is False:
-        labels.append("assistant")
-    roles = (_ROLES.get(bare(label)) for label in (*labels, str(fields.get("type"))))
-    names = (label for label in labels if bare(label) not in _ROLES)
-    return next(filter(None, roles), "user"), next(names, stated)
-
-
-def _source(entry: Entry, role: str) -> str:
-    if named := entry.fields.label("agent", "source"):
-        return named
-    if role == "user":
-        return entry.conversation.label("source") or "user"
-    return entry.conversation.label("agent", "source") or "agent"
+def _by(author: Author, draft: EpisodeDraft) -> EpisodeDraft:
+    text = without_citations(draft.text)
+    return draft._replace(text=text, speaker=author.speaker, source=author.source)
 
 
 def _texts(content: object, role: str) -> tuple[str, str]:
