@@ -4,8 +4,11 @@ import json
 
 import pytest
 
+import command_line
 import doxa
 from doxa.ingest.chats.messages import read_chat
+
+run = command_line.run
 
 CLAIM = "I live in Oslo."
 MINE = {"role": "user", "content": "I live in Graz."}
@@ -138,3 +141,10 @@ def test_keys_are_those_that_stored_tenants_hold(log):
             "0de34db4",
             "ac50a375",
         ]
+
+
+def test_the_command_takes_roles_and_an_encoding(run, tmp_path):
+    (tmp_path / "a.json").write_bytes('{"role": "врач", "content": "Да"}'.encode("cp1251"))
+    assert "NAME=SOURCE" in run("load", "a.json", "--role", "врач").err
+    assert run("load", "a.json", "--role", "врач=clinic", "--encoding", "cp1251").code == 0
+    assert "clinic" in run("episodes", "--json").out

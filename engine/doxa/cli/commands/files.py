@@ -30,8 +30,13 @@ def load(
         Option("--day-first/--month-first", help="How to read 01/02/2024.", show_default=False),
     ] = None,
     user: Annotated[str | None, text("The person whom a log or export is about.", "NAME")] = None,
-    role: Annotated[
-        list[str] | None, text("The source of a chat's role or speaker. Repeatable.", "NAME=SOURCE")
+    roles: Annotated[
+        list[str] | None,
+        Option(
+            "--role",
+            help="The source of a chat's role or speaker. Repeatable.",
+            metavar="NAME=SOURCE",
+        ),
     ] = None,
     progress: options.Progress = None,
     **write_options: Any,
@@ -44,7 +49,7 @@ def load(
         encoding=encoding,
         day_first=day_first,
         user=user,
-        roles=dict(map(_role_and_source, role or ())),
+        roles=dict(map(_role_and_source, roles or ())),
         progress=progress,
         **write_options,
     )
