@@ -143,3 +143,22 @@ def test_notes_with_one_file_name_are_not_versions_of_each_other(memory, write, 
     assert [memory.load(tmp_path / "vault").stored for _ in range(2)] == [2, 0]
     assert len(in_force(memory)) == 2
     assert memory.related("db/runbook")[0].record.steps[0] == "Clean db"
+
+
+@pytest.mark.parametrize(
+    ("name", "properties", "source"),
+    [
+        ("Clippings/2025/a.md", "source: user", "web"),
+        ("a.md", "source: https://example.org/a", "web"),
+        ("a.md", "URL: www.example.org", "web"),
+        ("a.md", "tags: [clippings/travel]", "web"),
+        ("a.md", "source: The Courier\nauthor: Ines", "web"),
+        ("a.md", "author: Noor\nlink:\nclipped: false", "user"),
+        ("Hedge clippings/a.md", "homepage: https://example.org", "user"),
+    ],
+)
+def test_a_clipping_is_not_the_owners_word(memory, write, name, properties, source):
+    memory.load(write(name, f"---\n{properties}\n---\nI live in Oslo."))
+    memory.sleep()
+    assert [each.source for each in memory.episodes()] == [source]
+    assert bool(memory.facts("noor") or memory.pending()) == (source == "user")

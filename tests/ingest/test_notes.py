@@ -195,3 +195,28 @@ def test_nothing_to_read_is_an_error(tmp_path):
         next(read_notes(tmp_path))
     with pytest.raises(LoadError, match="cannot be opened"):
         next(read_notes(tmp_path / "missing.md"))
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("Shown. %% Hidden. %%", ["Shown."]),
+        ("I like %%not%% tea <!-- or not -->.", ["I like tea."]),
+        ("# Day %% x %%\n%%\n# Hidden\n\n1. [[Too]]\n%%\nShown.", ["Day: Shown."]),
+        ("Shown.\n\n%% Never closed.\n\nHidden.", ["Shown."]),
+        ("Type `%%a` or `%%b`, 100%% sure.", ["Type `%%a` or `%%b`, 100%% sure."]),
+        ("```\n%%time\n```\n%% Hidden. %%", ["```\n%%time\n```"]),
+    ],
+)
+def test_comments_are_left_out(note, text, kept):
+    read = note(text)
+    assert (texts(read), read.steps, read.links) == (kept, (), ())
+
+
+def test_keys_are_those_that_stored_tenants_hold(note):
+    read = note("---\nsource: https://example.org\n---\n# A %%b%%\nOne. %% Two. %%\n\nI %%do%% go.")
+    assert [each.key[:8] for each in (read, *read.statements)] == [
+        "38f09bfc",
+        "85361972",
+        "464a1562",
+    ]

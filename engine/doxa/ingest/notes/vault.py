@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
+from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from doxa.ingest.columns import bare
 from doxa.ingest.drafts import BadRow, EpisodeDraft, Keys, digest, result_of
 from doxa.ingest.encoding import open_text
 from doxa.ingest.json_entries import clean, time_text
+from doxa.ingest.notes.authorship import is_clipping, without_comments
 from doxa.ingest.notes.front_matter import split_front_matter
 from doxa.ingest.notes.markdown import Block, outline, sentences
 from doxa.ingest.notes.wikilinks import Link, links_of
@@ -23,6 +25,7 @@ from doxa.model.errors import InputError, LoadError
 _SUFFIXES = (".md", ".markdown")
 
 _LONGEST_NOTE = 1 << 21
+_STATEMENTS_SEARCHED = 200
 _DATED_NAME = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-(?:[0-2]\d|3[01])(?!\d)", re.ASCII)
 _Properties = Mapping[str, Sequence[str]]
 
@@ -96,21 +99,21 @@ def _read(file: Path, relative: Path, day_first: bool | None, warn: Warn) -> Not
             text = unicodedata.normalize("NFC", stream.read(_LONGEST_NOTE + 1))
             if stream.read(1) or len(text) > _LONGEST_NOTE:
                 raise InputError(f"the note is over {_LONGEST_NOTE:,} characters long: split it")
-        return _note(text, relative, day_first, lambda message: warn(f"{shown}: {message}"))
+        return _note(text, file, relative, day_first, lambda message: warn(f"{shown}: {message}"))
     except InputError as error:
         reason = str(error).removeprefix(f"{file.name}: ")
         raise LoadError(f"{shown}: {reason}") from error
 
 
-def _note(text: str, relative: Path, day_first: bool | None, warn: Warn) -> Note:
+def _note(text: str, file: Path, relative: Path, day_first: bool | None, warn: Warn) -> Note:
     front_matter, body = split_front_matter(text)
     properties = {bare(key): list(_leaves(value)) for key, value in front_matter.items()}
     if "authority" in properties:
         warn(NO_AUTHORITY)
-    blocks, steps, step_lines = outline(body)
+    visible = without_comments(body)
+    blocks, steps, step_lines = outline(visible)
+    written = blocks if visible == body else outline(body).blocks
     name = clean(relative.stem, "the file's name")
-    opening_title = blocks[0].text if blocks and blocks[0].kind == "title" else None
-    title = _one(properties, "title") or opening_title or name
     aliases = _many(properties, "aliases", "alias")
     trigger = _many(properties, "trigger", "triggers")
     written_tags = re.split(r",|(?:^|\s)#", ",".join(_many(properties, "tags", "tag")))
@@ -129,14 +132,22 @@ def _note(text: str, relative: Path, day_first: bool | None, warn: Warn) -> Note
         result=result_of(_one(properties, "result", "outcome"), warn),
         scope=_one(properties, "scope"),
     )
-    keys, identity = Keys(), digest("note", title, shared.at, shared.scope, shared.source)
+    # Stored keys come from the note as it is written, with its comments and its own `source`.
+    identity = digest(
+        "note", _title(properties, written, name), shared.at, shared.scope, shared.source
+    )
+    keys = Keys()
+    keyed = [(said, keys.next(identity, said)) for _, said in _statements(written)]
+    if is_clipping(file, properties, tags):
+        warn("it is a clipping, so its source is 'web'")
+        shared = shared._replace(source="web")
     statements = tuple(
-        shared._replace(line=line, text=said, key=keys.next(identity, said))
-        for line, said in _statements(blocks)
+        shared._replace(line=line, text=said, key=key or keys.next(identity, said))
+        for line, said, key in _with_keys(list(_statements(blocks)), keyed)
     )
     return Note(
         name=name,
-        title=title,
+        title=_title(properties, blocks, name),
         path=clean(relative.as_posix(), "the file's path"),
         type=kind and kind.lower(),
         trigger=trigger,
@@ -150,8 +161,36 @@ def _note(text: str, relative: Path, day_first: bool | None, warn: Warn) -> Note
         steps=steps,
         links=links_of(properties, blocks, (name, *aliases)),
         aliases=aliases,
-        key=digest(identity, kind, shared.result, *shared.cues, *(s.key for s in statements)),
+        key=digest(identity, kind, shared.result, *shared.cues, *(key for _, key in keyed)),
     )
+
+
+def _title(properties: _Properties, blocks: Sequence[Block], name: str) -> str:
+    opening = blocks[0].text if blocks and blocks[0].kind == "title" else None
+    return _one(properties, "title") or opening or name
+
+
+def _with_keys(
+    statements: Sequence[tuple[int, str]], written: Sequence[tuple[str, str]]
+) -> Iterator[tuple[int, str, str | None]]:
+    """Gives each statement the key of the written one that it is, or is left of, if any."""
+    visible = {said for _, said in statements}
+    unchanged: defaultdict[str, deque[str]] = defaultdict(deque)
+    commented = []
+    for text, key in written:
+        if text in visible:
+            unchanged[text].append(key)
+        elif any(mark in text for mark in ("%%", "<!--", "-->")):
+            commented.append((text, key))
+    for line, said in statements:
+        found = unchanged[said].popleft() if unchanged[said] else None
+        for place, (text, key) in enumerate([] if found else commented[:_STATEMENTS_SEARCHED]):
+            characters = iter(text)
+            if all(each in characters for each in said if not each.isspace()):
+                found = key
+                del commented[: place + 1]
+                break
+        yield line, said, found
 
 
 def _statements(blocks: Sequence[Block]) -> Iterator[tuple[int, str]]:
