@@ -164,3 +164,20 @@ def test_a_value_that_must_be_a_date_is_read_in_the_usual_spellings(memory, writ
         "Bo": "1991-04-03",
         "Cy": "14 June 1990",
     }
+
+
+def test_a_cell_that_means_no_value_supersedes_nothing(memory, write):
+    markers = (
+        r"N/A n/a NULL null NaN None \N - (blank) <NA> #N/A #REF! #DIV/0! #NAME? #WERT! Err:502"
+    )
+    rows = [f"Noor,livesIn,{each},2024" for each in markers.split()] + ["#REF!,livesIn,Linz,"]
+    memory.remember("Noor", "livesIn", "Porto", since="2021")
+    report = memory.load(write("a.csv", HEADER + "\n".join(rows)))
+    assert ["means no value" in each.reason for each in report.rejected] == [True] * len(rows)
+    assert homes(memory) == {("Noor", "Porto")}
+
+
+def test_real_values_that_look_like_none_are_stored(memory, write):
+    values = "NA", "Null", "Nan", "Nil", "0", "-1", "A-", "#1", "#FFF", "C#", "None of these"
+    report = memory.load(write("a.csv", HEADER + "".join(f"Null,likes,{v}\n" for v in values)))
+    assert (report.stored, report.rejected) == (len(values), [])

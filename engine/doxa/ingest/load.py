@@ -18,6 +18,7 @@ from doxa.ingest.notes.vault import read_notes
 from doxa.ingest.notices import Report
 from doxa.ingest.rdf.files import SYNTAXES, digest_of
 from doxa.ingest.rdf.load import RdfLoad
+from doxa.ingest.tables.cells import require_values
 from doxa.ingest.tables.facts import read_csv, read_json_lines
 from doxa.model.errors import InputError, LoadError
 from doxa.model.literals import DATES, read_as
@@ -82,6 +83,7 @@ def _load_table(intake: Intake, rows: Iterator[FactRow | BadRow], day_first: boo
     def draft(drafts: Drafts, row: FactRow | BadRow) -> ClaimRow:
         if isinstance(row, BadRow):
             raise InputError(row.reason)
+        require_values(row)
         write_options = intake.write_options
         if row.source or row.scope or row.sensitivity:
             write_options = write_options._replace(

@@ -19,6 +19,13 @@ _NO_ANSWER = _NOTHING | {"na", "none", "nil"}
 _NO_TIME = _NO_ANSWER | {"nat", "present", "current", "now", "ongoing"}
 _YES = frozenset({"true", "t", "yes", "y", "1", "1.0"})
 _NO = _NO_ANSWER | {"false", "f", "no", "n", "0", "0.0"}
+# Case tells a marker from a name: NA is Namibia, and Null, Nan and Nil are people.
+_PLACEHOLDER = re.compile(
+    r"NULL|null|NaN|nan|NAN|NaT|NIL|nil|\\N|[-–—?]+|#{3,}|Err:\d{3}"
+    r"|#[¡¿]?[A-ZÀ-ÞА-Я][A-ZÀ-ÞА-Я/_0]+[!?]|#(?:NV|N/[BD]|Н/Д|GETTING_DATA|ERROR|Error)"
+    r"|(?i:#?n/a|#n/a n/a|#na|n\.a\.?|none|undefined|unknown|tbd|not (?:available|applicable)"
+    r"|[(<\[](?:na|n/a|null|nil|none|blank|empty|missing)[)>\]])"
+)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -41,6 +48,15 @@ def fact_row(record: Record, day_first: bool | None) -> FactRow | BadRow:
         )
     except InputError as error:
         return BadRow(line, str(error))
+
+
+def require_values(row: FactRow) -> None:
+    """Refuses a row with a cell that stands for no value, which would supersede a real one."""
+    for field, cell in (("subject", row.subject), ("relation", row.relation), ("value", row.value)):
+        if isinstance(cell, str) and _PLACEHOLDER.fullmatch(cell):
+            raise InputError(
+                f"{field} is {cell!r}, which means no value. If it is a real one, use remember"
+            )
 
 
 def _text(field: str, cell: object) -> str:
