@@ -146,7 +146,7 @@ def test_clearance_holds_on_every_read(store, memory, tmp_path):
     reads += guest.check("Noor", "livesIn", "Graz").explanation, guest.history("Noor")
     reads += list(guest.query("SELECT * { ?s ?p ?o }")), (tmp_path / "out.trig").read_text()
     assert "Zermatt" not in repr(reads)
-    assert list(reasons(recall).values()) == ["over_clearance"] * 3
+    assert recall.withheld == []
     with pytest.raises(doxa.NotFoundError):
         guest.explain(fact.id)
 
@@ -202,7 +202,10 @@ def test_an_episode_that_one_claim_cites_is_still_kept_as_closely_as_another_it_
     cleared.remember("Noor", "livesIn", "Leeds", evidence=[episode])
     cleared.remember("Noor", "takesMedication", "lithium", sensitivity="secret")
 
-    assert reasons(store.memory("noor").recall("locker code")) == {episode.id: "over_clearance"}
+    recall = store.memory("noor").recall("locker code")
+
+    assert recall.items == recall.withheld == []
+    assert cleared.recall("locker code").items[0].id == episode.id
 
 
 def test_a_fact_whose_ends_the_question_names_is_an_answer(memory):

@@ -118,7 +118,7 @@ def test_rebuilt_digests_leave_recall(memory):
         talk(memory, None, "2025-03-02", *texts)
         memory.sleep()
         with Snapshot(memory._access) as snapshot:
-            catalog.extend(snapshot.db, snapshot.head.last_seq)
+            catalog.extend(snapshot)
     assert catalog["gone"][catalog["kind"] == DIGEST].tolist() == [1, 0]
 
 

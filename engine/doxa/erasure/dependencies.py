@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Iterator
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Literal, Term
 from doxa.model.time import Instant
-from doxa.model.vocabulary import SAME_AS
 from doxa.reasoning.inference.solver import support
 from doxa.reasoning.rivalry.finder import RivalFinder
 from doxa.reasoning.rivalry.group import RivalGroup
@@ -35,13 +34,7 @@ class Dependencies:
         self._finder = world.finder
         self._ever = self._all_at_once(lambda claim: True)
         self._opponents: dict[int, set[ClaimRow]] = {}
-        families = (self._finder.schema.traits(each) for each in world.program.claimed)
-        self._refinements = {
-            family.along
-            for traits in families
-            for family in (traits.family, traits.backward_family)
-            if family.along
-        }
+        self._refinements = {family.along for family in world.program.refined}
 
     def is_timeless(self, claim: ClaimRow) -> bool:
         return self._finder.schema.traits(claim.relation).timeless
@@ -52,7 +45,8 @@ class Dependencies:
         for claim in claims:
             groups.update(group for group, _ in self._finder.memberships(claim))
             entities.update(self._reach(claim))
-        yield from (entry.claim for group in groups for entry in group.entries)
+        for rival in (entry.claim for group in groups for entry in group.entries):
+            yield from (rival, *self._finder.links.near(rival))
         for entity in entities:
             yield from self._finder.ledger.mentions(entity)
 
@@ -71,11 +65,11 @@ class Dependencies:
         """The entities whose claims this one can affect from outside their rival groups."""
         identity = self._finder.identity
         partners = self._clashing(claim, lambda other: True)
-        if not (partners or self._decides_rivalry(claim)):
+        if not (partners or claim.relation in self.world.program.links):
             return set()
         ends = {end for each in (claim, *partners) for end in (each.subject, each.value)}
         ends = {end for end in ends if not isinstance(end, Literal)}
-        if self._decides_rivalry(claim):
+        if claim.relation in self.world.program.links:
             ends |= {
                 finer
                 for along in self._refinements
@@ -83,11 +77,6 @@ class Dependencies:
                 for finer in identity.finer(identity.aliases(end)[0], along)
             }
         return {alias for end in ends for alias in identity.aliases(end)}
-
-    def _decides_rivalry(self, claim: ClaimRow) -> bool:
-        """Whether it can make two values one answer: as aliases, or as one within the other."""
-        steps = (role for along in self._refinements for role in self.world.program.steps(along))
-        return claim.relation in (SAME_AS, *(role.relation for role in steps))
 
     def _opposing(self, claim: ClaimRow) -> set[ClaimRow]:
         """Those that it may lose a clash to."""

@@ -168,7 +168,7 @@ class Recalling(Handle):
         with Snapshot(self._access) as snapshot:
             if (row := snapshot.db.traces.find(id=id_of(id))) is None:
                 raise NotFoundError(f"No trace has the id {id_of(id)!r:.60}")
-            return present(row)
+            return present(snapshot, row)
 
     def traces(self, *, limit: int = 20) -> list[Trace]:
         """The latest traces, oldest first."""
@@ -176,7 +176,7 @@ class Recalling(Handle):
 
         with Snapshot(self._access) as snapshot:
             rows = snapshot.db.traces.newest(require_count(limit, "limit"))
-        return list(map(present, reversed(rows)))
+            return [present(snapshot, row) for row in reversed(rows)]
 
     def reindex(
         self, *, rebuild: bool = False, progress: Callable[[int, int], None] | None = None

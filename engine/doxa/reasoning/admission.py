@@ -76,6 +76,7 @@ def _displaced(before: Timeline, after: Timeline, claim: ClaimRow) -> list[Claim
         for group, entry in after.finder.memberships(claim)
         for other in group.entries
         if other.side != entry.side
+        and after.finder.cleared(other.claim)
         and _may_be_displaced(after, other.claim, claim)
         and group.opposed(entry.side, other.side)
         and _length(after, other.claim) < _length(before, other.claim)
@@ -124,7 +125,7 @@ def _closes(timeline: Timeline, claim: ClaimRow) -> bool:
         timeline.life(other.claim).ended_by == claim
         for group, entry in timeline.finder.memberships(claim)
         for other in group.with_filler(entry.side.filler)
-        if other.side.negated == claim.negated
+        if other.side.negated == claim.negated and timeline.finder.cleared(other.claim)
     )
 
 

@@ -52,6 +52,9 @@ def _neighbourhood(
         if claim.relation == SAME_AS or len(queue) > _MOST_FOLLOWED:
             return None
         found[claim.seq] = claim
+        was, now = before.finder.links, after.finder.links
+        if any(was.is_in_force(link) != now.is_in_force(link) for link in now.near(claim)):
+            return None
         for group, _ in after.finder.memberships(claim):
             if group not in groups:
                 groups.add(group)

@@ -98,7 +98,10 @@ class Presenter:
         claims = tuple(map(self.claim, rows))
         first, terms = claims[0], (rows[0].subject, rows[0].relation, rows[0].value)
         involved = (*run, rival) if rival else run
-        successor = None if status in (Status.HELD, Status.DISPUTED) else rival
+        unnamed = status in (Status.HELD, Status.DISPUTED) or (
+            rival and not self._finder.cleared(rival)
+        )
+        successor = None if unnamed else rival
         return Fact(
             run[0].id,
             first.subject,
@@ -117,20 +120,24 @@ class Presenter:
         )
 
     def _edge(self, instant: Instant, claims: Sequence[ClaimRow]) -> Moment | None:
-        """An end of a span, as exact as the claim that set it."""
+        """An end of a span, as exact as the claim that set it. None if that is hidden."""
         if instant in (DAWN, NEVER):
             return None
         others = (
             e.claim for group, _ in self._finder.memberships(claims[0]) for e in group.entries
         )
+        hidden = False
         for claim in chain(claims, others):
+            if not self._finder.cleared(claim):
+                hidden |= instant in (claim.start, claim.until)
+                continue
             if claim.start == instant and claim.since_precision:
                 return moment(instant, claim.since_precision)
             if claim.until == instant:
                 return moment(instant, claim.until_precision)
             if claim.start == instant:
-                break
-        return moment(instant)
+                return moment(instant)
+        return None if hidden else moment(instant)
 
     def premises(self, step: Step) -> tuple[Fact, ...]:
         return self.facts(support([step]))

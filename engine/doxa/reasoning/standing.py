@@ -34,17 +34,19 @@ class Runs:
         if claim.seq not in self._runs:
             for group, entry in self._timeline.finder.memberships(claim)[:1]:
                 if len(group.entries) > 1:
-                    self._group(group, entry.side)
+                    self._group(group, entry.side, self._timeline.finder.cleared(claim))
         return self._runs.setdefault(claim.seq, [claim])
 
-    def _group(self, group: RivalGroup, side: Side) -> None:
-        life = self._timeline.life
+    def _group(self, group: RivalGroup, side: Side, cleared: bool) -> None:
+        """A claim above the clearance is no part of a fact that the reader can see."""
+        life, clears = self._timeline.life, self._timeline.finder.cleared
         runs: list[Run] = []
         retracted: Run = []
         untrusted: Run = []
         lifeless: Run = []
         reach = DAWN - 1
-        for claim in (each.claim for each in group.with_filler(side.filler) if each.side == side):
+        alike = (each.claim for each in group.with_filler(side.filler) if each.side == side)
+        for claim in (each for each in alike if clears(each) == cleared):
             if not self._authority.counts(claim):
                 (retracted if self._authority.retracted(claim) else untrusted).append(claim)
             elif life(claim).start == life(claim).end:
@@ -163,7 +165,8 @@ class Runs:
         )
         defeat = timeline.defeat(strongest, at) or next(timeline.defeats(strongest), None)
         if defeat is None:
-            return Standing(Status.HELD, span)  # by a rival that has since been erased
+            # It is a lesser source's link, or else its rival has since been erased.
+            return Standing(Status.HELD, span, timeline.finder.links.overruler(strongest))
         rival, tied = defeat
         if self._authority.approved_over(rival, strongest):
             return Standing(Status.SUPERSEDED, span, rival)

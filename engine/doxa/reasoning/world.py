@@ -130,6 +130,8 @@ class World:
         """A clash with believed claims that outrank this one, or that also tie with it."""
 
         def opposes(other: ClaimRow) -> bool:
+            if other.seq < claim.seq and not self.finder.cleared(other):
+                return False  # or a write could test a guess at what is above its clearance
             margin = self.timeline.authority.compare(other, claim) or claim.said_at - other.said_at
             if margin > 0:
                 return self.objection(other) is None

@@ -14,6 +14,7 @@ from doxa.recall.query.question import Request
 from doxa.recall.ranker import VERSION
 from doxa.recall.selection import Selection
 from doxa.storage.tables import Tables
+from doxa.tenant.snapshot import Snapshot
 
 TRACES_KEPT = 10_000
 
@@ -29,8 +30,12 @@ def trace_of(recall: Recall, at: Instant) -> TraceRow:
     return TraceRow(0, recall.id, at, body)
 
 
-def present(row: TraceRow) -> Trace:
+def present(snapshot: Snapshot, row: TraceRow) -> Trace:
+    """A trace, less the records that are above the caller's clearance."""
     version, items, withheld = json.loads(row.body)
+    stored = snapshot.db.records_among("id", [id for id, *_ in (*items, *withheld)])
+    hidden = {each.id for each in stored if not snapshot.sees(each)}
+    items, withheld = ([e for e in listed if e[0] not in hidden] for listed in (items, withheld))
     return Trace(
         row.id,
         moment(row.at),

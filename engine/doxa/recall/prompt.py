@@ -43,12 +43,13 @@ def _count_in_line(line: str) -> int:
 
 
 def fit(items: Sequence[Item], max_tokens: int | None) -> tuple[list[Item], str]:
-    """The items that fit, and their text. Constraints get their room first."""
+    """The items that fit, and their text. Room goes by authority, and then to constraints."""
     if max_tokens is None:
         return list(items), frame(map(describe, items))
     room = max_tokens - count_tokens(f"{_OPEN}\n{_CLOSE}")
     lines: dict[int, str] = {}
-    for index in sorted(range(len(items)), key=lambda each: _urgency(items[each])):
+    least = min(map(authority_of, items), default=0)
+    for index in sorted(range(len(items)), key=lambda each: _precedence(items[each], least)):
         item = items[index]
         # Only the first answer is shortened to make it fit. After it, whole items are worth more.
         may_shorten = item.constraint or all(items[each].constraint for each in lines)
@@ -60,7 +61,21 @@ def fit(items: Sequence[Item], max_tokens: int | None) -> tuple[list[Item], str]
     return [items[index] for index in kept], frame(lines[index] for index in kept)
 
 
-def _urgency(item: Item) -> int:
+def authority_of(item: Item) -> float:
+    return item.features.get("authority", 1.0)
+
+
+def is_protected(item: Item) -> bool:
+    """Facts, rules and constraints never give up their room to a lesser source's records."""
+    return item.constraint or isinstance(item.record, Fact)
+
+
+def _precedence(item: Item, least: float) -> tuple[float, int]:
+    return -(authority_of(item) if is_protected(item) else least), severity(item)
+
+
+def severity(item: Item) -> int:
+    """Lower for what matters more: a block comes first, and whatever is no constraint last."""
     return list(Action).index(item.action) if item.constraint else len(Action)
 
 

@@ -7,9 +7,10 @@ from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from doxa.model.enums import Sensitivity
 from doxa.model.errors import BusyError, StorageError
 from doxa.model.recalled import Item, Recall
-from doxa.model.terms import new_id
+from doxa.model.terms import Term, new_id
 from doxa.model.time import Instant
 from doxa.providers.embedders import Embedder
 from doxa.recall.candidates.rules import under_rules
@@ -34,6 +35,8 @@ _MOST_UNSAVED = 1000
 @dataclass
 class _View:
     epoch: str | None
+    levels: dict[Term, str]
+    """The usual level of each relation in use, which decides what the catalog leaves out."""
     vectors: VectorIndex
     catalog: Catalog = field(default_factory=Catalog)
     lock: threading.Lock = field(default_factory=threading.Lock)
@@ -43,7 +46,7 @@ class _View:
 class Recaller:
     def __init__(self, embedder: Embedder | None) -> None:
         self.semantics = Semantics(embedder)
-        self._views: OrderedDict[str, _View] = OrderedDict()
+        self._views: OrderedDict[tuple[str, Sensitivity], _View] = OrderedDict()
         self._lock = threading.Lock()
 
     def recall(
@@ -68,28 +71,38 @@ class Recaller:
 
     def drop(self, tenant: str) -> None:
         with self._lock:
-            self._views.pop(tenant, None)
+            for clearance in Sensitivity:
+                self._views.pop((tenant, clearance), None)
 
     def _select(self, access: Access, request: Request) -> tuple[Selection, _View, Instant]:
         with Snapshot(access) as snapshot:
-            view = self._view(access.tenant, snapshot.setup.epoch)
+            view = self._view(snapshot)
             draw = snapshot.db.traces.last_number() if access.context.policy.exploration else 0
             with view.lock:
-                view.catalog.extend(snapshot.db, snapshot.head.last_seq)
+                view.catalog.extend(snapshot)
                 search = Search(snapshot, request, view.catalog, view.vectors, self.semantics)
                 return select(search, draw), view, snapshot.now
 
-    def _view(self, tenant: str, epoch: str | None) -> _View:
+    def _view(self, snapshot: Snapshot) -> _View:
+        key, setup = (snapshot.access.tenant, snapshot.access.clearance), snapshot.setup
+        levels: dict[Term, str] = {
+            r: setup.schema.traits(r).sensitivity for r in setup.program.claimed
+        }
         with self._lock:
-            view = self._views.pop(tenant, None)
-            if view is None or view.epoch != epoch:
-                view = _View(epoch, VectorIndex(self.semantics))
+            view = self._views.pop(key, None)
+            if (
+                view is None
+                or view.epoch != setup.epoch
+                or view.levels | levels != levels | view.levels
+            ):
+                view = _View(setup.epoch, {}, VectorIndex(self.semantics))
+            view.levels |= levels
             held = sum(each.catalog.size for each in self._views.values())
             while self._views and (
                 len(self._views) >= _MOST_VIEWS or held + view.catalog.size > _MOST_RECORDS
             ):
                 held -= self._views.popitem(last=False)[1].catalog.size
-            self._views[tenant] = view
+            self._views[key] = view
             return view
 
     def _record(self, access: Access, view: _View, effects: Effects) -> None:

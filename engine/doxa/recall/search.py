@@ -7,7 +7,8 @@ from functools import cached_property
 
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term
-from doxa.reasoning.inference.solver import Step
+from doxa.reasoning.inference.program import Program
+from doxa.reasoning.inference.solver import Step, support
 from doxa.reasoning.presenter import Presenter
 from doxa.recall import ranker
 from doxa.recall.gate import Gate
@@ -22,6 +23,7 @@ from doxa.recall.query.probe import Probe
 from doxa.recall.query.question import Question, Request
 from doxa.recall.query.terms import content_terms, spans_of, without
 from doxa.recall.query.wording import lexicon_of
+from doxa.tenant.setup import program_for
 from doxa.tenant.snapshot import Snapshot
 from doxa.text.words import terms
 
@@ -55,7 +57,7 @@ class Search:
         query, at = request.query, snapshot.now if request.at is None else request.at
         self.world = snapshot.world(at, snapshot.visibility(request.scope))
         self.presenter = Presenter(self.world)
-        self.lexicon = lexicon_of(snapshot.setup.program)
+        self.lexicon = lexicon_of(_program_seen(snapshot, catalog))
 
         spans = list(spans_of(query))
         self.mentions: list[Mention] = []
@@ -63,6 +65,9 @@ class Search:
         if catalog.facts:
             self.mentions = find_mentions(snapshot, self.world, catalog.labels, query, spans)
             self.owners = find_owners(snapshot, self.world, catalog.labels)
+        if catalog.hides_facts:
+            self.mentions = [each for each in self.mentions if snapshot.knows(each.entity)]
+            self.owners = list(filter(snapshot.knows, self.owners))
         speakers = catalog.codes["speaker"]
         self.speakers = [span for span in spans if span.key in speakers and span.key not in SELF]
         self._names = [mention.span for mention in self.mentions if mention.proper]
@@ -83,6 +88,21 @@ class Search:
         return self.allowed is not self.wanted
 
     @cached_property
+    def tiers(self) -> list[list[str] | None]:
+        """The sources of facts, by authority. Each tier is searched by itself, so that none can
+        crowd out a greater. None stands for all, if they are equal.
+        """
+        catalog, tiers = self.catalog, dict[float, list[str]]()
+        for source in sorted(catalog.fact_sources):
+            tiers.setdefault(self.snapshot.setup.trust.of(source), []).append(source)
+        return [tiers[each] for each in sorted(tiers, reverse=True)] if len(tiers) > 1 else [None]
+
+    def authority(self, fact: ClaimRow | Step) -> float:
+        """Of a fact's source, or of its weakest premise's."""
+        claims = support([fact]) if isinstance(fact, Step) else [fact]
+        return min((self.snapshot.setup.trust.of(claim.source) for claim in claims), default=1)
+
+    @cached_property
     def topic(self) -> list[str]:
         """The query's terms, less its date and the speakers whom it names, which have features."""
         period = self.question.period
@@ -96,3 +116,12 @@ class Search:
         rest = set(content_terms(without(self.request.query, self._names, " ")))
         rest.difference_update(terms(self.snapshot.access.owner))
         return [term for term in self.topic if term in rest]
+
+
+def _program_seen(snapshot: Snapshot, catalog: Catalog) -> Program:
+    """The tenant's, less the relations that only claims above the clearance use."""
+    program = snapshot.setup.program
+    if not catalog.hides_facts:
+        return program
+    seen = (usage for usage in program.signature if usage.relation in catalog.relations)
+    return program_for(program.schema, frozenset(seen))

@@ -16,6 +16,7 @@ from doxa.reasoning.presenter import entailed_id
 from doxa.recall.candidates.graph import fact_candidates
 from doxa.recall.candidates.texts import text_candidates
 from doxa.recall.items import as_item
+from doxa.recall.prompt import authority_of, is_protected
 from doxa.recall.search import Candidate, Search
 from doxa.recall.strength import Row
 from doxa.storage.table import batched
@@ -84,7 +85,10 @@ class Selection:
 def select(search: Search, draw: int) -> Selection:
     """`draw` numbers the recall, for exploration."""
     selection = Selection(search.question.intent, search.cues.by_own_cue)
-    for candidates in (fact_candidates(search), text_candidates(search)):
+    tiers: dict[float, list[Candidate]] = {}
+    for each in fact_candidates(search):
+        tiers.setdefault(search.authority(each.fact) if each.fact else 1, []).append(each)
+    for candidates in (*tiers.values(), text_candidates(search)):
         _admit(search, _explored(search, candidates, draw), selection)
     overview = search.question.wants_overview
     placed = (behind_its_sources(item, selection.items, overview) for item in selection.items)
@@ -95,16 +99,24 @@ def select(search: Search, draw: int) -> Selection:
 
 
 def cut(items: list[Item], k: int) -> list[Item]:
-    """The best `k`. Constraints take their places first, but never that of the best answer."""
-    ranked = sorted(items, key=lambda item: -item.score)
-    constraints = sum(item.constraint for item in ranked)
-    room = k - constraints
+    """The best `k`. No lesser source's record takes a place from a greater source's fact."""
+    ranked, kept = sorted(items, key=lambda item: -item.score), set[str]()
+    for floor in sorted(set(map(authority_of, items)), reverse=True)[:-1]:
+        alone = _best([item for item in ranked if authority_of(item) >= floor], k, kept)
+        kept.update(item.id for item in alone if is_protected(item))
+    return _best(ranked, k, kept)
+
+
+def _best(ranked: list[Item], k: int, kept: set[str]) -> list[Item]:
+    """Constraints take their places first, but never that of the best answer or of one `kept`."""
+    room = k - sum(item.constraint for item in ranked)
     if room <= 0 < k:
         room = 0 if room == 0 and ranked[0].constraint else 1
     others = [index for index, item in enumerate(ranked) if not item.constraint]
     copies = Copies()
-    others.sort(key=lambda index: copies.before(ranked[index].record))  # copies are cut first
-    dropped = set(others[max(room, 0) :])
+    # Copies are cut first.
+    others.sort(key=lambda i: (ranked[i].id not in kept, copies.before(ranked[i].record)))
+    dropped = {index for index in others[max(room, 0) :] if ranked[index].id not in kept}
     return [item for index, item in enumerate(ranked) if index not in dropped]
 
 
@@ -127,6 +139,8 @@ def _admit(search: Search, ranked: Iterable[Candidate], selection: Selection) ->
         if not isinstance(decision, Withholding):
             earlier = copies.before(decision.record)
             decision = Withholding.DUPLICATE if is_too_many(decision.record, earlier) else decision
+        if decision is Withholding.OVER_CLEARANCE:
+            continue  # to list it would tell a right guess from a wrong one
         if isinstance(decision, Withholding):
             if len(selection.withheld) < _MOST_WITHHELD or candidate.constraint:
                 id = _id_of(search, given, decision)

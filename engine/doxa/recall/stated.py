@@ -10,7 +10,6 @@ from doxa.model.policy import SLEEP
 from doxa.model.rows import ClaimRow, EpisodeRow
 from doxa.model.terms import Literal, Term, name_key
 from doxa.model.time import Instant
-from doxa.reasoning.presenter import Presenter
 from doxa.recall.query.mentions import owner_keys
 from doxa.recall.query.terms import Span, spans_of
 from doxa.recall.query.wording import lexicon_of
@@ -29,7 +28,7 @@ _MOST_VALUES = 200
 class Statements:
     def __init__(self, snapshot: Snapshot, at: Instant) -> None:
         self._snapshot = snapshot
-        self._presenter = Presenter(snapshot.world(at))
+        self._presenter = snapshot.presenter(at=at)
         self._visible = snapshot.visibility()
         self._objections: dict[int, Withholding | None] = {}
 
@@ -44,8 +43,10 @@ class Statements:
         # An alias that `sleep` offered is nothing that the episode said.
         cited = [c for c in self._snapshot.db.claims.citing([episode.id]) if c.source != SLEEP]
         echoed = list(self._echoed(episode))
-        if not all(map(self._visible, (*cited, *echoed))):
+        hidden = [claim for claim in echoed if not self._visible(claim)]
+        if not all(map(self._visible, cited)) or any(self._is_kept_by(episode, c) for c in hidden):
             return Withholding.OVER_CLEARANCE
+        echoed = [claim for claim in echoed if claim not in hidden]
         statuses = {claim: self._status(claim) for claim in cited or self._left_behind(echoed)}
         if Status.RETRACTED in statuses.values():
             return Withholding.RETRACTED
@@ -55,6 +56,11 @@ class Statements:
             if status in _OVER and not told_as_over and (cited or episode.at <= self._end(claim)):
                 return Withholding(status.value)
         return None
+
+    def _is_kept_by(self, episode: EpisodeRow, hidden: ClaimRow) -> bool:
+        """Not a lesser source's later words: withholding those would confirm them as a guess."""
+        trust = self._snapshot.setup.trust
+        return episode.seq < hidden.seq or trust.of(episode.source) >= trust.of(hidden.source)
 
     def _status(self, claim: ClaimRow) -> Status:
         runs = self._presenter.runs

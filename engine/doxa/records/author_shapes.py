@@ -187,8 +187,7 @@ def as_told(writer: Writer, at: Instant, found: list[Finding]) -> list[Violation
     """Shapes judge all the facts, but their messages quote only those that the caller may see."""
     if not found:
         return []
-    cleared, revision = writer.visibility(), writer.head.revision
-    world = writer.world(at, lambda claim: claim.revision == revision or cleared(claim))
+    world = writer.world(at, writer.visibility().with_own(writer.head.revision))
     nodes = {each.focus for each in found}
     whole, seen = ({*map(_identity, findings(w, nodes))} for w in (writer.world(at), world))
     return [

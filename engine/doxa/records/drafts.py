@@ -108,4 +108,14 @@ class Drafts:
             t: None for c in claims for t in (c.subject, c.value) if t in fresh
         }
         writer.db.names.insert(map(fresh.pop, used))
+        for claim in claims if self.resolver.respelt else ():
+            self._take_spellings(claim)
         return writer.insert(claims)
+
+    def _take_spellings(self, claim: ClaimRow) -> None:
+        """A name is spelt as its least secret claim has it, so a spelling gives nothing away."""
+        writer, seen = self._writer, self._writer.visibility()
+        for term in (claim.subject, claim.value):
+            spelling = self.resolver.respelt.pop(term, None)
+            if spelling and not writer.knows(term, seen.up_to(seen.level(claim))):
+                writer.respell(term, spelling)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import product
 
 from doxa.model.enums import RulingKind, Status
@@ -15,7 +16,7 @@ from doxa.reasoning.check import why_opposed
 from doxa.reasoning.listing import find_entailed
 from doxa.reasoning.presenter import ENTAILED, Presenter
 from doxa.reasoning.standing import Run, Standing
-from doxa.records import digests, episodes, procedures
+from doxa.records import digests, episodes, procedures, rulings
 from doxa.records.lookup import text_row
 from doxa.tenant.snapshot import Access, Snapshot
 
@@ -79,16 +80,16 @@ def _why_it_stands(presenter: Presenter, fact: Fact, run: Run, standing: Standin
 
 
 def _of_fact(snapshot: Snapshot, fact: Fact, proof: Proof) -> Explanation:
-    rulings = _rulings(snapshot, (claim.id for claim in fact.claims))
+    ruled = _rulings(snapshot, (claim.id for claim in fact.claims))
     cited = with_causes(snapshot, fact.evidence)
     claims = (
         f"{claim.id}: said by {claim.source} (authority {claim.authority:.3g}) at {claim.said_at}"
         + (f", extracted from {claim.quote!r}" if claim.quote else "")
         for claim in fact.claims
     )
-    decisions = (f"{each.kind} of {each.claim} at {each.recorded_at}" for each in rulings)
+    decisions = (f"{each.kind} of {each.claim} at {each.recorded_at}" for each in ruled)
     text = report(proof, Claims=claims, Rulings=decisions, Episodes=map(str, cited))
-    return Explanation(fact, proof, fact.claims, cited, rulings, text)
+    return Explanation(fact, proof, fact.claims, cited, ruled, text)
 
 
 def _of_episode(snapshot: Snapshot, presenter: Presenter, row: EpisodeRow) -> Explanation:
@@ -117,10 +118,10 @@ def _of_derived(snapshot: Snapshot, row: ProcedureRow | DigestRow) -> Explanatio
 
 
 def _rulings(snapshot: Snapshot, ids: Iterable[str]) -> tuple[Ruling, ...]:
+    rows = (row for id in ids for row in snapshot.db.claims.rulings(id))
     return tuple(
         Ruling(RulingKind(row.kind), row.claim, row.corrected_by, moment(row.recorded_at))
-        for id in ids
-        for row in snapshot.db.claims.rulings(id)
+        for row in map(partial(rulings.as_seen, snapshot), rows)
     )
 
 

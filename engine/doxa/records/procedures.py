@@ -63,10 +63,11 @@ def learn(writer: Writer, row: ProcedureRow) -> Procedure:
     require_episodes(writer, row.evidence, "evidence")
     if row.replaces is not None:
         older = require_procedure(writer, row.replaces)
+        cues = older.cues
         # A line of versions has one head, so replacing an old version replaces the newest.
         while (newer := successor(writer, older)) is not None:
-            older = newer
-        row = row._replace(replaces=older.id, cues=row.cues or older.cues)
+            older, cues = newer, newer.cues if writer.sees(newer) else cues
+        row = row._replace(replaces=older.id, cues=row.cues or cues)
     return present(writer, writer.insert([row])[0])
 
 
@@ -127,8 +128,8 @@ def present(snapshot: Snapshot, row: ProcedureRow) -> Procedure:
         row.cues,
         Action(row.action) if row.action else None,
         status,
-        row.replaces,
-        newer.id if newer else None,
+        row.replaces if row.replaces and find_procedure(snapshot, row.replaces) else None,
+        newer.id if newer and snapshot.sees(newer) else None,
         row.evidence,
         row.source,
         activity.helped,

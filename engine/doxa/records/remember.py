@@ -93,7 +93,8 @@ def _corrected(writer: Writer, claim: ClaimRow) -> list[ClaimRow]:
     """An undated correction with an `until` is about the time just before that."""
     ends_first = claim.until is not None and claim.until <= claim.start
     probe = claim._replace(start=claim.until - 1) if claim.until and ends_first else claim
-    return corrected_by(writer.world().timeline, probe)
+    seen = writer.visibility()
+    return list(filter(seen, corrected_by(writer.world(visible=seen).timeline, probe)))
 
 
 def _inheriting(writer: Writer, claim: ClaimRow, corrected: list[ClaimRow]) -> ClaimRow:
@@ -105,12 +106,7 @@ def _inheriting(writer: Writer, claim: ClaimRow, corrected: list[ClaimRow]) -> C
 
 
 def _assessed(writer: Writer, claim: ClaimRow, now: Instant) -> Admission:
-    others = writer.visibility()
-
-    def visible(each: ClaimRow) -> bool:
-        """Callers are shown what they have just written, even if it is above their clearance."""
-        return each.seq == claim.seq or others(each)
-
+    visible = writer.visibility().with_own(claim.revision)
     ends = () if claim.until is None else (claim.until,)
     focus = DAWN if ends and claim.since_precision is None else min(claim.start, now, *ends) - 1
     before = writer.world(now, visible, focus, claim.revision - 1)

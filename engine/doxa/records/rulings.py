@@ -8,7 +8,7 @@ from doxa.model.enums import RulingKind, Status
 from doxa.model.errors import InputError, NotFoundError
 from doxa.model.forms import RATING
 from doxa.model.records import Admission, Claim, Fact, Procedure
-from doxa.model.rows import ClaimRow, TrustRow
+from doxa.model.rows import ClaimRow, RulingRow, TrustRow
 from doxa.ontology.record_shapes import require_shape
 from doxa.reasoning.listing import awaits_review, find_entailed, on_record
 from doxa.reasoning.presenter import ENTAILED, Presenter
@@ -58,6 +58,12 @@ def approve(writer: Writer, target: object) -> Fact | Procedure:
         )
     writer.rule(RulingKind.APPROVAL, claims)
     return _as_it_stands(writer, claims[0])
+
+
+def as_seen(snapshot: Snapshot, ruling: RulingRow) -> RulingRow:
+    """A ruling, less the id of a correction that is above the clearance."""
+    maker = snapshot.db.claims.claim(ruling.corrected_by) if ruling.corrected_by else None
+    return ruling._replace(corrected_by=None) if maker and not snapshot.sees(maker) else ruling
 
 
 def rate(writer: Writer, source: str, authority: float) -> None:

@@ -8,7 +8,8 @@ from doxa.tenant.writer import Writer
 
 
 def set_closed(writer: Writer, scope: str, closed: bool) -> None:
-    used = (table.exists(scope=scope) for table in reversed(writer.db.record_tables))
+    seen = writer.visibility()
+    used = (seen(row) for table in writer.db.record_tables for row in table.all(scope=scope))
     if scope not in writer.setup.closed_scopes and not any(used):
         raise NotFoundError(f"No record has the scope {scope!r:.80}")
     if (scope in writer.setup.closed_scopes) == closed:

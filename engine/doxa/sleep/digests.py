@@ -15,7 +15,6 @@ from doxa.model.rows import DigestRow, EpisodeRow
 from doxa.model.terms import new_id, require_text
 from doxa.model.time import instant_of, moment, parse_time
 from doxa.ontology.record_shapes import require_shape
-from doxa.reasoning.presenter import Presenter
 from doxa.recall.gate import Gate
 from doxa.records import digests
 from doxa.sleep.summary import headline, summarise
@@ -166,7 +165,7 @@ def _stored(snapshot: Snapshot, subject: Subject) -> list[DigestRow]:
 
 
 def _gate(snapshot: Snapshot) -> Gate:
-    return Gate(snapshot, Presenter(snapshot.world()))
+    return Gate(snapshot, snapshot.presenter())
 
 
 def _latest_episodes(snapshot: Snapshot, subject: Subject) -> list[EpisodeRow]:

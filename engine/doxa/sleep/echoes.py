@@ -26,7 +26,7 @@ def without_recalled(text: str) -> str:
 
 
 def is_echo(snapshot: Snapshot, episode: EpisodeRow, draft: ClaimRow) -> bool:
-    presenter = Presenter(snapshot.world())
+    presenter = snapshot.presenter()
     triple, quote = (draft.subject, draft.relation, draft.value), _plain(draft.quote)
     in_our_words = quote == _plain(presenter.sentence(triple, draft.negated))
     undated = draft.since_precision is None and draft.until is None
@@ -43,6 +43,7 @@ def is_echo(snapshot: Snapshot, episode: EpisodeRow, draft: ClaimRow) -> bool:
         claim
         for claim in snapshot.db.claims.claims(draft.relation, draft.subject, draft.value)
         if claim.negated == draft.negated
+        and snapshot.sees(claim)
         and (in_our_words or (claim.quote and quote.endswith(_plain(claim.quote))))
     ]
     if not repeated:

@@ -36,8 +36,8 @@ def fade(writer: Writer, tally: Tally) -> None:
     # A quarantine from before its last use does not count toward a new one.
     _move(writer, unused, lambda activity: activity._replace(demoted_at=now, quarantined_at=None))
     _move(writer, lingering, lambda activity: activity._replace(quarantined_at=now))
-    tally.demoted.extend(row.id for row in unused)
-    tally.quarantined.extend(row.id for row in lingering)
+    tally.demoted.extend(row.id for row in unused if writer.sees(row))
+    tally.quarantined.extend(row.id for row in lingering if writer.sees(row))
 
 
 def _move(

@@ -79,11 +79,12 @@ class Sleep:
             for some in batched(deferred, _EPISODES_AT_ONCE):
                 Lessons(writer, self._tally).draw(some)
         count = len(deferred)
-        while taken := self._draw_next(last):
+        while (taken := self._draw_next(last)) is not None:
             count += taken
         return count
 
-    def _draw_next(self, last: int) -> int:
+    def _draw_next(self, last: int) -> int | None:
+        """Gives how many of the next episodes are within the clearance, if any are left."""
         with self._writing() as writer:
             after = writer.db.settings.cursor(CONSOLIDATED)
             new = writer.db.episodes.arrived(after, last, _EPISODES_AT_ONCE)
@@ -91,7 +92,7 @@ class Sleep:
             Lessons(writer, self._tally).draw(new)
             self._tally.merged.extend(merge_duplicates(writer, after))
             advance(writer, CONSOLIDATED, new[-1].seq if new else last)
-        return len(new)
+            return sum(map(writer.sees, new)) if new else None
 
     def _fade(self) -> None:
         with self._writing() as writer:

@@ -13,9 +13,10 @@ from doxa.ontology.documents import shipped
 from doxa.ontology.graph import Graph
 from doxa.ontology.hierarchy import entailed_axioms
 from doxa.ontology.schema import Schema
-from doxa.reasoning.world import Visible
+from doxa.records.rulings import as_seen
 from doxa.tenant.scan import believed_triples
 from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.visibility import Visibility
 
 CLAIMS = GRAPH + "claims"
 VOCABULARY = GRAPH + "vocabulary"
@@ -27,7 +28,7 @@ def line(triple: Triple, graph: Term | None = None) -> str:
     return f"{ntriples(subject)} <{relation}> {ntriples(value)} {named}."
 
 
-def default_graph(snapshot: Snapshot, at: Instant, visible: Visible) -> Iterator[Triple]:
+def default_graph(snapshot: Snapshot, at: Instant, visible: Visibility) -> Iterator[Triple]:
     yield from axioms(snapshot.setup.schema)
     entities = set()
     for triple, negated in believed_triples(snapshot, at, visible):
@@ -70,7 +71,9 @@ def records(
     for ruling in snapshot.db.rulings.made_between(after_revision, revision):
         if (ruled := snapshot.db.claims.claim(ruling.claim)) and visible(ruled):
             node = f"{RECORD}{ruling.claim}-{ruling.revision}-{ruling.start or 0}"
-            yield from (line(triple, CLAIMS) for triple in RULING.triples(node, ruling))
+            yield from (
+                line(triple, CLAIMS) for triple in RULING.triples(node, as_seen(snapshot, ruling))
+            )
     for table, form in ((snapshot.db.episodes, EPISODE), (snapshot.db.procedures, PROCEDURE)):
         graph = GRAPH + table.table
         for row in table.scan(after_seq):

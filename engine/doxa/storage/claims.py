@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from doxa.model.rows import ChangeRow, ClaimRow, NameRow, Past, RulingRow, Usage
@@ -10,7 +11,7 @@ from doxa.model.terms import Literal, Term
 from doxa.model.time import DAWN, NEVER, Instant
 from doxa.model.vocabulary import ENTITY
 from doxa.storage.backend import Transaction
-from doxa.storage.table import PAGE, RecordTable, Table, batched, marks, plain, where
+from doxa.storage.table import PAGE, Filter, RecordTable, Table, batched, marks, plain, where
 
 _COLUMNS = [*ClaimRow._fields[:-1], "lexical", "datatype"]
 _VALUE, _NEGATED, _EVIDENCE, _PINNED, _EXTRACTED = map(
@@ -22,6 +23,7 @@ _MATCHING = {
     (False, True): "WHERE relation = ? AND value = ?",
     (True, True): "WHERE relation = ? AND subject = ? AND value = ?",
 }
+_AS_SUBJECT = "WHERE subject = ?"
 # The index on values starts with the relation.
 _AS_VALUE = "WHERE relation IN (SELECT relation FROM signature) AND value = ?"
 _FEW = 4
@@ -121,11 +123,7 @@ class Claims(
         return self._pasts[key]
 
     def mentions(self, entity: Term) -> Iterator[ClaimRow]:
-        for clauses in ("WHERE subject = ?", _AS_VALUE):
-            first = self._select(f"{clauses} LIMIT {_FEW}", str(entity))
-            yield from first
-            if len(first) == _FEW:
-                yield from (row for row in self._select(clauses, str(entity)) if row not in first)
+        return chain(*(self._lazily(each, entity, _FEW) for each in (_AS_SUBJECT, _AS_VALUE)))
 
     def claim(self, id: str) -> ClaimRow | None:
         return next(iter(self._select("WHERE id = ?", id)), None)
@@ -160,15 +158,44 @@ class Claims(
         """Saves looking up whole slots, keyed by relation and subject, that have been read."""
         self._found.update({(*key, None): (sorted(rows), True) for key, rows in slots.items()})
 
-    def about(self, subject: Term, limit: int) -> list[ClaimRow]:
-        return self._select(f"WHERE subject = ? LIMIT {limit}", subject)
+    def about(self, subject: Term, page: int) -> Iterator[ClaimRow]:
+        return self._lazily(_AS_SUBJECT, subject, page)
+
+    def _lazily(self, clauses: str, term: Term, page: int) -> Iterator[ClaimRow]:
+        """Reads no more than a page, unless more are asked for."""
+        yield from (first := self._select(f"{clauses} LIMIT {page}", str(term)))
+        if len(first) == page:
+            given = {claim.seq for claim in first}
+            yield from (c for c in self._select(clauses, str(term)) if c.seq not in given)
 
     def latest(
-        self, limit: int, offset: int = 0, before: Instant = NEVER, **equal: object
+        self,
+        limit: int,
+        offset: int = 0,
+        before: Instant = NEVER,
+        sources: Sequence[str] | None = None,
+        **equal: object,
     ) -> list[ClaimRow]:
         """The last claims to start, latest first."""
         order = f"ORDER BY start DESC, seq DESC LIMIT {limit} OFFSET {offset}"
-        return self._select(f"{where(equal)} AND start < ? {order}", *plain(equal.values()), before)
+        said = f"AND source IN ({marks(sources)})" if sources else ""
+        clauses = f"{where(equal)} AND start < ? {said} {order}"
+        return self._select(clauses, *plain(equal.values()), before, *(sources or ()))
+
+    def latest_seen(
+        self,
+        relation: Term,
+        subject: Term,
+        sources: Sequence[str],
+        seen: Filter,
+        usual: str,
+        limit: int,
+    ) -> list[ClaimRow]:
+        """Some sources' last claims in a slot. `usual` is the relation's level."""
+        cleared, given = seen.condition(usual)
+        clauses = f"{_MATCHING[True, False]} AND source IN ({marks(sources)}) AND {cleared}"
+        order = f"ORDER BY start DESC, seq DESC LIMIT {limit}"
+        return self._select(f"{clauses} {order}", relation, subject, *sources, *given)
 
     def joining(self, relation: Term, entities: Sequence[Term]) -> list[ClaimRow]:
         """The claims from one of these entities to another."""

@@ -13,26 +13,26 @@ FACT, EPISODE, PROCEDURE, DIGEST, RULE = range(5)
 RECORD_TABLES = ("claims", "episodes", "procedures", "digests")
 
 _RECORDS = " UNION ALL ".join(f"SELECT seq, id FROM {table}" for table in RECORD_TABLES)
-_FILED = "source, scope, sensitivity"
 _OUTLINES = f"""
-SELECT seq, {FACT}, 0, start, 0, 0, {_FILED}, NULL, NULL FROM claims WHERE seq > ?
+SELECT seq, {FACT}, 0, start, 0, 0, source, scope, NULL, NULL, relation, sensitivity
+    FROM claims WHERE seq > ?
 UNION ALL SELECT seq, {EPISODE}, length(text), at,
     CASE WHEN substr(rtrim(text), length(rtrim(text))) = ? THEN 1 ELSE 0 END,
-    CASE WHEN result = 'failure' THEN 1 ELSE 0 END, {_FILED}, thread, speaker
-    FROM episodes WHERE seq > ?
+    CASE WHEN result = 'failure' THEN 1 ELSE 0 END, source, scope, thread, speaker, NULL,
+    sensitivity FROM episodes WHERE seq > ?
 UNION ALL SELECT seq, CASE WHEN action IS NULL THEN {PROCEDURE} ELSE {RULE} END,
     length(text) + coalesce(length(steps), 0), recorded_at, 0,
-    CASE WHEN kind IN ('lesson', 'obstacle') THEN 1 ELSE 0 END, {_FILED}, NULL, NULL
-    FROM procedures WHERE seq > ?
-UNION ALL SELECT seq, {DIGEST}, length(text), until, 0, 0, NULL, scope, sensitivity, NULL, NULL
-    FROM digests WHERE seq > ?
+    CASE WHEN kind IN ('lesson', 'obstacle') THEN 1 ELSE 0 END, source, scope, NULL, NULL, NULL,
+    sensitivity FROM procedures WHERE seq > ?
+UNION ALL SELECT seq, {DIGEST}, length(text), until, 0, 0, NULL, scope, NULL, NULL, NULL,
+    sensitivity FROM digests WHERE seq > ?
 ORDER BY 1
 """
 
 
 def outlines(db: Transaction, after: int) -> list[Any]:
     """For each newer record: its `seq`, kind, length, time, whether it asks, whether it tells of
-    a failure, and its source, scope, level, thread and speaker.
+    a failure, and its source, scope, thread, speaker, relation and stated level.
     """
     return db.execute(_OUTLINES, (after, "?", after, after, after)).fetchall()
 

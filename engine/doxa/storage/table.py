@@ -171,8 +171,8 @@ class RecordTable(Table[Row]):
             {r for some in batches for r in self._select(clauses.format(marks(some)), *some)}
         )
 
-    def pinned(self, limit: int) -> list[Row]:
-        return self._select(f"WHERE pinned = 1 ORDER BY seq DESC LIMIT {limit}")
+    def pinned(self) -> list[Row]:
+        return self._select("WHERE pinned = 1 ORDER BY seq DESC")
 
     def recorded_by(
         self, instant: Instant, level: str | None, usual: str = DEFAULT_LEVEL, **equal: object

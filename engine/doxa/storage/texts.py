@@ -81,10 +81,11 @@ class Episodes(
         given += plain(value for _, value in tests)
         return self._select(f"WHERE {conditions} {_LATEST} {limit}", *given)
 
-    def leading_up_to(self, row: EpisodeRow, limit: int) -> list[EpisodeRow]:
+    def leading_up_to(self, row: EpisodeRow, seen: Filter, limit: int) -> list[EpisodeRow]:
         """The turns before this one in its thread, latest first."""
-        earlier = f"WHERE thread = ? AND (at, seq) < (?, ?) {_LATEST} {limit}"
-        return self._select(earlier, row.thread, row.at, row.seq)
+        cleared, given = seen.condition()
+        earlier = f"WHERE thread = ? AND (at, seq) < (?, ?) AND {cleared} {_LATEST} {limit}"
+        return self._select(earlier, row.thread, row.at, row.seq, *given)
 
     def of_thread(
         self, thread: str, scope: str | None, level: str | None, limit: int
@@ -140,12 +141,12 @@ class Procedures(
         """Latest first."""
         return self._select("WHERE seq > ? AND action IS NOT NULL ORDER BY seq DESC", after)
 
-    def of_kinds(self, kinds: Sequence[str], limit: int) -> list[ProcedureRow]:
-        clauses = f"WHERE kind IN ({marks(kinds)}) ORDER BY seq DESC LIMIT {limit}"
+    def of_kinds(self, kinds: Sequence[str]) -> list[ProcedureRow]:
+        clauses = f"WHERE kind IN ({marks(kinds)}) ORDER BY seq DESC"
         return self._select(clauses, *plain(kinds))
 
-    def cued(self, cue: str, limit: int) -> list[ProcedureRow]:
-        return self._select(f"WHERE {_CUED} ORDER BY seq DESC LIMIT {limit}", cue)
+    def cued(self, cue: str) -> list[ProcedureRow]:
+        return self._select(f"WHERE {_CUED} ORDER BY seq DESC", cue)
 
     def of_note(self, note: str) -> ProcedureRow | None:
         found = self._select("WHERE seq IN (SELECT seq FROM links WHERE note = ?)", note)

@@ -29,6 +29,8 @@ class Resolver:
         self._entities: dict[str, Term] = {}
         self._coined: dict[tuple[bool, str], Term] = {}
         self.fresh: dict[Term, NameRow] = {}
+        self.respelt: dict[Term, str] = {}
+        """The names on record that the caller wrote otherwise, such as in another case."""
 
     def triple(self, subject: object, relation: object, value: object) -> tuple[Term, Term, Term]:
         """A triple to ask about."""
@@ -54,7 +56,7 @@ class Resolver:
         text = require_text(given, field)
         key = name_key(text)
         if (term := self._entities.get(key)) is None:
-            if (term := self._name_on_record(key)) is None:
+            if (term := self._name_on_record(key, text.strip())) is None:
                 if (iri := self._iri_on_record(text.strip())) is not None:
                     return iri
                 term = new_id(ENTITY)
@@ -64,10 +66,12 @@ class Resolver:
             self._snapshot.db.claims.labels[term] = self.fresh[term].label
         return term
 
-    def _name_on_record(self, key: str) -> Term | None:
+    def _name_on_record(self, key: str, spelling: str) -> Term | None:
         if (row := self._snapshot.db.names.find(key=key)) is None:
             return None
         self._snapshot.db.claims.labels[row.iri] = row.label
+        if spelling != row.label:
+            self.respelt[row.iri] = spelling
         return row.iri
 
     def _iri_on_record(self, text: str) -> Term | None:
@@ -78,10 +82,7 @@ class Resolver:
         iri = schema.naming.expand(text) or text
         if not (is_iri(iri) or is_blank(iri)):
             return None
-        known = iri in schema.graph.terms or any(
-            True for _ in self._snapshot.db.claims.mentions(iri)
-        )
-        return iri if known else None
+        return iri if iri in schema.graph.terms or self._snapshot.knows(iri) else None
 
     def value(self, given: object, relation: Term | None) -> Term:
         if relation == TYPE:
@@ -151,6 +152,13 @@ class Asker(Resolver):
 
     Writes do not look at labels: a published vocabulary's would capture ordinary words.
     """
+
+    def _name_on_record(self, key: str, spelling: str) -> Term | None:
+        """A name that only hidden claims use comes back as it was asked, like an unknown one."""
+        term = super()._name_on_record(key, spelling)
+        if term in self.respelt and not self._snapshot.knows(term):
+            self._snapshot.db.claims.labels[term] = spelling
+        return term
 
     def _iri_on_record(self, text: str) -> Term | None:
         snapshot = self._snapshot

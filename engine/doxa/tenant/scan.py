@@ -13,8 +13,9 @@ from doxa.reasoning.inference.premises import Premises
 from doxa.reasoning.inference.program import Program
 from doxa.reasoning.inference.solver import Solver
 from doxa.reasoning.listing import entailments, is_worth_stating
-from doxa.reasoning.world import Visible, World
+from doxa.reasoning.world import World
 from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.visibility import Visibility
 
 
 def split_pages(snapshot: Snapshot) -> Iterator[tuple[list[ClaimRow], list[ClaimRow]]]:
@@ -38,12 +39,13 @@ def _is_isolated(program: Program, relation: Term) -> bool:
     traits = program.schema.traits(relation)
     return (
         len(traits.family.roles) == 1
+        and relation not in program.links
         and not (traits.backward_family.single or traits.backward_family.along)
         and all(predicate.relation != relation for predicate in program.risky)
     )
 
 
-def believed_claims(snapshot: Snapshot, at: Instant, visible: Visible) -> Iterator[ClaimRow]:
+def believed_claims(snapshot: Snapshot, at: Instant, visible: Visibility) -> Iterator[ClaimRow]:
     traits = snapshot.setup.schema.traits
     for lone, others in split_pages(snapshot):
         world = snapshot.world(at, visible)
@@ -56,7 +58,7 @@ def believed_claims(snapshot: Snapshot, at: Instant, visible: Visible) -> Iterat
 
 
 def believed_triples(
-    snapshot: Snapshot, at: Instant, visible: Visible
+    snapshot: Snapshot, at: Instant, visible: Visibility
 ) -> Iterator[tuple[Triple, bool]]:
     """Stated and entailed facts under every name, each with whether it is negated. Some repeat."""
     names = _other_names(snapshot.world(at, visible))

@@ -21,7 +21,7 @@ from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.rivalry.authority import Authority
 from doxa.reasoning.rivalry.finder import RivalFinder
 from doxa.reasoning.rivalry.timeline import Timeline
-from doxa.reasoning.world import Visible, World
+from doxa.reasoning.world import World
 from doxa.storage.backend import Backend, Transaction
 from doxa.storage.claims import Claims
 from doxa.storage.tables import Tables
@@ -116,7 +116,7 @@ class Snapshot:
     def world(
         self,
         at: Instant | None = None,
-        visible: Visible | None = None,
+        visible: Visibility | None = None,
         focus: Instant = DAWN,
         revision: int | None = None,
         setup: Setup | None = None,
@@ -126,7 +126,8 @@ class Snapshot:
         authority = Authority(
             ledger, setup.trust, self.head.revision if revision is None else revision
         )
-        timeline = Timeline(RivalFinder(ledger, authority, setup.program, focus))
+        cleared = visible.cleared if visible and visible.hides_any else None
+        timeline = Timeline(RivalFinder(ledger, authority, setup.program, focus, cleared))
         return World(timeline, self.now if at is None else at, visible)
 
     def visibility(self, scope: str | None = None) -> Visibility:
@@ -134,6 +135,10 @@ class Snapshot:
 
     def sees(self, row: RecordRow | WorkingRow) -> bool:
         return self.visibility()(row)
+
+    def knows(self, entity: Term, seen: Visibility | None = None) -> bool:
+        """Whether the caller may know of an entity: a claim that mentions it is visible."""
+        return any(map(seen or self.visibility(), self.db.claims.mentions(entity)))
 
     def presenter(self, scope: str | None = None, at: Instant | None = None) -> Presenter:
         """Presents the beliefs that the caller may see."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 
 from doxa.model.enums import DEFAULT_LEVEL, Sensitivity, Withholding, levels_up_to
 from doxa.model.rows import ClaimRow, EpisodeRow, RecordRow, TextRow, WorkingRow
@@ -16,7 +17,7 @@ Labelled = RecordRow | WorkingRow
 class Visibility:
     """What one reader may see. Calling it tells whether a row is cleared and in scope."""
 
-    __slots__ = ("_levels", "_scope", "_scoped", "_setup")
+    __slots__ = ("_levels", "_own", "_scope", "_scoped", "_setup")
 
     def __init__(self, setup: Setup, clearance: Sensitivity, scope: str | None = None) -> None:
         """A record with no scope is in every scope, and a reader with none sees every scope."""
@@ -24,18 +25,34 @@ class Visibility:
         self._levels = levels_up_to(clearance)
         self._scope = scope
         self._scoped = scope is not None
+        self._own: int | None = None
 
     def __call__(self, row: Labelled) -> bool:
-        return self.level(row) in self._levels and self._in_scope(row.scope)
+        return self.cleared(row) and self._in_scope(row.scope)
+
+    def cleared(self, row: Labelled) -> bool:
+        return self.level(row) in self._levels or getattr(row, "revision", -1) == self._own
+
+    @property
+    def hides_any(self) -> bool:
+        """Whether some level is above the clearance."""
+        return len(self._levels) < len(Sensitivity)
+
+    def with_own(self, revision: int) -> Visibility:
+        """Callers are shown what they have just written, even if it is above their clearance."""
+        widened = copy(self)
+        widened._own = revision
+        return widened
 
     def level(self, row: Labelled) -> str:
         if isinstance(row, ClaimRow):
             return row.sensitivity or self._setup.schema.traits(row.relation).sensitivity
         return row.sensitivity or DEFAULT_LEVEL
 
-    def clears(self, relation: Term, level: str | None) -> bool:
-        """Whether a claim of this relation and stated level would be within the clearance."""
-        return (level or self._setup.schema.traits(relation).sensitivity) in self._levels
+    def clears(self, relation: Term | None, level: str | None) -> bool:
+        """Whether a record of this stated level, and a claim's relation, would be cleared."""
+        usual = self._setup.schema.traits(relation).sensitivity if relation else DEFAULT_LEVEL
+        return (level or usual) in self._levels
 
     def trusts(self, source: str) -> bool:
         return self._setup.trust.credible(source)
@@ -46,28 +63,32 @@ class Visibility:
 
     def objection(self, row: Labelled) -> Withholding | None:
         """Why a row is not visible."""
-        if self.level(row) not in self._levels:
+        if not self.cleared(row):
             return Withholding.OVER_CLEARANCE
         return None if self._in_scope(row.scope) else Withholding.OUT_OF_SCOPE
 
+    def up_to(self, level: str) -> Visibility:
+        """The same, less anything above a level."""
+        narrowed = copy(self)
+        narrowed._levels &= levels_up_to(Sensitivity(level))
+        return narrowed
+
     def informing(self, level: str, scope: str | None) -> Visibility:
-        """What a new record may be drawn from: nothing that all of its readers could not see."""
-        narrowed = Visibility(self._setup, Sensitivity(level), scope)
-        narrowed._levels &= self._levels
-        narrowed._scoped = True
+        """What a new record may be drawn from: nothing that one of its readers could not see."""
+        narrowed = self.up_to(level)
+        narrowed._scope, narrowed._scoped = scope, True
         return narrowed
 
     @property
     def filter(self) -> Filter:
         """The same test, for a query."""
-        return Filter(sorted(map(str, self._levels)), self._scope)
+        return Filter(sorted(map(str, self._levels)), (self._scope or "") if self._scoped else None)
 
     def barred(self, values: Mapping[str, Iterable[str]], frozen: bool) -> dict[str, list[str]]:
-        """For recall's mask: which of the sources, levels and scopes in use bar a record."""
+        """For recall's mask: which of the sources and scopes in use bar a record."""
         closed = () if frozen else self._setup.closed_scopes
         return {
             "source": [each for each in values["source"] if not self.trusts(each)],
-            "sensitivity": [each for each in values["sensitivity"] if each not in self._levels],
             "scope": [s for s in values["scope"] if s in closed or not self._in_scope(s)],
         }
 

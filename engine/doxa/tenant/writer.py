@@ -30,7 +30,7 @@ from doxa.model.rows import (
     RulingRow,
     Usage,
 )
-from doxa.model.terms import is_blank, new_id
+from doxa.model.terms import Term, is_blank, new_id
 from doxa.model.time import DAWN
 from doxa.model.vocabulary import TYPE
 from doxa.ontology.documents import Document, starter
@@ -140,6 +140,12 @@ class Writer(Snapshot):
     def add_rulings(self, rulings: Sequence[tuple[RecordRow, RulingRow]]) -> None:
         self.db.rulings.insert(ruling for _, ruling in rulings)
         self._altered.update(record.seq for record, _ in rulings)
+        self._forget_lookups()
+
+    def respell(self, entity: Term, label: str) -> None:
+        """Gives an entity another spelling of the same name."""
+        self._altered.update(claim.seq for claim in self.db.claims.mentions(entity))
+        self.db.names.update({"label": label}, iri=entity)
         self._forget_lookups()
 
     def drop_correction(self, claim: ClaimRow, corrected_by: str) -> None:

@@ -18,6 +18,7 @@ from doxa.model.rows import SLEEP_CURSORS, SettingRow
 from doxa.model.terms import Literal, Term, is_blank
 from doxa.model.vocabulary import DOXA, ENTITY, GRAPH, PREFIXES, RECORD, STRING, TYPE
 from doxa.ontology.documents import Document
+from doxa.records.rulings import as_seen
 from doxa.sparql.graphs import default_graph
 from doxa.storage.table import Table
 from doxa.storage.tables import Tables
@@ -104,7 +105,10 @@ class _Contents:
         cursors = (SettingRow(name, db.settings.get(name) or "0") for name in SLEEP_CURSORS)
         yield forms.PROGRESS, cursors
         rulings = db.rulings.in_order()
-        yield forms.RULING, (each for each in rulings if each.claim not in self._hidden)
+        yield (
+            forms.RULING,
+            (as_seen(self._snapshot, each) for each in rulings if each.claim not in self._hidden),
+        )
         yield forms.NAME, (row for row in db.names.scan("") if row.iri in named)
 
     def _cleared(self, rows: Iterable[Any], links: str) -> Iterator[Any]:

@@ -14,7 +14,7 @@ from doxa.model.rows import APPROVED, DENIED, WITH_BLANK, ClaimRow, Usage
 from doxa.model.terms import Term, is_blank
 from doxa.model.vocabulary import OWL, RDFS, SAME_AS, THING, TYPE
 from doxa.ontology.graph import reachable
-from doxa.ontology.roles import is_functional
+from doxa.ontology.roles import Family, is_functional
 from doxa.ontology.rules import (
     IDENTITY,
     Atom,
@@ -114,9 +114,23 @@ class Program:
             or traits.backward_family.single
             or claim.until is not None
             or claim.ruled
+            or claim.relation in self.links
             or predicate_of(claim.relation, claim.value, claim.negated) in self.risky
             or any(role.relation in self._denied for role in traits.family.roles)
         )
+
+    @cached_property
+    def refined(self) -> list[Family]:
+        """The families in use in which one value can be a finer grain of another."""
+        every = (self.schema.traits(relation) for relation in sorted(self.claimed))
+        families = (family for each in every for family in (each.family, each.backward_family))
+        return [family for family in dict.fromkeys(families) if family.along]
+
+    @cached_property
+    def links(self) -> frozenset[Term]:
+        """The relations in use that make two values one answer: as aliases, or by grain."""
+        steps = {role.relation for family in self.refined for role in self.steps(family.along)}
+        return frozenset(steps | ({SAME_AS} & self.claimed))
 
     def steps(self, along: Sequence[Term]) -> list[Role]:
         """The roles in use whose claims lead from a finer value to a coarser."""

@@ -20,6 +20,7 @@ class Trust:
         self.floor = policy.trust_floor
         self.ratings = {**policy.authorities, **ratings}
         self._default = policy.default_authority
+        self.highest = max(self._default, *self.ratings.values())
 
     def of(self, source: str) -> float:
         return self.ratings.get(source, self._default)
@@ -91,12 +92,15 @@ class Authority:
         answer = self._approval(other)
         return answer is None or answer.revision < approval.revision
 
+    def is_approved(self, claim: ClaimRow) -> bool:
+        return self._approval(claim) is not None
+
     def _approval(self, claim: ClaimRow) -> RulingRow | None:
         approvals = [each for each in self.rulings(claim) if each.kind == RulingKind.APPROVAL]
         return approvals[-1] if approvals else None
 
     def _trusted(self, claim: ClaimRow) -> bool:
-        return self.credible(claim) or self._approval(claim) is not None
+        return self.credible(claim) or self.is_approved(claim)
 
     def _corrects(self, ruling: RulingRow, corrected: ClaimRow) -> bool:
         """A correction lapses with the claim that made it, unless that was corrected in turn."""
@@ -105,4 +109,4 @@ class Authority:
             return True
         withdrawn = any(each.kind == RulingKind.RETRACTION for each in self.rulings(maker))
         outranks = self.of(maker) >= self.of(corrected)
-        return not withdrawn and self._trusted(maker) and (outranks or bool(self._approval(maker)))
+        return not withdrawn and self._trusted(maker) and (outranks or self.is_approved(maker))

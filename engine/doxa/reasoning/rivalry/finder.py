@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from doxa.model.rows import ClaimRow
-from doxa.model.terms import Term
+from doxa.model.terms import Term, is_blank
 from doxa.model.time import DAWN, NEVER, Instant
 from doxa.model.vocabulary import DIFFERENT_FROM, SAME_AS
 from doxa.ontology.roles import Family
@@ -13,24 +13,38 @@ from doxa.reasoning.inference.program import Program
 from doxa.reasoning.ledger import Ledger
 from doxa.reasoning.rivalry.authority import Authority
 from doxa.reasoning.rivalry.group import Entry, RivalGroup, Side
-from doxa.reasoning.rivalry.identity import Identity
+from doxa.reasoning.rivalry.identity import Admits, Identity
+from doxa.reasoning.rivalry.links import Links
 from doxa.reasoning.rivalry.window import LONG_SLOT, recent_claims
 
 Membership = tuple[RivalGroup, Entry]
 
 _FIRST_PAGE = 32
+# No term starts with a space.
+_HIDDEN = " hidden "
 
 
 class RivalFinder:
     def __init__(
-        self, ledger: Ledger, authority: Authority, program: Program, focus: Instant = DAWN
+        self,
+        ledger: Ledger,
+        authority: Authority,
+        program: Program,
+        focus: Instant = DAWN,
+        cleared: Admits | None = None,
     ) -> None:
-        """`focus` promises that no earlier instant will be asked about."""
+        """`focus` promises that no earlier instant will be asked about.
+
+        `cleared` tells the claims that the reader may know of. None stands for all.
+        """
+        self.cleared = cleared or _always
+        self._hides = cleared is not None
         self.ledger = ledger
         self.authority = authority
         self.program = program
         self.schema = program.schema
-        self.identity = Identity(ledger, authority, program)
+        self.links = Links(ledger, authority, program, self.cleared)
+        self.identity = Identity(ledger, authority, program, self.links.is_in_force)
         self.focus = focus
         self._groups: dict[tuple[Term, Family, Term | None], RivalGroup] = {}
         self._entries: dict[tuple[RivalGroup, int], Entry] = {}
@@ -116,6 +130,8 @@ class RivalFinder:
                     side = Side(role, filler, claim.negated, traits.admits(claim.value))
                     start = DAWN if traits.timeless else claim.start
                     entries.append(Entry(start, claim.seq, side, claim))
+        if self._hides and len(entries) > 1:
+            entries = self._with_values_hidden(entries, family)
         group = RivalGroup(entries, self.authority.counts, family, self.schema.roles, self.identity)
         for entry in entries:
             self._entries[group, entry.seq] = entry
@@ -123,6 +139,35 @@ class RivalFinder:
                 self._memberships[entry.seq] = [(group, entry)]
         self._groups[key] = group
         return group
+
+    def _with_values_hidden(self, entries: list[Entry], family: Family) -> list[Entry]:
+        """Keeps a claim above the clearance from confirming a guess at its value.
+
+        It is compared with the cleared claims that were recorded before it. To any later one it
+        is just some other value.
+        """
+        hidden = {each.seq for each in entries if not self.cleared(each.claim)}
+        if not hidden:
+            return entries
+        known: dict[Term, None] = {}
+        shown = []
+        for entry in sorted(entries, key=lambda each: each.seq):
+            side = entry.side
+            if entry.seq not in hidden:
+                known[side.filler] = None
+            elif side.filler not in known and not is_blank(side.filler):
+                side = side._replace(filler=self._stand_in(side, known, family))
+            shown.append(entry._replace(side=side))
+        return shown
+
+    def _stand_in(self, hidden: Side, known: Iterable[Term], family: Family) -> Term:
+        """A known value at another grain, such as the country of a secret town, or a mask."""
+        for value in known:
+            if not hidden.negated and self.identity.nested(value, hidden.filler, family.along):
+                return value
+            if hidden.filler in self.identity.coarser(value, family.along):
+                return hidden.filler
+        return _HIDDEN + hidden.filler
 
     def _candidates(
         self,
@@ -157,6 +202,10 @@ class RivalFinder:
             and relation not in program.with_blanks
             and relation not in program.with_approvals
         )
+
+
+def _always(claim: ClaimRow) -> bool:
+    return True
 
 
 def _alone(term: Term) -> tuple[Term, ...]:

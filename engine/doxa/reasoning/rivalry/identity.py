@@ -5,7 +5,7 @@ Rivalry depends on these, so they are read from claims directly and hold for all
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from doxa.model.literals import coarser_dates
 from doxa.model.rows import ClaimRow
@@ -17,9 +17,15 @@ from doxa.reasoning.inference.program import Program
 from doxa.reasoning.ledger import Ledger
 from doxa.reasoning.rivalry.authority import Authority
 
+Admits = Callable[[ClaimRow], bool]
+
 
 class Identity:
-    def __init__(self, ledger: Ledger, authority: Authority, program: Program) -> None:
+    def __init__(
+        self, ledger: Ledger, authority: Authority, program: Program, admits: Admits
+    ) -> None:
+        """`admits` picks the claims to follow, among those that count."""
+        self._admits = admits
         self._ledger = ledger
         self._authority = authority
         self._program = program
@@ -90,7 +96,11 @@ class Identity:
     def _edges(self, term: Term, role: Role) -> Iterator[tuple[Term, ClaimRow]]:
         ends = (None, term) if role.inverse else (term, None)
         for claim in self._ledger.claims(role.relation, *ends):
-            if self._authority.counts(claim) and not self._held_for_good(claim):
+            if (
+                self._authority.counts(claim)
+                and not self._held_for_good(claim)
+                and self._admits(claim)
+            ):
                 yield claim.subject if role.inverse else claim.value, claim
 
     def _held_for_good(self, claim: ClaimRow) -> bool:

@@ -116,7 +116,9 @@ class Timeline:
         """When a claim stands: it is live, and beats every live rival."""
         if (spans := self._spans.get(claim.seq)) is None:
             life = self.life(claim)
-            spans = [life] if life.start < life.end else []
+            spans = (
+                [life] if life.start < life.end and not self.finder.links.overruler(claim) else []
+            )
             for hold in self.authority.erasure_holds(claim) if claim.ruled else ():
                 if hold.start is not None and hold.until is not None:
                     spans = without(spans, Span(hold.start, hold.until))

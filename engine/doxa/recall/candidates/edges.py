@@ -25,6 +25,7 @@ class Edges:
     def __init__(self, search: Search) -> None:
         self._search, self._world, self._ledger = search, search.world, search.snapshot.db.claims
         self._schema = search.snapshot.setup.schema
+        self._cleared = search.world.finder.cleared
         self._enough = _PER_SLOT + search.request.k
 
     def is_constraint(self, relation: Term, negated: bool) -> bool:
@@ -33,21 +34,23 @@ class Edges:
         return denial or flag(relation, DOXA + "constraint")
 
     def leaving(self, entity: Term, likely: Iterable[Term]) -> list[ClaimRow]:
-        claims = self._ledger.about(entity, _SMALL_ENTITY)
+        claims = list(
+            islice(filter(self._cleared, self._ledger.about(entity, _SMALL_ENTITY)), _SMALL_ENTITY)
+        )
         if len(claims) < _SMALL_ENTITY:
             return claims
         return [claim for relation in likely for claim in self._slot(entity, relation)]
 
     def arriving(self, entity: Term, relations: Iterable[Term]) -> Iterator[ClaimRow]:
         for relation in relations:
-            yield from self._sample(self._latest(relation=relation, value=entity))
+            yield from self._samples(relation=relation, value=entity)
 
     def constraints(self, entity: Term, relations: Iterable[Term]) -> Iterator[ClaimRow]:
         """Every one, however many the entity has."""
         for relation in relations:
             if self.is_constraint(relation, negated=True):
                 only = {} if self.is_constraint(relation, negated=False) else {"negated": 1}
-                yield from self._latest(NEVER, subject=entity, relation=relation, **only)
+                yield from self._latest(NEVER, None, subject=entity, relation=relation, **only)
 
     def entailed(
         self, subject: Term | None, relations: Sequence[Term], value: Term | None = None
@@ -61,19 +64,30 @@ class Edges:
     def _slot(self, entity: Term, relation: Term) -> list[ClaimRow]:
         past = self._search.question.past
         if past is not None:
-            then = self._latest(past.end, subject=entity, relation=relation)
-            return [*islice(then, self._enough), *self._slot_now(entity, relation)]
+            tiers = self._search.tiers
+            then = (
+                self._latest(past.end, tier, subject=entity, relation=relation) for tier in tiers
+            )
+            return [
+                *(c for each in then for c in islice(each, self._enough)),
+                *self._slot_now(entity, relation),
+            ]
         return self._slot_now(entity, relation)
 
     def _slot_now(self, entity: Term, relation: Term) -> list[ClaimRow]:
-        latest = self._latest(subject=entity, relation=relation)
         if not self._schema.traits(relation).functional:
-            return list(self._sample(latest))
+            return list(self._samples(subject=entity, relation=relation))
         # The value that holds, however many later ones are held or still to come.
-        world = self._search.snapshot.world(self._world.at, focus=self._world.at + 1)
+        snapshot, at = self._search.snapshot, self._world.at
+        world = snapshot.world(at, snapshot.visibility(), focus=at + 1)
         group = world.finder.groups(entity, relation, entity)[0][0]
         live = (entry.claim for entry in world.timeline.live(group, world.at))
-        return [*islice(live, self._enough), *islice(latest, _MOST_UNUSABLE)]
+        latest = self._latest(NEVER, None, subject=entity, relation=relation)
+        return [*islice(filter(self._cleared, live), self._enough), *islice(latest, _MOST_UNUSABLE)]
+
+    def _samples(self, **equal: object) -> Iterator[ClaimRow]:
+        for tier in self._search.tiers:
+            yield from self._sample(self._latest(NEVER, tier, **equal))
 
     def _sample(self, claims: Iterable[ClaimRow]) -> Iterator[ClaimRow]:
         """Enough usable claims to fill the result. What is over or barred takes no place."""
@@ -92,8 +106,11 @@ class Edges:
         allowed = not search.bars_any or search.allowed[search.catalog.position(claim.seq)]
         return bool(allowed) and self._world.shows(claim)
 
-    def _latest(self, before: Instant = NEVER, **equal: object) -> Iterator[ClaimRow]:
+    def _latest(
+        self, before: Instant, sources: list[str] | None, **equal: object
+    ) -> Iterator[ClaimRow]:
         for offset in range(0, _MOST_READ, _PAGE):
-            yield from (page := self._ledger.latest(_PAGE, offset, before, **equal))
+            page = self._ledger.latest(_PAGE, offset, before, sources, **equal)
+            yield from filter(self._cleared, page)
             if len(page) < _PAGE:
                 return

@@ -13,7 +13,7 @@ from doxa.recall import ranker
 from doxa.recall.candidates.directness import Directness
 from doxa.recall.candidates.edges import Edges
 from doxa.recall.candidates.walk import Edge, Hop, Walk, is_denial, key_of, triple_of
-from doxa.recall.index.catalog import best
+from doxa.recall.index.catalog import Positions, best
 from doxa.recall.index.labels import NAMING
 from doxa.recall.query.interest import Interest
 from doxa.recall.search import Candidate, Search
@@ -52,17 +52,26 @@ class _Facts:
         hits = self._hits()
         hops = list(Walk(self._search, self._interest, self._edges, hits).hops())
         settling = self._settling(hops)
+        settled_by = max((self._search.authority(hop.fact) for hop in settling), default=None)
+
+        def is_open(fact: Edge) -> bool:
+            """What settles a question does so only against facts of no more authority."""
+            return settled_by is None or self._search.authority(fact) > settled_by
+
         # Once a question is settled, mere likeness of meaning is no reason to add a constraint.
-        touched = self._interest.worded if settling else self._interest.touched
         for hop in hops:
+            touched = self._interest.touched if is_open(hop.fact) else self._interest.worded
             self._add(hop.fact, self._features(hop)).constraint |= self._constrains(hop, touched)
         for claim in hits:
             self._add(claim, {"relation": self._interest.match.get(claim.relation, 0.0) / 2})
-        answers = [*(settling or filter(self._may_answer, hops)), *filter(self._is_spelt_out, hops)]
+        unsettled = (hop for hop in hops if is_open(hop.fact))
+        answers = [
+            *settling,
+            *filter(self._may_answer, unsettled),
+            *filter(self._is_spelt_out, hops),
+        ]
         relevant = {key for hop in answers for key in (*hop.start.route, key_of(hop.fact))}
-        matching = set(self._match_own_words())
-        if not settling:
-            relevant |= matching
+        relevant |= {c.seq for c in self._match_own_words() if is_open(c)}
         intent = float(self._search.question.intent is Intent.WHAT_IS)
         found = {key: e for key, e in self._found.items() if key in relevant or e.constraint}
         directness = Directness(self._search, self._interest, answers)
@@ -75,10 +84,12 @@ class _Facts:
     def _hits(self) -> list[ClaimRow]:
         search = self._search
         facts = search.catalog["kind"] == FACT
-        found = [
-            best(self._bm25, search.allowed & facts, _MOST_HITS),
-            search.probe.nearest(search.allowed & facts)[:_MOST_HITS],
-        ]
+        found: list[Positions] = []
+        for tier in search.tiers:
+            among = (
+                search.allowed & facts & (search.catalog.among("source", tier) if tier else True)
+            )
+            found += best(self._bm25, among, _MOST_HITS), search.probe.nearest(among)[:_MOST_HITS]
         if search.bars_any:
             found.append(best(self._bm25, facts & search.wanted & ~search.allowed, _MOST_BARRED))
         seqs = search.catalog["seq"][np.unique(np.concatenate(found))]
@@ -144,7 +155,7 @@ class _Facts:
         within_reach = len(start.route) <= len(self._topic) - len(start.explained)
         return start.named and not hop.backward and hop.nearness > _NEAR and within_reach
 
-    def _match_own_words(self) -> Iterator[int]:
+    def _match_own_words(self) -> Iterator[ClaimRow]:
         """Adds how well each stated fact's own words match, and gives those that match well."""
         search, catalog = self._search, self._search.catalog
         claims = sorted(e.fact for e in self._found.values() if isinstance(e.fact, ClaimRow))
@@ -163,7 +174,7 @@ class _Facts:
             if met and self._topic and (covered or self._is_akin(similarity)):
                 candidate.constraint |= self._edges.is_constraint(claim.relation, claim.negated)
             if self._matches(claim, met, similarity, covered):
-                yield claim.seq
+                yield claim
 
     def _is_akin(self, similarity: float) -> bool:
         return similarity >= _AKIN and not any(each.proper for each in self._search.mentions)

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from doxa.model.terms import name_key
+from doxa.model.terms import Term, name_key
 from doxa.recall.index.labels import Labels
 from doxa.storage.search import DIGEST, FACT
 from doxa.storage.tables import Tables
 from doxa.tenant.setup import Recent
+from doxa.tenant.snapshot import Snapshot
 from doxa.text.words import terms
 
 Positions = NDArray[np.int64]
@@ -25,11 +27,14 @@ NONE = -1
 _MOST_POSTINGS = 32
 _READ = ("seq", "kind", "length", "at", "asks", "failed")
 _DERIVED = ("before", "after", "gone")
-_CODED = ("source", "scope", "sensitivity", "thread", "speaker")
+_CODED = ("source", "scope", "thread", "speaker")
 
 
 class Catalog:
-    """Each record has a position, in order of `seq`. Texts such as sources are held as codes."""
+    """Each record has a position, in order of `seq`. Texts such as sources are held as codes.
+
+    It has only the records within one clearance, so the others cannot even move a score.
+    """
 
     def __init__(self) -> None:
         self.size = 0
@@ -40,6 +45,10 @@ class Catalog:
         self._text_length = 0
         self.texts = 0
         """How many records are not facts."""
+        self.relations: set[Term] = set()
+        """Those that its facts have."""
+        self.fact_sources: set[str] = set()
+        self.hides_facts = False
         self.labels = Labels()
         self.rule_terms: dict[int, frozenset[str]] = {}
         """For the `seq` of each rule. Every recall weighs them all."""
@@ -57,11 +66,17 @@ class Catalog:
     def mean_length(self) -> float:
         return self._text_length / self.texts if self.texts else 1.0
 
-    def extend(self, db: Tables, last_seq: int) -> None:
+    def extend(self, snapshot: Snapshot) -> None:
+        db, last_seq, seen = snapshot.db, snapshot.head.last_seq, snapshot.visibility()
         if last_seq > self.last_seq:
             after = self.last_seq
-            rows = db.outlines(after)
-            rules = db.procedures.rules(after)[::-1]
+            outlines, clears = db.outlines(after), cache(seen.clears)
+            rows = [row[:-2] for row in outlines if clears(*row[-2:])]
+            for relation, level in {row[-2:] for row in outlines if row[1] == FACT}:
+                self.relations |= {relation} if clears(relation, level) else set()
+                self.hides_facts |= not clears(relation, level)
+            self.fact_sources.update(row[6] for row in rows if row[1] == FACT)
+            rules = filter(seen, db.procedures.rules(after)[::-1])
             self.labels.extend(db, after)
             self.rule_terms.update((row.seq, frozenset(terms(row.text))) for row in rules)
             if rows:

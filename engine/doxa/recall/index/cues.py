@@ -51,9 +51,11 @@ class Recurrence:
 
     def _add(self, seqs: list[int], learned: bool, by_date: bool) -> None:
         positions = self._catalog.positions(np.array(seqs))
+        if not (marked := len(positions)):
+            return
         if by_date:  # or a rule for Fridays would block every question asked on one
             positions = positions[self._catalog["kind"][positions] != RULE]
-        weight = (_LEARNED if learned else _GIVEN) * min(1, (_MOST_PER_CUE / len(seqs)) ** 0.5)
+        weight = (_LEARNED if learned else _GIVEN) * min(1, (_MOST_PER_CUE / marked) ** 0.5)
         self.scores[positions] += weight * (1 - _OVERLAP * self.scores[positions])
         if not learned:
             self.by_own_cue.update(seqs)

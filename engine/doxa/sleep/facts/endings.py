@@ -19,6 +19,7 @@ from doxa.records.drafts import Statement, Time
 from doxa.sleep.facts.vetting import Vetted
 from doxa.tenant.names import Resolver
 from doxa.tenant.snapshot import Snapshot
+from doxa.tenant.visibility import Visibility
 from doxa.tenant.writer import Writer
 
 _LENGTHS = {
@@ -30,12 +31,12 @@ _LENGTHS = {
 
 
 def fitted_to_record(
-    snapshot: Snapshot, draft: ClaimRow, said: Statement, at: Instant
+    snapshot: Snapshot, seen: Visibility, draft: ClaimRow, said: Statement, at: Instant
 ) -> Statement:
     """The statement, with an end that agrees with its words and with what was said before `at`."""
     if said.until is None or said.since is not None or said.negated:
         return said
-    if not (lives := _lives(snapshot, draft)):
+    if not (lives := _lives(snapshot, seen, draft)):
         return said
     claim, life = max(lives, key=lambda each: each[1].end)
     earliest, latest = _allowed(said.until, at)
@@ -51,12 +52,13 @@ def fitted_to_record(
     return said
 
 
-def _lives(snapshot: Snapshot, draft: ClaimRow) -> list[tuple[ClaimRow, Span]]:
+def _lives(snapshot: Snapshot, seen: Visibility, draft: ClaimRow) -> list[tuple[ClaimRow, Span]]:
     """The earlier claims of the same thing that were ever live."""
-    timeline = snapshot.world().timeline
-    alike = snapshot.db.claims.claims(draft.relation, draft.subject, draft.value)
+    timeline = snapshot.world(visible=seen).timeline
+    alike = filter(seen, snapshot.db.claims.claims(draft.relation, draft.subject, draft.value))
     lives = ((c, timeline.life(c)) for c in alike if not c.negated and c.said_at < draft.said_at)
-    return [(claim, life) for claim, life in lives if life.start < life.end]
+    lived = ((claim, life) for claim, life in lives if life.start < life.end)
+    return [(claim, life) for claim, life in lived if seen(life.ended_by or claim)]
 
 
 def _allowed(until: Time, at: Instant) -> tuple[Instant, Time]:
@@ -96,13 +98,16 @@ def settled(
 
 def _record(writer: Writer, row: EpisodeRow, subject: str, relation: str) -> list[Recorded]:
     # Turns that share one timestamp have their claims just after it.
-    world = writer.world(row.at + row.seq)
+    seen = informing(writer, row, Resolver(writer).relation(relation))
+    world = writer.world(row.at + row.seq, seen)
     presenter, record = Presenter(world), []
     for value, claims in _claims_by_value(writer, subject, relation).items():
-        spans = [span for claim in claims for span in world.timeline.spans(claim)]
+        spans = [
+            span for claim in filter(seen.cleared, claims) for span in world.timeline.spans(claim)
+        ]
         begun = [span for span in spans if span.start <= world.at]
         if lately := [span for span in begun if span.end > row.at - _STILL_NEWS]:
-            usable = [each for each in claims if _may_inform(writer, each, row)]
+            usable = list(filter(seen, claims))
             record.append(
                 Recorded(
                     value=presenter.entity(value),
@@ -127,8 +132,9 @@ def _claims_by_value(writer: Writer, subject: str, relation: str) -> dict[Term, 
     return by_value
 
 
-def _may_inform(writer: Writer, claim: ClaimRow, row: EpisodeRow) -> bool:
-    """The ending repeats its value, to the caller and then to the ending's readers."""
-    usual = writer.setup.schema.traits(claim.relation).sensitivity
-    level = max(usual, Sensitivity(row.sensitivity or usual))
-    return writer.visibility().informing(level, row.scope)(claim)
+def informing(snapshot: Snapshot, row: EpisodeRow, relation: Term) -> Visibility:
+    """The claims that may shape one drawn from an episode, whose readers will see the result."""
+    usual = snapshot.setup.schema.traits(relation).sensitivity
+    return snapshot.visibility().informing(
+        max(usual, Sensitivity(row.sensitivity or usual)), row.scope
+    )

@@ -14,7 +14,7 @@ from doxa.model.vocabulary import DOXA, OWL, RDFS
 from doxa.records.drafts import Drafts, Statement, statement
 from doxa.records.remember import remember
 from doxa.sleep.echoes import is_echo
-from doxa.sleep.facts.endings import fitted_to_record
+from doxa.sleep.facts.endings import fitted_to_record, informing
 from doxa.sleep.facts.names import Names
 from doxa.sleep.facts.vetting import Vetted
 from doxa.sleep.progress import Tally, mark
@@ -28,7 +28,7 @@ _MOST_OUTDATED = 50
 class EvidenceGate:
     def __init__(self, writer: Writer, tally: Tally) -> None:
         self._writer, self._tally = writer, tally
-        self._names = Names(writer)
+        self._names = Names(writer, writer.visibility())
 
     def admit(self, row: EpisodeRow, vetted: Vetted) -> None:
         proposal, objection = vetted
@@ -50,13 +50,15 @@ class EvidenceGate:
         relation = drafts.resolver.relation(proposal.relation)
         if relation.startswith((OWL, RDFS, DOXA)):
             raise InputError("an extractor states facts, and neither aliases nor axioms")
+        seen = informing(writer, row, relation)
+        self._names = Names(writer, seen)
         subject = self._names.subject_in_full(proposal.subject, row.text)
         value = self._names.value_in_full(subject, relation, proposal.value)
         said = self._statement(row, relation, proposal)
         draft = drafts.draft(subject, IRI(relation), value, said)
         self._require_news(row, draft)
-        self._names.note_new(drafts.resolver.fresh.values())
-        said = fitted_to_record(writer, draft, said, row.at)
+        self._names.note_new(drafts.resolver.fresh, draft)
+        said = fitted_to_record(writer, seen, draft, said, row.at)
         return remember(writer, (subject, IRI(relation), value), said)
 
     def _require_news(self, row: EpisodeRow, draft: ClaimRow) -> None:

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 
 from doxa.model.errors import InputError
 from doxa.model.literals import PythonValue
 from doxa.model.policy import SLEEP
 from doxa.model.records import Claim, ContradictionError, Fact
-from doxa.model.rows import NameRow
+from doxa.model.rows import ClaimRow, NameRow
 from doxa.model.terms import Term, name_key
-from doxa.model.vocabulary import DOXA, SAME_AS
+from doxa.model.vocabulary import DOXA, ENTITY, SAME_AS
 from doxa.records.drafts import Statement
 from doxa.records.remember import alias
 from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.names import Resolver, is_bare_text
+from doxa.tenant.visibility import Visibility
 from doxa.tenant.writer import Writer
 
 _ALIKE = 0.87
@@ -28,8 +29,9 @@ _LAST_CHARACTER = "\U0010ffff"
 
 
 class Names:
-    def __init__(self, writer: Writer) -> None:
-        self._writer = writer
+    def __init__(self, writer: Writer, seen: Visibility) -> None:
+        """Only the names in claims that are `seen` are on record here."""
+        self._writer, self._seen = writer, seen
         self._new: list[NameRow] = []
 
     def subject_in_full(self, name: str, text: str) -> str:
@@ -41,7 +43,11 @@ class Names:
         if not longer or (owner := self._named(self._writer.access.owner)) is None:
             return name
         claims, relations = self._writer.db.claims.claims, self._writer.setup.program.claimed
-        tied = [row for row in longer if any(claims(r, owner.iri, row.iri, 1) for r in relations)]
+        tied = [
+            row
+            for row in longer
+            if any(self._seen(c) for r in relations for c in claims(r, owner.iri, row.iri))
+        ]
         return _only(name, tied)
 
     def value_in_full(self, subject: str, relation: Term, value: PythonValue) -> PythonValue:
@@ -52,12 +58,16 @@ class Names:
         if not longer or (holder := self._named(subject)) is None:
             return value
         claims = self._writer.db.claims.claims
-        held = [row for row in longer if claims(relation, holder.iri, row.iri, 1)]
+        held = [
+            row for row in longer if any(map(self._seen, claims(relation, holder.iri, row.iri)))
+        ]
         return _only(str(value), held)
 
-    def note_new(self, names: Iterable[NameRow]) -> None:
-        """The names that the next claim brings."""
-        self._new = list(names)
+    def note_new(self, fresh: Mapping[Term, NameRow], draft: ClaimRow) -> None:
+        """Notes the names that the next claim brings, or is the first to bring into sight."""
+        ends = [end for end in (draft.subject, draft.value) if end.startswith(ENTITY)]
+        unseen = [end for end in ends if end not in fresh and not self._is_known(end)]
+        self._new = [*fresh.values(), *self._writer.db.names.among("iri", unseen)]
 
     def propose_aliases(self, claim: Claim) -> list[Fact]:
         """Each is stored as a claim that is too weak to be believed, so it waits in `pending`."""
@@ -77,7 +87,11 @@ class Names:
 
     def _near_misses(self) -> Iterator[tuple[str, str]]:
         for new in (each for each in self._new if len(each.key) >= _SHORTEST):
-            yield from ((new.label, old.label) for old in self._around(new.key) if _near(new, old))
+            yield from (
+                (new.label, old.label)
+                for old in self._around(new.key)
+                if _near(new, old) and self._is_known(old.iri)
+            )
 
     def _propose(self, name: str, other: str, said: Statement) -> Fact | None:
         try:
@@ -91,10 +105,15 @@ class Names:
         one, two, claims = self._named(name), self._named(other), self._writer.db.claims.claims
         if one is None or two is None:
             return False
-        return bool(claims(SAME_AS, one.iri, two.iri) or claims(SAME_AS, two.iri, one.iri))
+        proposed = (*claims(SAME_AS, one.iri, two.iri), *claims(SAME_AS, two.iri, one.iri))
+        return any(map(self._seen.cleared, proposed))
 
     def _named(self, name: str) -> NameRow | None:
-        return self._writer.db.names.find(key=name_key(name))
+        row = self._writer.db.names.find(key=name_key(name))
+        return row if row and self._is_known(row.iri) else None
+
+    def _is_known(self, entity: Term) -> bool:
+        return any(map(self._seen.cleared, self._writer.db.claims.mentions(entity)))
 
     def _longer(self, name: str) -> list[NameRow]:
         if self._named(name) is not None:

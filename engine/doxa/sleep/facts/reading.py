@@ -75,11 +75,11 @@ def _unread(snapshot: Snapshot) -> list[int]:
 
 def _prepare(snapshot: Snapshot, row: EpisodeRow) -> Reading:
     """The thread leaves out what is kept more closely than the episode, or is not trusted."""
-    earlier = snapshot.db.episodes.leading_up_to(row, _THREAD_CONTEXT) if row.thread else []
     seen = snapshot.visibility().informing(stated_level(row), row.scope)
-    thread = [
-        e for e in earlier[::-1] if seen(e) and (e.source == row.source or seen.trusts(e.source))
-    ]
+    earlier = (
+        snapshot.db.episodes.leading_up_to(row, seen.filter, _THREAD_CONTEXT) if row.thread else []
+    )
+    thread = [e for e in earlier[::-1] if e.source == row.source or seen.trusts(e.source)]
     return Reading(row, thread, snapshot.sees(row))
 
 

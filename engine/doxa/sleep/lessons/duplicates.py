@@ -13,7 +13,7 @@ def merge_duplicates(writer: Writer, after_seq: int) -> list[str]:
     """Gives the ids of the copies. Only a procedure newer than `after_seq` sets off a search."""
     new = set(map(_gist, writer.db.procedures.scan(after_seq)))
     groups: dict[tuple[object, ...], list[ProcedureRow]] = {}
-    for row in writer.db.procedures.scan() if new else ():
+    for row in filter(writer.visibility(), writer.db.procedures.scan()) if new else ():
         if (gist := _gist(row)) in new:
             groups.setdefault(gist, []).append(row)
     return [id for group in groups.values() if len(group) > 1 for id in _merge(writer, group)]

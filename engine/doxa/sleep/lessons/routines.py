@@ -52,7 +52,10 @@ def routines(
 
 def _run(snapshot: Snapshot, end: Outcome, counts: Callable[[EpisodeRow], bool]) -> _Run:
     """A failed try and a bare "ok" are no steps."""
-    rows = [end.row, *snapshot.db.episodes.leading_up_to(end.row, _MOST_STEPS - 1)]
+    rows = [
+        end.row,
+        *snapshot.db.episodes.leading_up_to(end.row, snapshot.visibility().filter, _MOST_STEPS - 1),
+    ]
     turns = (Outcome.of(r) for r in reversed(rows) if counts(r) and r.result != Result.FAILURE)
     steps = [each for each in turns if each.is_filed_with(end) and each.is_telling]
     return _Run(steps, frozenset(term for step in steps for term in step.terms), end)
