@@ -21,19 +21,22 @@ from doxa.model.terms import require_text
 from doxa.storage.backend import Backend
 from doxa.storage.files import read_secret
 from doxa.storage.locations import connect, is_url
-from doxa.storage.sqlite.folder import Folder
+from doxa.storage.sqlite.folder import Folder, scratch_copy
 from doxa.storage.state import UNWRITTEN
+from doxa.storage.turns import releasing_turns
 from doxa.tenant import layers, tokens
 from doxa.tenant.arguments import as_path, id_of, optional_text, require_flag, texts
+from doxa.tenant.clock import redate
 from doxa.tenant.snapshot import Access, Clock, Snapshot, StoreContext
 
 if TYPE_CHECKING:
     from doxa.providers.embedders import Embedder
 
-_LONGEST_TENANT = 10_000
+_LONGEST_TENANT, _LONGEST_ACTOR = 10_000, 600
 _BUILT_IN = Default()
 
 
+@releasing_turns
 class Store:
     """Many tenants in one place, from `doxa.open`. It is a context manager."""
 
@@ -49,15 +52,17 @@ class Store:
         shared: Iterable[str] = (),
         read_only: bool = False,
         owner: str | None = None,
+        actor: str | None = None,
     ) -> Memory:
         """One tenant, which is created by its first write. No other is reachable from it.
 
         `shared` names layers to read as well. `owner` is the entity that "I" and "my" mean, by
-        default the one named like the tenant.
+        default the one named like the tenant. `actor` is who the log and the rulings say acted.
         """
         level, name = choose(Sensitivity, clearance, "clearance"), _tenant_name(tenant)
         who = optional_text(owner, "owner") or name
         access = Access(self._context, name, level, require_flag(read_only, "read_only"), who)
+        access.actor = None if actor is None else _actor_name(actor)
         names = [_tenant_name(each) for each in texts(shared, "shared") if each != name]
         mounted = [Access(self._context, layer, level, True, who) for layer in names]
         for layer in mounted:
@@ -118,10 +123,14 @@ class Store:
     def restore(
         self, folder: str | os.PathLike[str], *, tenant: str | None = None, overwrite: bool = False
     ) -> list[str]:
-        """Copies one tenant, or each, back from a backup. Gives their names."""
+        """Copies one tenant, or each, from a backup, which is only read. Gives their names."""
         if not (path := as_path(folder, "folder")).is_dir():
             raise InputError(f"There is no backup at {path}")
-        with open(path) as backup:
+        only = None if tenant is None else _tenant_name(tenant)
+        with (
+            scratch_copy(path, only) as scratch,
+            open(scratch) as backup,
+        ):
             names, faults = backup._context.backend.tenants() if tenant is None else ([tenant], [])
             if faults:
                 raise faults[0]
@@ -173,7 +182,7 @@ class Store:
         """Those that have been written to. Each that cannot be read is a `DoxaWarning` instead."""
         names, faults = self._context.backend.tenants()
         for fault in faults:
-            warnings.warn(f"A tenant is not listed. {fault}", DoxaWarning, stacklevel=2)
+            warnings.warn(f"A tenant is not listed. {fault}", DoxaWarning, stacklevel=3)
         return names
 
     def __contains__(self, tenant: object) -> bool:
@@ -220,7 +229,8 @@ def open(
         raise InputError(f"extractor must be a function, not {extractor!r:.60}")
     secret = None if signing_key is None else read_secret(as_path(signing_key, "signing_key"))
     backend = _backend_at(location)
-    context = StoreContext(backend, policy or Policy(), clock or partial(datetime.now, UTC), secret)
+    clock = clock or partial(datetime.now, UTC)
+    context = StoreContext(backend, policy or Policy(), clock, redate, secret)
     return Store(context, Services(embedder, extractor))
 
 
@@ -233,4 +243,10 @@ def _backend_at(location: object) -> Backend:
 def _tenant_name(given: object) -> str:
     if not 0 < len(name := require_text(given, "tenant")) <= _LONGEST_TENANT:
         raise InputError(f"A tenant's name has 1 to {_LONGEST_TENANT:,} characters")
+    return name
+
+
+def _actor_name(given: object) -> str:
+    if not 0 < len(name := require_text(given, "actor").strip()) <= _LONGEST_ACTOR:
+        raise InputError(f"An actor's name has 1 to {_LONGEST_ACTOR} characters")
     return name

@@ -75,7 +75,7 @@ EDITS = [
     "UPDATE log SET signature = '00' WHERE number = 3",
     "DELETE FROM log WHERE number = 4",
     "DELETE FROM log WHERE number = (SELECT max(number) FROM log)",
-    "INSERT INTO log SELECT 0, at, verb, ids, 0, hash, signature FROM log WHERE number = 1",
+    "INSERT INTO log SELECT 0, at, verb, ids, 0, hash, signature, actor FROM log WHERE number = 1",
     "UPDATE episodes SET text = 'I live in Linz.'",
     "UPDATE claims SET source = 'system'",
     "UPDATE procedures SET text = 'Burn the ferns'",
@@ -88,8 +88,8 @@ EDITS = [
     "INSERT INTO names VALUES ('eve', 'urn:doxa:entity:00', 'Eve')",
     "UPDATE rulings SET kind = 'approval'",
     "DELETE FROM rulings",
-    "INSERT INTO rulings SELECT id, 'retraction', NULL, 1, 1, 1, NULL, NULL FROM claims",
-    "INSERT INTO rulings VALUES ('c0', 'approval', NULL, 1, 1, 1, NULL, NULL)",
+    "INSERT INTO rulings SELECT id, 'retraction', NULL, 1, 1, 1, NULL, NULL, NULL FROM claims",
+    "INSERT INTO rulings VALUES ('c0', 'approval', NULL, 1, 1, 1, NULL, NULL, NULL)",
     "UPDATE trust SET authority = 1",
     "INSERT INTO trust VALUES ('web', 1, 1)",
     "DELETE FROM trust",
@@ -171,3 +171,26 @@ def test_an_empty_column_that_a_later_release_adds_breaks_no_seal(folder, monkey
         assert store.memory("noor").verify().ok
         tamper(folder, "UPDATE episodes SET language = 'en'")
         assert not store.memory("noor").verify().ok
+
+
+def test_the_log_and_the_rulings_say_who_acted(store, memory, tmp_path):
+    rumour = memory.remember("Noor", "livesIn", "Linz", source="web").fact
+    {tool.__name__: tool for tool in memory.tools(source="planner")}["observe"]("It rained.")
+    store.memory("noor", actor="Ada Quill").approve(rumour)
+    memory.export(tmp_path / "noor.trig")
+    store.memory("copy").load(tmp_path / "noor.trig")
+
+    assert [entry.actor for entry in memory.log()] == ["web", "planner", "Ada Quill"]
+    assert store.memory("copy").explain(rumour).rulings[0].actor == "Ada Quill"
+
+    store.memory("noor", actor="Ada Quill").forget(entity="Ada Quill")
+    assert [entry.actor for entry in memory.log(limit=2)] == ["[forgotten]"] * 2
+    assert memory.verify().ok
+
+
+def test_an_actor_cannot_be_renamed_unseen(folder):
+    with doxa.open(folder, embedder=None) as store:
+        store.memory("noor", actor="Ada").observe("Hello.")
+        tamper(folder, "UPDATE actors SET name = 'Ivo'")
+
+        assert [each.place for each in store.memory("noor").verify().problems] == ["actors"]

@@ -1,6 +1,7 @@
 """Each stated limit has a clear refusal, and stored text stays text."""
 
 import json
+from decimal import Decimal
 
 import pytest
 
@@ -54,3 +55,25 @@ def test_stored_text_stays_text(memory):
     for text in HOSTILE:
         assert "\x1b" not in memory.recall(text).text
         assert len(memory.forget(text=text, dry_run=True).erased) == 1
+
+
+ABSURD = {
+    "salience": lambda memory: memory.observe("Hello", salience=10**400),
+    "authority": lambda memory: memory.trust("forum", 10**5000),
+    "count": lambda memory: memory.recall("tea", k=-(10**5000)),
+    "before year 1": lambda memory: memory.recall("last year", at="0001"),
+    "after year 9999": lambda memory: memory.recall("in December", at="9999-12-31"),
+    "surrogate": lambda memory: memory.load("a\ud800.csv"),
+    "long path": lambda memory: memory.export("a" * 5000 + ".trig"),
+    "home": lambda memory: memory.load("~nobody-by-this-name/facts.csv"),
+    "exponent": lambda memory: memory.remember("Noor", "score", Decimal("1E+999999999")),
+    "fraction": lambda memory: memory.check("Noor", "score", Decimal("1E-999999999")),
+    "digits": lambda memory: memory.remember("Noor", "score", 1 << 10_000_000),
+}
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize("call", ABSURD.values(), ids=ABSURD)
+def test_an_absurd_argument_is_refused_at_once(memory, call):
+    with pytest.raises(doxa.InputError):
+        call(memory)

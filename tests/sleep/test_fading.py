@@ -87,3 +87,24 @@ def test_a_relation_can_carry_its_own_limit(memory, clock):
     memory.define("parkedAt", keep_for=WEEK)
     claim = memory.remember("Noor", "parkedAt", "Level 3").claim
     assert after(memory, clock, 8).receipt.erased == [claim.id]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Decided to keep billing on D1.",
+        "We're going with Postgres for billing.",
+        "The team agreed: invoices go out on the 5th.",
+        "Billing will run in Frankfurt from now on.",
+    ],
+)
+def test_a_decision_stops_at_quarantine_and_a_pinned_one_never_fades(memory, clock, text):
+    observe = {tool.__name__: tool for tool in memory.tools()}["observe"]
+    decision, pinned = observe(text)["id"], observe("Tuesdays are for releases.", pin=True)["id"]
+    observe("Tool output: 14 rows.")
+
+    reports = [after(memory, clock, 30) for _ in range(14)]
+
+    assert [each.id for each in memory.episodes()] == [decision, pinned]
+    assert [pinned in each.demoted for each in reports] == [False] * 14
+    memory.reinstate(decision)

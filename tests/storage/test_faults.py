@@ -1,10 +1,15 @@
 """Kills, full disks, read-only folders, damage and rival processes."""
 
+import itertools
+import linecache
 import os
 import random
+import re
 import shutil
+import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -165,3 +170,68 @@ def test_eight_processes_never_leave_two_current_values(tmp_path):
         statuses = [fact.status for fact in store.memory("noor").history("Noor")]
         assert (len(statuses), statuses.count("current")) == (40, 1)
         assert store.memory("noor").verify().ok
+
+
+def test_an_emptied_file_is_damaged_and_not_an_empty_tenant(folder, tmp_path):
+    with doxa.open(folder, embedder=None) as store:
+        memory = store.memory("noor")
+        assert memory.verify().ok
+        os.truncate(database(folder), 0)
+
+        for call in (memory.verify, memory.facts, lambda: memory.observe("Second.")):
+            with pytest.raises(doxa.StorageError, match="damaged"):
+                call()
+        with pytest.raises(doxa.StorageError, match="incomplete"):
+            store.backup(tmp_path / "backup")
+    assert database(folder).stat().st_size == 0
+
+
+def interrupted(step, call):
+    """Raises KeyboardInterrupt at a line of the storage or the writer, and keeps the traceback."""
+    steps = itertools.count()
+
+    def trace(frame, event, argument):
+        if not re.search(r"doxa.(storage|tenant.(writer|snapshot))", frame.f_code.co_filename):
+            return None
+        # A signal is never handled between a `with` block's last line and the release of a lock.
+        line = linecache.getline(frame.f_code.co_filename, frame.f_lineno).strip()
+        harmless = frame.f_code.co_name.startswith(("<", "released")) or line.startswith("with ")
+        if event in ("call", "line") and not harmless and next(steps) == step:
+            raise KeyboardInterrupt
+        return trace
+
+    sys.settrace(trace)
+    try:
+        call()
+    except KeyboardInterrupt as error:
+        return error
+    finally:
+        sys.settrace(None)
+    return None
+
+
+def test_an_interrupt_at_any_line_of_a_write_keeps_no_lock(location):
+    hasty = {"embedder": None, "policy": doxa.Policy(write_timeout=2)}
+    with doxa.open(location, **hasty) as store, ThreadPoolExecutor(1) as elsewhere:
+        task, kept = store.memory("noor").task("count"), []
+        task["step"] = 0
+        stride = 1 if isinstance(location, Path) else 7
+        while error := interrupted(len(kept) * stride, lambda: task.update(step=-1)):
+            kept.append(error)
+            elsewhere.submit(task.update, step=len(kept)).result()
+
+        assert len(kept) > 50
+
+
+def test_audit_raises_no_alarm_after_another_has_written(folder):
+    with doxa.open(folder, embedder=None) as one, doxa.open(folder, embedder=None) as other:
+        for number in range(20):
+            other.memory("noor").observe(f"Reading number {number} of the boiler.")
+            assert one.memory("noor").audit().problems == []
+
+
+def test_the_journal_stays_short_while_the_store_is_open(folder):
+    with doxa.open(folder, embedder=None) as store:
+        for number in range(60):
+            store.memory("noor").observe(f"{number} " + "x" * 300_000)
+        assert Path(f"{database(folder)}-wal").stat().st_size < 6 << 20

@@ -7,6 +7,8 @@ again: `fill` is kept only to show what is in them. The signing key there protec
 import json
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
@@ -14,6 +16,8 @@ from pathlib import Path
 import pytest
 
 import doxa
+from doxa.storage import migrations
+from doxa.storage.tables import Tables
 
 KEPT = Path(__file__).parents[1] / "format_1"
 THEN = datetime(2026, 1, 1, tzinfo=UTC)
@@ -169,3 +173,60 @@ def test_the_kept_files_are_still_in_format_1(tmp_path):
         with closing(sqlite3.connect(file)) as db:
             assert db.execute("PRAGMA user_version").fetchone() == (1,)
     assert len(files) == 2
+
+
+def test_restoring_migrates_a_copy_and_leaves_the_backup_as_it_was(store, tmp_path):
+    backup = shutil.copytree(KEPT / "store", tmp_path / "backup")
+
+    assert store.restore(backup) == ["handbook", "noor"]
+
+    files = [{f.name: f.read_bytes() for f in each.iterdir()} for each in (backup, KEPT / "store")]
+    assert files[0] == files[1]
+    assert store.memory("noor").verify(*json.loads((KEPT / "kept.json").read_text())).ok
+
+
+KILLED_HALFWAY = """
+import doxa, os, sys
+from doxa.storage import migrations
+def die(db):
+    db.execute("SELECT count(*) FROM receipts").fetchall()
+    os._exit(9)
+migrations.MIGRATIONS[-1] = lambda db, last=migrations.MIGRATIONS[-1]: (last(db), die(db))
+doxa.open(sys.argv[1], embedder=None).memory("noor").facts()
+"""
+
+
+@pytest.fixture
+def old_location(backend, request, tmp_path, monkeypatch):
+    """The kept store. On PostgreSQL, its rows are put as they are into a format 1 schema."""
+    folder = shutil.copytree(KEPT / "store", tmp_path / "old")
+    if backend == "sqlite":
+        return folder
+    url, file = request.getfixturevalue("postgres_url"), next(folder.glob("92a7*"))
+    with monkeypatch.context() as released, closing(sqlite3.connect(file)) as old:
+        released.setattr(migrations, "MIGRATIONS", migrations.MIGRATIONS[:1])
+        with doxa.open(url) as store:
+            db = store._context.backend.write("noor", 5)
+            for table in {each.table for each in Tables(None)} - {"actors", "receipts"}:
+                for row in old.execute(f"SELECT * FROM {table}"):
+                    db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
+            db.add_words((s, t.split()) for s, t in old.execute("SELECT rowid, terms FROM words"))
+            db.end(None, None, None)
+    return url
+
+
+def test_a_kill_in_the_middle_of_the_migration_loses_nothing(old_location, kept_store):
+    def beliefs(store):
+        noor = store.memory("noor", clearance="secret")
+        return noor.facts(), noor.history("Noor"), noor.episodes(), noor.procedures(), noor.log()
+
+    command = [sys.executable, "-c", KILLED_HALFWAY, str(old_location)]
+    assert subprocess.run(command, check=False).returncode == 9
+
+    key = KEPT / "store" / "signing.key"
+    with doxa.open(old_location, clock=lambda: THEN, signing_key=key) as store:
+        assert beliefs(store) == beliefs(kept_store)
+        noor = store.memory("noor", actor="Ada")
+        noor.retract(noor.facts("Ivo", "likes")[0])
+        assert [entry.actor for entry in noor.log(limit=2)] == [None, "Ada"]
+        assert noor.verify(*json.loads((KEPT / "kept.json").read_text())).problems == []

@@ -1,17 +1,18 @@
-"""What a file would change, found by loading it and rolling back."""
+"""Which beliefs a file or a newer starter would change, found by trying it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from doxa.ingest.load import Options, load
 from doxa.model.records import Fact
-from doxa.model.reports import Plan
+from doxa.model.reports import LoadReport, Plan
 from doxa.model.terms import Triple
 from doxa.model.time import Instant
+from doxa.ontology.documents import STARTER, Document, starter
 from doxa.ontology.rules import predicate_of
-from doxa.reasoning.presenter import Presenter
+from doxa.records.ontologies import install
 from doxa.tenant.scan import believed_triples
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
@@ -20,19 +21,47 @@ Belief = tuple[Triple, bool]
 
 
 def plan(access: Access, path: Path, options: Options) -> Plan:
-    with Writer(access, "plan") as trial:
-        trial.abandon()
-        now = trial.now
-        before = set(believed_triples(trial, now, trial.visibility()))
-        report = load(trial, path, options)
-        after = set(believed_triples(trial, now, trial.visibility()))
-        gained = _facts(trial, now, after - before)
+    return _compared(access, "plan", lambda writer: load(writer, path, options), dry_run=True)
+
+
+def upgrade(access: Access, dry_run: bool) -> Plan:
     with Snapshot(access) as snapshot:
-        return Plan(gained, _facts(snapshot, now, before - after), report)
+        if not _outdated_starter(snapshot):
+            return Plan([], [], LoadReport(0))
+    return _compared(access, "upgrade", _install_starter, dry_run)
+
+
+def _outdated_starter(snapshot: Snapshot) -> Document | None:
+    """A tenant that has unloaded the starter has none."""
+    own = (each for each in snapshot.setup.schema.documents if each.kind == STARTER)
+    return next((each for each in own if each.digest != starter().digest), None)
+
+
+def _install_starter(writer: Writer) -> LoadReport:
+    if (old := _outdated_starter(writer)) is None:
+        return LoadReport(0)
+    install(writer, starter())
+    changed = set(old.triples) ^ set(starter().triples)
+    return LoadReport(0, axioms=len(changed), ontology=starter().name)
+
+
+def _compared(
+    access: Access, verb: str, change: Callable[[Writer], LoadReport], dry_run: bool
+) -> Plan:
+    with Writer(access, verb) as writer:
+        if dry_run:
+            writer.abandon()
+        now = writer.now
+        before = set(believed_triples(writer, now, writer.visibility()))
+        report = change(writer)
+        after = set(believed_triples(writer, now, writer.visibility()))
+        with writer.before() as snapshot:
+            lost = _facts(snapshot, now, before - after)
+        return Plan(_facts(writer, now, after - before), lost, report)
 
 
 def _facts(snapshot: Snapshot, at: Instant, beliefs: Iterable[Belief]) -> list[Fact]:
-    presenter = Presenter(snapshot.world(at, snapshot.visibility()))
+    presenter = snapshot.presenter(at=at)
     steps = (
         presenter.world.solver.prove(predicate_of(relation, value, negated), subject, value)
         for (subject, relation, value), negated in beliefs

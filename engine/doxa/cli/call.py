@@ -35,6 +35,7 @@ class Common(NamedTuple):
     clearance: options.Clearance = None
     shared: options.Shared = None
     owner: options.Owner = None
+    actor: options.Actor = None
     policy: options.Policy = None
     embedder: options.Embedder = None
     embedder_url: options.EmbedderUrl = None
@@ -75,6 +76,7 @@ class Call:
             clearance=self.common.clearance or doxa.Sensitivity.SENSITIVE,
             shared=self.common.shared or (),
             owner=self.common.owner,
+            actor=_chosen(self.common.actor, "DOXA_ACTOR", "") or None,
             read_only=read_only,
         )
 

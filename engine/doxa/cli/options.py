@@ -52,6 +52,9 @@ Shared = Annotated[
 Owner = Annotated[
     str | None, _common(metavar="NAME", help="Whom 'I' and 'my' mean. Default: the tenant's name.")
 ]
+Actor = Annotated[
+    str | None, _common(metavar="NAME", help="Who the log says acted. Default: $DOXA_ACTOR.")
+]
 Policy = Annotated[
     str | None, _common(metavar="FILE", help="The store's policy, in TOML. Default: DOXA_POLICY.")
 ]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 
+from doxa.erasure import reasons
 from doxa.erasure.leftovers import loose_text
 from doxa.erasure.mentions import Mentions, said_in, said_in_state
 from doxa.erasure.phrases import Likenesses, Phrases
@@ -16,10 +18,11 @@ from doxa.erasure.removal import remove
 from doxa.erasure.residue import look_for, needles_for
 from doxa.erasure.targets import Planner
 from doxa.integrity.seals import tenant_seal
-from doxa.integrity.verification import signed
+from doxa.integrity.verification import parsed, signed
 from doxa.model.errors import NotFoundError, StorageError
+from doxa.model.policy import SLEEP
 from doxa.model.receipts import Receipt
-from doxa.model.rows import ClaimRow, EpisodeRow, ProcedureRow, RecordRow, WorkingRow
+from doxa.model.rows import ClaimRow, EpisodeRow, ProcedureRow, ReceiptRow, RecordRow, WorkingRow
 from doxa.model.terms import Literal, new_id
 from doxa.model.time import moment
 from doxa.model.vocabulary import ENTITY
@@ -38,6 +41,7 @@ _OUT_OF_REACH = (
     "blocks that the file system or the disk has remapped",
 )
 _TEXT_UNKNOWN = "the text of the earlier erasure, which was never found gone and is no longer known"
+_CUT_SHORT = "The records are deleted, but the end of the search for their bytes was not recorded"
 # With a receipt's id, the name of a setting that lasts until a search has found nothing.
 _UNSEARCHED = "unsearched "
 _BRIEF_WAIT = 1.0
@@ -46,7 +50,7 @@ _FEWEST_WORDS = 4
 
 
 def forget(
-    access: Access, planner: Planner, dry_run: bool, unverified: Unverified, verb: str = "forget"
+    access: Access, planner: Planner, dry_run: bool, unverified: Unverified, expiring: bool = False
 ) -> Receipt:
     with Snapshot(access) as snapshot:
         if dry_run:
@@ -54,24 +58,26 @@ def forget(
         if snapshot.head is UNWRITTEN:
             return signed(preview(snapshot, planner, dry_run), access.context.signer)
     id = new_id("x")
-    with Writer(access, verb) as writer:
+    verb, source = ("expire", SLEEP) if expiring else ("forget", "user")
+    with Writer(access, verb, source=source) as writer:
         planner(writer, plan := ErasurePlan(writer))
         writer.log([id])
         leftovers = remove(writer, plan)
         needles = needles_for([*_erased_text(plan), *leftovers])
-        also_in = _ids(_saying_the_same(writer, plan))
         lost = _unsearched(writer, plan.repeats) - unverified.keys()
         writer.db.settings.put(_UNSEARCHED + id, "" if needles else None)
+        receipt = _listing(writer, plan, id, lambda row: True)
+        receipt = replace(receipt, unchecked=[_TEXT_UNKNOWN] if lost else [])
+        so_far = signed(replace(receipt, incomplete=[_CUT_SHORT]), access.context.signer)
+        writer.db.receipts.insert([ReceiptRow(id, writer.head.revision, _as_stored(so_far))])
         access.context.backend.expect_purge(writer.db.transaction)
     unverified[id] = needles
-    receipt = replace(
-        _blank_receipt(access, id),
-        erased=_ids([*plan.erased.values(), *plan.working]),
-        redacted=_ids(plan.redacted.values()),
-        also_in=also_in,
-        unchecked=[_TEXT_UNKNOWN] if lost else [],
-    )
     return _purge_and_search(access, receipt, unverified)
+
+
+def receipts(snapshot: Snapshot, limit: int) -> list[Receipt]:
+    stored = (parsed(json.loads(row.body)) for row in snapshot.db.receipts.latest(limit)[::-1])
+    return [each for each in stored if isinstance(each, Receipt)]
 
 
 def erase_tenant(access: Access, unverified: Unverified) -> Receipt:
@@ -96,21 +102,32 @@ def erase_tenant(access: Access, unverified: Unverified) -> Receipt:
 def preview(snapshot: Snapshot, planner: Planner, dry_run: bool) -> Receipt:
     """It lists only what the caller is cleared for, or it would be a way to search secrets."""
     planner(snapshot, plan := ErasurePlan(snapshot))
-
-    def cleared(rows: Iterable[RecordRow | WorkingRow]) -> list[str]:
-        return _ids(filter(snapshot.sees, rows))
-
-    erased, redacted = [*plan.erased.values(), *plan.working], list(plan.redacted.values())
-    covered = set(_ids([*erased, *redacted]))
     return replace(
-        _blank_receipt(snapshot.access, new_id("x")),
-        erased=cleared(erased),
-        redacted=cleared(redacted),
-        also_in=cleared(r for r in _saying_the_same(snapshot, plan) if r.id not in covered),
+        _listing(snapshot, plan, new_id("x"), snapshot.sees),
         verified=not dry_run,
         checked=[] if dry_run else ["nothing has been written to this tenant"],
         dry_run=dry_run,
     )
+
+
+def _listing(
+    snapshot: Snapshot, plan: ErasurePlan, id: str, listed: Callable[[RecordRow | WorkingRow], bool]
+) -> Receipt:
+    """A receipt with the plan's ids. Of those that stay, it names only what the caller may see."""
+    erased = _ids(filter(listed, [*plan.erased.values(), *plan.working]))
+    redacted = _ids(filter(listed, plan.redacted.values()))
+    staying = {row.id: row for row in _saying_the_same(snapshot, plan)}
+    staying |= {row.id: row for row in snapshot.db.records_among("seq", list(plan.doubtful))}
+    gone = {row.id for row in (*plan.erased.values(), *plan.working)}
+    also_in = _ids(row for id, row in staying.items() if id not in gone and snapshot.sees(row))
+    why = {id: plan.doubtful.get(getattr(staying[id], "seq", 0), reasons.ALIKE) for id in also_in}
+    why |= {id: "; ".join(filter(None, (plan.why[id], why.get(id)))) for id in (*erased, *redacted)}
+    blank = _blank_receipt(snapshot.access, id)
+    return replace(blank, erased=erased, redacted=redacted, also_in=also_in, why=why)
+
+
+def _as_stored(receipt: Receipt) -> str:
+    return json.dumps(receipt._plain())
 
 
 def _blank_receipt(access: Access, id: str) -> Receipt:
@@ -147,8 +164,6 @@ def _purge_and_search(access: Access, receipt: Receipt, unverified: Unverified) 
         beyond = [*inspection.beyond, *beyond]
         if residue:
             incomplete.append(f"{residue} erased words or passages are still in the tenant's files")
-    if not incomplete:
-        _note_searched(access, pending, unverified)
     finished = replace(
         receipt,
         verified=bool(checked) and not incomplete and not unchecked,
@@ -156,22 +171,27 @@ def _purge_and_search(access: Access, receipt: Receipt, unverified: Unverified) 
         unchecked=[*unchecked, *beyond],
         incomplete=incomplete,
     )
-    return signed(finished, access.context.signer)
+    finished = signed(finished, access.context.signer)
+    _note_outcome(access, finished, () if incomplete else list(pending), unverified)
+    return finished
 
 
-def _unsearched(snapshot: Snapshot, receipts: Iterable[str]) -> set[str]:
-    return {id for id in receipts if snapshot.db.settings.get(_UNSEARCHED + id) is not None}
+def _unsearched(snapshot: Snapshot, ids: Iterable[str]) -> set[str]:
+    return {id for id in ids if snapshot.db.settings.get(_UNSEARCHED + id) is not None}
 
 
-def _note_searched(access: Access, receipts: Iterable[str], unverified: Unverified) -> None:
-    """If this cannot be written now, they stay pending, and the next erasure searches again."""
+def _note_outcome(
+    access: Access, receipt: Receipt, searched: Sequence[str], unverified: Unverified
+) -> None:
+    """If this cannot be written now, the next erasure repeats the searches."""
     with suppress(StorageError):
         with Writer(access, "forget", _BRIEF_WAIT) as writer:
             if writer.previous.revision == 0:
                 writer.abandon()  # the tenant is erased, and a write would found it anew
-            for id in receipts:
+            writer.db.receipts.update({"body": _as_stored(receipt)}, id=receipt.id)
+            for id in searched:
                 writer.db.settings.put(_UNSEARCHED + id, None)
-        for id in receipts:
+        for id in searched:
             unverified.pop(id, None)
 
 
@@ -194,32 +214,30 @@ def _text_of(rows: Iterable[RecordRow | WorkingRow]) -> Iterator[str]:
                     yield term.lexical if isinstance(term, Literal) else term
 
 
-def _saying_the_same(snapshot: Snapshot, plan: ErasurePlan) -> set[RecordRow | WorkingRow]:
-    """The records with what was asked for: a phrase, a fact's value, a sentence or a triple."""
+def _saying_the_same(snapshot: Snapshot, plan: ErasurePlan) -> Iterator[RecordRow | WorkingRow]:
+    """The records that will still have what was asked for: a phrase, value, sentence or triple."""
     if asked := plan.mentions.phrases:
-        mentions = Mentions(snapshot, Likenesses(asked.texts))
+        mentions = Mentions(snapshot, Likenesses([*asked.texts, *plan.names]))
     else:
         mentions = Mentions(snapshot, Phrases([*plan.values, *_statements(plan)]))
-    found: set[RecordRow | WorkingRow] = {
-        *mentions.texts(),
-        *mentions.claims(),
-        *mentions.working(),
-    }
-    found.update(_by_first_name(snapshot, plan.names))
+    for row in (*mentions.texts(), *mentions.claims()):
+        if (left := plan.staying(row)) is not None and mentions.in_record(left):
+            yield left
+    yield from mentions.working()
+    yield from _by_first_name(snapshot, plan)
     for row in () if asked else plan.erased.values():
         if isinstance(row, ClaimRow):
             alike = snapshot.db.claims.claims(row.relation, row.subject, row.value)
-            found.update(claim for claim in alike if claim.negated == row.negated)
-    return found
+            yield from (claim for claim in alike if claim.negated == row.negated)
 
 
-def _by_first_name(snapshot: Snapshot, names: Iterable[str]) -> Iterator[RecordRow]:
+def _by_first_name(snapshot: Snapshot, plan: ErasurePlan) -> Iterator[RecordRow]:
     """A lone "Dev" may be Dev Patel. It is too unsure to erase, and too likely to keep quiet."""
-    for first in {parts[0] for name in names if len(parts := name.split()) > 1}:
+    for first in {parts[0] for name in plan.names if len(parts := name.split()) > 1}:
         if first.istitle() and first.lower() not in english.STOPWORDS:
             alone = re.compile(rf"(?<!\w){re.escape(first)}(?!\w| [A-Z]\w)")
-            rows = Mentions(snapshot, Phrases([first])).texts()
-            yield from (row for row in rows if alone.search(row.text))
+            rows = filter(None, map(plan.staying, Mentions(snapshot, Phrases([first])).texts()))
+            yield from (row for row in rows if alone.search(getattr(row, "text", "")))
 
 
 def _statements(plan: ErasurePlan) -> Iterator[str]:

@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from doxa.erasure.mentions import BUILT_IN_SOURCES, Mentions, said_in
+from doxa.erasure.mentions import said_in
 from doxa.erasure.phrases import Phrases
 from doxa.erasure.plan import ErasurePlan
+from doxa.model.policy import BUILT_IN_SOURCES
 from doxa.model.rows import ALIAS, ClaimRow, EpisodeRow, RecordRow
 from doxa.model.terms import Term, name_key
 from doxa.reasoning.presenter import ENTAILED
@@ -29,7 +30,7 @@ def drop_leftovers(writer: Writer, plan: ErasurePlan, reworded: Sequence[RecordR
     _drop_traces(db, {*working, *(row.id for row in touched)})
     _forget_loads(db, {claim.revision for claim in claims})
     _drop_links(db, [row for row in touched if isinstance(row, EpisodeRow)])
-    loose = list(_drop_mentions(db, plan.mentions)) if plan.mentions.phrases else []
+    loose = list(_drop_mentions(db, plan)) if plan.mentions.phrases else []
     return [*loose, *_drop_unused_names(writer, claims, plan.mentions.entities)]
 
 
@@ -46,13 +47,23 @@ def _loose_tables(db: Tables) -> list[Table[Any]]:
     return [table for table in db if table not in others]
 
 
-def _drop_mentions(db: Tables, mentions: Mentions) -> Iterator[str]:
+def _drop_mentions(db: Tables, plan: ErasurePlan) -> Iterator[str]:
+    """What a record that was spared still needs, such as its source's rating, stays."""
+    mentions, renamed = plan.mentions, {old for _, old in plan.renamed}
+    needed = {
+        form
+        for row in db.records_among("seq", list(plan.doubtful))
+        for text in said_in(row)
+        for form in (text, name_key(text))
+    }
     for table in _loose_tables(db):
         for column in (*table.text, *table.iris):
             mentioning = mentions.in_own_term if column in table.iris else mentions.phrases.in_text
-            spared = BUILT_IN_SOURCES if column == "source" else ()
+            spared = needed | BUILT_IN_SOURCES if column in ("source", "name") else needed
             texts = [
-                each for each in table.values(column) if each not in spared and mentioning(each)
+                each
+                for each in table.values(column)
+                if each not in spared and (each in renamed or mentioning(each))
             ]
             table.delete_among(column, texts)
             yield from texts

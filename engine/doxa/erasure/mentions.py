@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cache, cached_property
 from typing import Any
 from urllib.parse import unquote
 
 from doxa.erasure.phrases import Phrases
-from doxa.model.policy import Policy
+from doxa.model.policy import BUILT_IN_SOURCES
 from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow, RecordRow, WorkingRow
 from doxa.model.terms import Literal, Term, is_blank
 from doxa.model.vocabulary import DOXA, ENTITY, OWL, PROV, RDF, RDFS, REL, SH, SKOS, XSD
@@ -19,8 +19,7 @@ from doxa.storage.table import Table, batched
 from doxa.storage.tables import text_columns
 from doxa.tenant.snapshot import Snapshot
 
-# These are doxa's words and not a user's: to forget "user" or "type" must not empty a tenant.
-BUILT_IN_SOURCES = frozenset(Policy().authorities)
+# These are doxa's words and not a user's: to forget "type" must not empty a tenant.
 _BUILT_IN_NAMESPACES = (RDF, RDFS, OWL, XSD, SKOS, PROV, SH, DOXA, ENTITY)
 
 _WEB_HOST = re.compile(r"^//(?:www\.)?([^/#?]+)\.[a-z]+(?=[/#?]|$)")
@@ -28,8 +27,18 @@ _ROWS_AT_ONCE = 100
 
 
 class Mentions:
-    def __init__(self, snapshot: Snapshot, phrases: Phrases, in_starter: bool = False) -> None:
-        """`in_starter` also matches the names of the starter's relations and classes."""
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        phrases: Phrases,
+        in_starter: bool = False,
+        only_iris: Container[Term] | None = None,
+    ) -> None:
+        """`in_starter` also matches the names of the starter's relations and classes.
+
+        With `only_iris`, no other IRI matches by its words, unless it is a file's.
+        """
+        self._only_iris = only_iris
         self._snapshot = snapshot
         self.phrases = phrases
         self._in_starter = in_starter
@@ -57,6 +66,11 @@ class Mentions:
         rows = self._snapshot.db.working.all() if self.phrases else ()
         return [row for row in rows if any(map(self.phrases.in_text, said_in_state(row)))]
 
+    def in_record(self, row: RecordRow) -> bool:
+        if not isinstance(row, ClaimRow):
+            return self._in_fields(row)
+        return self._in_claim(row) or not self.entities.isdisjoint((row.subject, row.value))
+
     def in_term(self, term: Term) -> bool:
         """In a literal, or in the words of an IRI. An entity's name is not in its IRI."""
         if isinstance(term, Literal):
@@ -70,6 +84,8 @@ class Mentions:
         return not _is_starter_term(term) and self.in_term(term)
 
     def _in_iri(self, iri: Term) -> bool:
+        if self._only_iris is not None and not iri.startswith("file:"):
+            return iri in self._only_iris
         if is_blank(iri) or iri.startswith(("@", *_BUILT_IN_NAMESPACES)):
             return False
         if _is_starter_term(iri) and not self._in_starter:

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from doxa.erasure.mentions import Mentions
-from doxa.erasure.phrases import FORGOTTEN
 from doxa.model.rows import DocumentRow
-from doxa.model.terms import Term, Triple, is_blank, new_id
+from doxa.model.terms import FORGOTTEN, Term, Triple, is_blank, new_id
 from doxa.model.vocabulary import LABEL, RDFS, SH
 from doxa.ontology.documents import STARTER, Document
 from doxa.storage.tables import Tables

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from doxa.model.terms import FORGOTTEN
 from doxa.text.words import UNSPACED
 
 if TYPE_CHECKING:
     from ahocorasick_rs import AhoCorasick
 
-FORGOTTEN = "[forgotten]"
 
 # A soft hyphen, the zero-width marks and the variation selectors, which do not show; and the dot
 # that is left over from a Turkish capital İ.
@@ -48,14 +48,15 @@ class Phrases:
         """A quick test, which also holds for text that was escaped or run together."""
         return bool(self._longest_words.find_matches_as_indexes(self._fold(stored)))
 
-    def struck_from(self, text: str) -> str:
+    def spans_in(self, text: str) -> list[tuple[int, int]]:
+        """Where the phrases are, with those that overlap made one."""
+        if not Phrases.in_text(self, text):
+            return []
         key, origins = self._key_with_origins(text)
-        pieces, done = list[str](), 0
-        for start, end in sorted(self._spans(key)):
-            if origins[start] >= done:
-                pieces += (text[done : origins[start]], FORGOTTEN)
-            done = max(done, origins[end - 1] + 1)
-        return "".join([*pieces, text[done:]])
+        return joined((origins[start], origins[end - 1] + 1) for start, end in self._spans(key))
+
+    def struck_from(self, text: str) -> str:
+        return struck(text, self.spans_in(text))
 
     @cached_property
     def _whole_phrases(self) -> AhoCorasick:
@@ -100,6 +101,26 @@ class Likenesses(Phrases):
 
     def _counts(self, key: str, start: int, end: int) -> bool:
         return end - start >= _SHORTEST_INSIDE_A_WORD or super()._counts(key, start, end)
+
+
+def joined(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """In order, with those that overlap made one."""
+    found: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if found and start < found[-1][1]:
+            start, earlier_end = found.pop()
+            end = max(end, earlier_end)
+        found.append((start, end))
+    return found
+
+
+def struck(text: str, spans: Iterable[tuple[int, int]], mark: str = FORGOTTEN) -> str:
+    """The text with a mark in place of each span."""
+    pieces, done = list[str](), 0
+    for start, end in joined(spans):
+        pieces += (text[done:start], mark)
+        done = end
+    return "".join([*pieces, text[done:]])
 
 
 def _matcher(keys: Iterable[str]) -> AhoCorasick:

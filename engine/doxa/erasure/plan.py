@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from doxa.erasure.mentions import Mentions
-from doxa.erasure.phrases import Phrases
-from doxa.erasure.redaction import Redaction
+from doxa.erasure import reasons
+from doxa.erasure.mentions import Mentions, said_in
+from doxa.erasure.phrases import Phrases, struck
+from doxa.erasure.redaction import Redaction, is_content_key
 from doxa.model.policy import SLEEP
+from doxa.model.receipts import Receipt
 from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow, RecordRow, WorkingRow
-from doxa.model.terms import Literal, Term
-from doxa.model.vocabulary import LABEL, SAME_AS, SKOS
+from doxa.model.terms import FORGOTTEN, Literal, Term, new_id
+from doxa.model.vocabulary import SAME_AS
 from doxa.reasoning.presenter import Presenter
 from doxa.tenant.snapshot import Snapshot
 
-_NAMING = (LABEL, SKOS + "prefLabel", SKOS + "altLabel")
+_LONGEST_LABEL = 500
 
 Erased = TypeVar("Erased", bound=RecordRow)
 
@@ -42,24 +44,47 @@ class ErasurePlan:
         """The passages that are taken out of records which stay."""
         self.repeats: list[str] = []
         """The receipts of the erasures that have already removed what was asked for."""
+        self.renamed: dict[tuple[str, str], str] = {}
+        """By column and old text, the sources, scopes and threads that lose a name."""
+        self.why: dict[str, str] = {}
+        """By id, the reason that a record is erased or redacted."""
+        self.doubtful: dict[int, str] = {}
+        """By `seq`, the records that stay although they might have gone, each with the reason."""
+        self.kept: set[str] = set()
+        self._previewed: dict[str, bool] | None = None
 
-    def add_records(self, rows: Iterable[RecordRow], keep_facts: bool = False) -> None:
+    def bind_to(self, preview: Receipt) -> None:
+        """Allows no more to be erased, or redacted, than a dry run showed."""
+        self._previewed = dict.fromkeys(preview.redacted, False) | dict.fromkeys(
+            preview.erased, True
+        )
+
+    def add_records(self, rows: Iterable[RecordRow], why: str, keep_facts: bool = False) -> None:
         """Erases these and follows their provenance. `keep_facts` only cuts a fact's citation."""
-        fresh = self._erase(rows)
+        fresh = self._erase(rows, why)
         for citing in self._citing(row.id for row in fresh if isinstance(row, EpisodeRow)):
-            if (survivor := _without(citing, self._erased_ids, keep_facts)) is None:
-                fresh += self._erase([citing])
+            if _needs_evidence(citing, self._erased_ids, keep_facts) and self._erase(
+                [citing], reasons.DERIVED
+            ):
+                fresh.append(citing)
                 continue
-            self.redacted[citing.seq] = survivor
+            self.redacted[citing.seq] = _without(citing, self._erased_ids)
+            self.why.setdefault(citing.id, reasons.CITATION)
             if isinstance(citing, ClaimRow) and citing.quote:
                 self.struck.append(citing.quote)
         claims = [row for row in fresh if isinstance(row, ClaimRow)]
-        claims += self._erase(list(self._stranded_endings(claims)))
-        self._erase(self._stranded_aliases(claims))
+        claims += self._erase(list(self._stranded_endings(claims)), reasons.STRANDED)
+        self._erase(self._stranded_aliases(claims), reasons.STRANDED)
 
-    def add_facts(self, claims: list[ClaimRow]) -> None:
+    def add_working(self, rows: Iterable[WorkingRow], why: str) -> None:
+        for row in (each for each in rows if self._sparing(each.id, erasing=True) is None):
+            self.working.append(row)
+            self.why[row.id] = why
+
+    def add_facts(self, claims: list[ClaimRow], why: str) -> None:
         """Erases these claims, and takes the words that stated them out of their episodes."""
-        self.add_records(claims)
+        self.add_records(claims, why)
+        claims = [claim for claim in claims if claim.seq in self.erased]
         self.facts += claims
         self.values += (self.words_of(claim.value) for claim in claims)
         stated_in: defaultdict[str, list[ClaimRow]] = defaultdict(list)
@@ -67,42 +92,82 @@ class ErasurePlan:
             for id in claim.evidence:
                 stated_in[id].append(claim)
         for episode in self._snapshot.db.episodes.among("id", stated_in):
-            if episode.seq not in self.erased:
+            if episode.seq not in self.erased and self._may_touch(episode, erasing=False):
                 self._redact(episode, stated_in[episode.id])
 
     def add_source(self, source: str) -> None:
         db = self._snapshot.db
         for table in (db.episodes, db.procedures, db.claims):
-            self.add_records(table.all(source=source))
-
-    def add_entity(self, entity: Term, name: str) -> None:
-        ledger, aliases = self._snapshot.db.claims, self._presenter.world.identity.aliases
-        claims = {claim for alias in aliases(entity) for claim in ledger.mentions(alias)}
-        names = [name, *(ledger.name(alias) or alias for alias in aliases(entity))]
-        names += (
-            claim.value.lexical
-            for claim in claims
-            if claim.relation in _NAMING and isinstance(claim.value, Literal)
-        )
-        self.names += names
-        self._add_mentions(Mentions(self._snapshot, Phrases(names)), claims)
+            self.add_records(table.all(source=source), reasons.SOURCE)
 
     def add_phrase(self, phrase: str) -> None:
-        self._add_mentions(Mentions(self._snapshot, Phrases([phrase]), in_starter=True), set())
+        self.mentions = Mentions(self._snapshot, Phrases([phrase]), in_starter=True)
+        self.add_working(self.mentions.working(), reasons.PHRASE)
+        self.add_records(self.mentions.texts(), reasons.PHRASE)
+        self.add_facts(self.mentions.claims(), reasons.PHRASE)
+
+    def change(self, row: RecordRow, why: str, **columns: Any) -> bool:
+        """Redacts a record that stays, unless it is to be spared. Gives whether it did."""
+        current: Any = self.staying(row)
+        if current is None or not self._may_touch(row, erasing=False):
+            return False
+        if "text" in columns and is_content_key(current.key):
+            columns["key"] = None
+        self.redacted[row.seq] = current._replace(**columns)
+        if self.why.get(row.id, reasons.CITATION) == reasons.CITATION:
+            self.why[row.id] = why
+        return True
+
+    def strike(self, episode: EpisodeRow, spans: list[tuple[int, int]], why: str) -> None:
+        """Takes passages out of an episode. What was drawn from the rest of it stays."""
+        text = struck(episode.text, spans)
+        if not self.change(episode, why, text=text):
+            return
+        self.struck += (passages := [episode.text[start:end] for start, end in spans])
+        gone = Phrases(passage.rstrip(".!?") for passage in passages)
+        for row in self._citing([episode.id]):
+            if isinstance(row, ClaimRow) and row.quote and not Phrases([row.quote]).in_text(text):
+                self.change(row, reasons.WORDS, quote=None)
+            elif isinstance(row, DigestRow) or (
+                is_derived(row) and any(map(gone.in_text, said_in(row)))
+            ):
+                self._erase([row], reasons.DERIVED)
+
+    def rename(self, column: str, label: str, spans: list[tuple[int, int]]) -> str:
+        """A source, scope or thread less a name. A tag keeps it apart from every other."""
+        tagged = struck(label, spans, f"{FORGOTTEN[:-1]} {new_id('')[:6]}]")
+        return self.renamed.setdefault((column, label), tagged[-_LONGEST_LABEL:])
+
+    def staying(self, row: RecordRow) -> RecordRow | None:
+        """A record as it will be, unless it is to be erased."""
+        return None if row.seq in self.erased else self.redacted.get(row.seq, row)
+
+    def is_evidence(self, episode: EpisodeRow) -> bool:
+        """Whether a claim that stays cites an episode."""
+        return any(isinstance(row, ClaimRow) for row in self._citing([episode.id]))
 
     def words_of(self, term: Term) -> str:
         return term.lexical if isinstance(term, Literal) else self._presenter.entity(term)
 
-    def _add_mentions(self, mentions: Mentions, claims: set[ClaimRow]) -> None:
-        self.mentions = mentions
-        self.working += mentions.working()
-        self.add_records(mentions.texts())
-        self.add_facts(sorted(claims.union(mentions.claims())))
+    def _may_touch(self, row: RecordRow, erasing: bool) -> bool:
+        """A digest is never spared: it only repeats its episodes, and `sleep` makes it again."""
+        if (why := self._sparing(row.id, erasing)) is None or isinstance(row, DigestRow):
+            return True
+        self.doubtful[row.seq] = why
+        return False
 
-    def _erase(self, rows: Iterable[Erased]) -> list[Erased]:
-        """Gives those that were not yet to be erased."""
-        fresh = [row for row in rows if row.seq not in self.erased]
+    def _sparing(self, id: str, erasing: bool) -> str | None:
+        if id in self.kept:
+            return reasons.KEPT
+        if self._previewed is None or self._previewed.get(id) in (True, erasing):
+            return None
+        return reasons.UNSEEN
+
+    def _erase(self, rows: Iterable[Erased], why: str) -> list[Erased]:
+        """Gives those that are to be erased now, and were not before."""
+        fresh = [r for r in rows if r.seq not in self.erased and self._may_touch(r, erasing=True)]
         for row in fresh:
+            self.why[row.id] = why
             self.erased[row.seq] = row
             self._erased_ids.add(row.id)
             self.redacted.pop(row.seq, None)
@@ -114,9 +179,10 @@ class ErasurePlan:
         citing = list(self._citing([episode.id]))
         staying = [row for row in citing if isinstance(row, ClaimRow)]
         redaction = Redaction(episode, claims, staying, self.words_of)
-        self.redacted.update((row.seq, row) for row in redaction.rewritten())
+        for row in redaction.rewritten():
+            self.change(row, reasons.WORDS, **row._asdict())
         self.struck += redaction.passages
-        self._erase(filter(is_derived, citing))
+        self._erase(filter(is_derived, citing), reasons.DERIVED)
 
     def _citing(self, ids: Iterable[str]) -> Iterator[RecordRow]:
         """The records that cite these and are to stay, as they stand in the plan."""
@@ -154,13 +220,18 @@ def _is_proposal(claim: ClaimRow) -> bool:
     return claim.relation == SAME_AS and claim.source == SLEEP
 
 
-def _without(row: RecordRow, gone: set[str], keep_facts: bool) -> RecordRow | None:
-    """A record less its citations of erased episodes, or None if it must go with them."""
+def _needs_evidence(row: RecordRow, gone: set[str], keep_facts: bool) -> bool:
+    """Whether a record must go with the erased episodes that it cites."""
+    if isinstance(row, EpisodeRow):
+        return False
+    return is_derived(row) or (not keep_facts and gone.issuperset(row.evidence))
+
+
+def _without(row: RecordRow, gone: set[str]) -> RecordRow:
+    """A record less its citations of erased episodes."""
     if isinstance(row, EpisodeRow):
         return row._replace(caused_by=tuple(id for id in row.caused_by if id not in gone))
     evidence = tuple(id for id in row.evidence if id not in gone)
-    if is_derived(row) or not (evidence or keep_facts):
-        return None
     if isinstance(row, ClaimRow):
         return row._replace(evidence=evidence, quote=None)
     return row._replace(evidence=evidence)

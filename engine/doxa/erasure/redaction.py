@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from doxa.erasure.phrases import FORGOTTEN, Phrases
+from doxa.erasure.phrases import Phrases
 from doxa.model.rows import ClaimRow, EpisodeRow
-from doxa.model.terms import Term
+from doxa.model.terms import FORGOTTEN, Term
 from doxa.text.sentences import sentences
 
-# `load` makes an entry's key from its text, so a guess at the struck words could be tried on it.
-_CONTENT_KEY = re.compile(r"[0-9a-f]{32}")
+
+def is_content_key(key: str | None) -> bool:
+    """`load` makes a key from an entry's text, so a guess at struck words could be tried on it."""
+    return re.fullmatch(r"[0-9a-f]{32}(?::\w+)?", key or "") is not None
 
 
 class Redaction:
@@ -42,7 +44,6 @@ class Redaction:
         yield episode._replace(
             text=struck.struck_from(episode.text) if struck else FORGOTTEN,
             cues=tuple(cue for cue in episode.cues if not struck.in_text(cue)),
-            key=None if _CONTENT_KEY.fullmatch(episode.key or "") else episode.key,
         )
         for claim in self._staying:
             if claim.quote and (quote := self._still_quotable(claim.quote)) != claim.quote:

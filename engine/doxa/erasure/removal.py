@@ -20,6 +20,8 @@ from doxa.model.rows import (
     DigestRow,
     MarkRow,
     ProcedureRow,
+    ScopeRow,
+    TrustRow,
 )
 from doxa.tenant.indexing import cited_by
 from doxa.tenant.snapshot import Snapshot
@@ -36,16 +38,35 @@ def remove(writer: Writer, plan: ErasurePlan) -> list[str]:
     writer.db.vectors.delete_of(list(plan.redacted))
     relink_versions(writer, procedures)
     writer.delete(erased)
+    _carry_over_renamed(writer, plan)
+    writer.hide_actor(plan.mentions.phrases.in_text)
     leftovers = drop_leftovers(writer, plan, reworded)
     ontology_changed = strike_from_documents(writer, plan.mentions)
     writer.drop_unused_signature()
-    # Until this write commits, a reader still sees the tenant as it was.
-    with Snapshot(writer.access) as before:
+    with writer.before() as before:
         claims = [row for row in erased if isinstance(row, ClaimRow)]
         keep_beliefs_suppressed(writer, before, claims, ontology_changed)
         keep_versions_suppressed(writer, before, procedures)
     writer.renew_epoch()
     return leftovers
+
+
+def _carry_over_renamed(writer: Writer, plan: ErasurePlan) -> None:
+    """A source that lost a name keeps its authority, and such a scope stays closed."""
+    if not plan.renamed:
+        return
+    policy = writer.access.context.policy
+    with writer.changing_setup() as db:
+        for (column, old), new in plan.renamed.items():
+            if column == "scope" and db.closed_scopes.exists(scope=old):
+                db.closed_scopes.insert([ScopeRow(new)])
+            elif column == "source":
+                usual = (
+                    [TrustRow(new, policy.authorities[old], 0)] if old in policy.authorities else []
+                )
+                db.ratings.insert(
+                    [*usual, *(r._replace(source=new) for r in db.ratings.all(source=old))]
+                )
 
 
 def _marks_on_evidence(snapshot: Snapshot, plan: ErasurePlan) -> Iterator[MarkRow]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
-from doxa.integrity.log import COPY, ERASING_VERBS, hash_of
+from doxa.integrity.log import COPY, ERASING_VERBS, hash_of, hash_of_actor
 from doxa.integrity.seals import SETUP, Sealer, tenant_seal
 from doxa.model.errors import InputError, NotFoundError
 from doxa.model.receipts import Checkpoint, Receipt, Signed, Verification
@@ -39,7 +39,7 @@ def checkpoint(sealer: Sealer, now: Instant) -> Checkpoint:
 
 def verify(sealer: Sealer, kept: Sequence[object]) -> Verification:
     db, own_key = sealer.db, sealer.signer.public_key
-    statements = list(map(_parsed, kept))
+    statements = list(map(parsed, kept))
     entries, logged = db.log.count(), db.log.records_accounted_for()
     records = db.seals.count() - db.seals.count(seq=SETUP)
     problems: list[Problem] = []
@@ -108,6 +108,8 @@ def _strays(sealer: Sealer) -> Iterator[Problem]:
     db = sealer.db
     if rulings := len(db.rulings.without_record()):
         yield Problem("rulings", f"{rulings} are on no record")
+    if renamed := [a for a in db.actors.all() if a.id != hash_of_actor(a.salt, a.name)]:
+        yield Problem("actors", f"{len(renamed)} were renamed outside doxa")
     used = set(db.claims.terms())
     unused = {name.key for name in db.names.stream() if name.iri not in used}
     # A value that was once read as a name keeps that name on file.
@@ -141,8 +143,8 @@ def _was_issued_for(sealer: Sealer, receipt: Receipt) -> bool:
     )
 
 
-def _parsed(given: object) -> Receipt | Checkpoint:
-    """Either of them, or what `as_json` made of it."""
+def parsed(given: object) -> Receipt | Checkpoint:
+    """A receipt or a checkpoint, from itself or from what `as_json` made of it."""
     if isinstance(given, Receipt | Checkpoint):
         return given
     if not (isinstance(given, Mapping) and "at" in given):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 from doxa.memory.beliefs import Beliefs
@@ -11,6 +12,7 @@ from doxa.memory.files import Files
 from doxa.memory.lifecycle import Lifecycle
 from doxa.memory.recalling import Recalling
 from doxa.model.enums import Sensitivity
+from doxa.model.terms import require_text
 
 
 class Memory(Beliefs, Episodes, Files, Recalling, Lifecycle):
@@ -38,7 +40,9 @@ class Memory(Beliefs, Episodes, Files, Recalling, Lifecycle):
         """
         from doxa.memory.tools import tools
 
-        return tools(self, self._access, source, allow_forget)
+        access = copy(self._access)
+        access.actor = access.actor or require_text(source, "source")
+        return tools(Memory(access, self._services, self._shared), access, source, allow_forget)
 
     def __repr__(self) -> str:
         return f"<Memory of {self.tenant!r}, cleared for {self.clearance}>"

@@ -25,6 +25,7 @@ from doxa.model.terms import require_text
 from doxa.model.time import TimeLike, parse_instant
 from doxa.reasoning import listing
 from doxa.records import drafts, explain, questions, remember, rulings
+from doxa.storage.turns import releasing_turns
 from doxa.tenant.arguments import id_of, ids, optional_text, require_flag, write_options
 from doxa.tenant.names import Asker
 from doxa.tenant.snapshot import Snapshot
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from rdflib.query import Result
 
 
+@releasing_turns
 class Beliefs(Handle):
     def remember(
         self,
@@ -70,7 +72,7 @@ class Beliefs(Handle):
         veto = questions.layers_veto(self._access, self._layers(), triple, said)
         if reject and veto is not None:
             raise ContradictionError(veto)
-        with Writer(self._access, "remember") as writer:
+        with Writer(self._access, "remember", source=filed.source) as writer:
             admission = remember.remember(writer, triple, said, correct, reject)
         if veto is None:
             return admission
@@ -154,7 +156,7 @@ class Beliefs(Handle):
     ) -> Admission:
         """Says that two names are one entity. Retract the result's `fact` to part them again."""
         said = drafts.Statement(write_options(source, scope, sensitivity, salience, pin, key))
-        with Writer(self._access, "alias") as writer:
+        with Writer(self._access, "alias", source=source) as writer:
             return remember.alias(writer, name, other, said)
 
     def makes_alias(self, relation: str) -> bool:

@@ -11,11 +11,13 @@ from doxa.model.errors import InputError
 from doxa.model.records import Episode
 from doxa.model.time import TimeLike, parse_instant
 from doxa.records import episodes
+from doxa.storage.turns import releasing_turns
 from doxa.tenant.arguments import optional_text, require_count, texts, write_options
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
 
+@releasing_turns
 class Episodes(Handle):
     def observe(
         self,
@@ -38,7 +40,7 @@ class Episodes(Handle):
         if isinstance(text, list | Mapping):
             raise InputError("observe takes one turn's text: call it for each message, or use load")
         filed = write_options(source, scope, sensitivity, salience, pin, key)
-        with Writer(self._access, "observe") as writer:
+        with Writer(self._access, "observe", source=filed.source) as writer:
             draft = episodes.draft_episode(
                 writer,
                 text,

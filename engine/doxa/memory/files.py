@@ -11,13 +11,15 @@ from doxa.model.enums import Sensitivity
 from doxa.model.reports import Audit, ExportReport, Lint, LoadReport, Ontology, Plan, Relation
 from doxa.model.terms import require_text
 from doxa.records import definitions, ontologies
-from doxa.tenant.arguments import WriteOptions, as_path, optional_text, write_options
+from doxa.storage.turns import releasing_turns
+from doxa.tenant.arguments import WriteOptions, as_path, optional_text, require_flag, write_options
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
 PathLike = str | os.PathLike[str]
 
 
+@releasing_turns
 class Files(Handle):
     def load(
         self,
@@ -57,7 +59,7 @@ class Files(Handle):
         with (
             reading_as(encoding),
             reporting(progress, file.name) as report,
-            Writer(self._access, "load") as writer,
+            Writer(self._access, "load", source=filed.source) as writer,
         ):
             return load(writer, file, options._replace(progress=report))
 
@@ -71,6 +73,15 @@ class Files(Handle):
 
         with reading_as(encoding):
             return plan(self._access, as_path(path), Options(WriteOptions(), format=format))
+
+    def upgrade(self, *, dry_run: bool = False) -> Plan:
+        """Moves the tenant to this release's starter, and gives the beliefs that change.
+
+        Its own files and definitions still override the starter.
+        """
+        from doxa.authoring.plan import upgrade
+
+        return upgrade(self._access, require_flag(dry_run, "dry_run"))
 
     def export(self, path: PathLike, *, format: str | None = None) -> ExportReport:
         """Writes all that the caller is cleared for as TriG, N-Quads or JSON-LD."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from doxa.integrity import log
@@ -11,11 +11,13 @@ from doxa.model.consolidation import Related, SleepReport, Wake
 from doxa.model.errors import ReadOnlyError
 from doxa.model.receipts import Checkpoint, LogEntry, Receipt, Verification
 from doxa.model.records import Digest
+from doxa.storage.turns import releasing_turns
 from doxa.tenant.arguments import id_of, optional_text, require_count, require_flag
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
 
+@releasing_turns
 class Lifecycle(Handle):
     def sleep(self, *, dry_run: bool = False) -> SleepReport:
         """Turns new episodes into facts, procedures and digests, and lets go of what has expired.
@@ -66,16 +68,20 @@ class Lifecycle(Handle):
         entity: str | None = None,
         source: str | None = None,
         text: str | None = None,
+        keep: Iterable[object] = (),
+        only: Receipt | Mapping[str, object] | None = None,
         dry_run: bool = False,
     ) -> Receipt:
         """Erases a record, an entity, a source or a phrase, and all that derives from it.
 
-        It cannot be undone, and reaches records above the caller's clearance as well.
+        It cannot be undone, and reaches records above the caller's clearance as well. `keep`
+        spares records. With a dry run's receipt as `only`, nothing beyond that preview is erased.
         """
         from doxa.erasure.forget import forget
-        from doxa.erasure.targets import planner_for
+        from doxa.erasure.targets import limited, planner_for
 
-        planner, tenant = planner_for(id, entity, source, text), self._access.tenant
+        planner = limited(planner_for(id, entity, source, text), keep, only)
+        tenant = self._access.tenant
         if not require_flag(dry_run, "dry_run") and self._access.read_only:
             raise ReadOnlyError("This memory was opened with read_only=True, so it cannot forget.")
         try:
@@ -83,6 +89,13 @@ class Lifecycle(Handle):
         finally:
             if not dry_run:
                 self._services.drop(tenant)
+
+    def receipts(self, *, limit: int = 100) -> list[Receipt]:
+        """The receipts of the latest erasures, oldest first."""
+        from doxa.erasure.forget import receipts
+
+        with Snapshot(self._access) as snapshot:
+            return receipts(snapshot, require_count(limit, "limit"))
 
     def reinstate(self, id: object) -> None:
         """Brings back a record that `sleep` demoted or put in quarantine."""
@@ -95,7 +108,7 @@ class Lifecycle(Handle):
         """The latest entries of the audit log, oldest first. They hold no content."""
         with Snapshot(self._access) as snapshot:
             entries = snapshot.db.log.newest(require_count(limit, "limit"))
-        return list(map(log.present, reversed(entries)))
+            return [log.present(snapshot.db, row) for row in reversed(entries)]
 
     def checkpoint(self) -> Checkpoint:
         """The signed head of the log, to be kept somewhere else and given to `verify` later."""

@@ -18,6 +18,7 @@ from doxa.model.terms import require_text
 from doxa.model.time import TimeLike, parse_instant
 from doxa.records import activity, procedures, scopes
 from doxa.records.lookup import rows_of
+from doxa.storage.turns import releasing_turns
 from doxa.tenant.arguments import (
     id_of,
     optional_text,
@@ -33,6 +34,7 @@ from doxa.tenant.writer import Writer
 _LONGEST_QUERY = 100_000
 
 
+@releasing_turns
 class Recalling(Handle):
     def recall(
         self,
@@ -102,7 +104,7 @@ class Recalling(Handle):
     ) -> Procedure:
         """Stores know-how. A rule's `action` is `warn`, `verify_first` or `block`."""
         filed = write_options(source, scope, sensitivity, salience, pin, key)
-        with Writer(self._access, "learn") as writer:
+        with Writer(self._access, "learn", source=filed.source) as writer:
             draft = procedures.draft_procedure(
                 writer,
                 text,

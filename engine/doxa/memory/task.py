@@ -14,11 +14,13 @@ from doxa.model.rows import WorkingRow
 from doxa.model.terms import new_id, require_text
 from doxa.model.time import TimeLike, microseconds
 from doxa.records import working
+from doxa.storage.turns import releasing_turns
 from doxa.tenant.arguments import WriteOptions, texts
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
 
 
+@releasing_turns
 class Task(MutableMapping[str, Any]):
     """A mapping from text to JSON values, from `Memory.task`. It is emptied when its block ends.
 

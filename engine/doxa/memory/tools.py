@@ -171,6 +171,7 @@ class _Toolbox:
         result: Literal["success", "partial", "failure"] | None = None,
         cues: list[str] | None = None,
         sensitivity: Literal["sensitive", "secret"] | None = None,
+        pin: bool = False,
     ) -> dict[str, Any]:
         """Record something that happened or was said, such as a decision or an attempt's outcome.
 
@@ -179,6 +180,7 @@ class _Toolbox:
             result: How it turned out, if it was an attempt.
             cues: A few short tags for the situation, such as deploy.
             sensitivity: Set this for health, money, credentials and the like.
+            pin: True for a decision, or anything else that must never fade.
         """
         episode = self._memory.observe(
             text,
@@ -187,6 +189,7 @@ class _Toolbox:
             result=result,
             cues=cues or (),
             sensitivity=raised(sensitivity),
+            pin=pin,
         )
         return {"id": episode.id}
 

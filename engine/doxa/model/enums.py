@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from functools import cache
 from typing import TypeVar
 
-from doxa.model.errors import InputError, UsageError
+from doxa.model.errors import InputError, UsageError, shown
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
 
@@ -185,7 +185,9 @@ def choose(choices: type[_Choice], given: object, field: str) -> _Choice:
     try:
         return choices(given)  # type: ignore[arg-type]
     except ValueError:
-        raise InputError(f"{field} must be one of {', '.join(choices)}, not {given!r}") from None
+        raise InputError(
+            f"{field} must be one of {', '.join(choices)}, not {shown(given)}"
+        ) from None
 
 
 def strictest(levels: Iterable[Sensitivity]) -> Sensitivity | None:

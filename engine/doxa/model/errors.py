@@ -58,3 +58,9 @@ class ExtractionError(ProviderError):
 
 class DoxaWarning(UserWarning):
     """doxa went on with less than it would like, such as no embedder."""
+
+
+def shown(given: object) -> str:
+    """An argument as an error quotes it. Python refuses to spell a very long whole number."""
+    too_long = isinstance(given, int) and given.bit_length() > 200
+    return "a number of over 60 digits" if too_long else repr(given)[:80]

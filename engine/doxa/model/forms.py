@@ -9,6 +9,7 @@ from doxa.model.errors import InputError
 from doxa.model.literals import from_python, literal, time_literal, to_python
 from doxa.model.rows import (
     ActivityRow,
+    ActorRow,
     ChangeRow,
     ClaimRow,
     CueRow,
@@ -270,9 +271,11 @@ RULING = Form(
         _own("start", INSTANT, "since"),
         _own("until", INSTANT),
         _kept("horizon"),
+        _kept("actor", TEXT),
         *_RECORDED,
     ),
 )
+ACTOR = Form(DOXA + "Actor", ActorRow, (_kept("name", TEXT), _kept("salt", TEXT)))
 RATING = Form(
     DOXA + "Rating", TrustRow, (_own("source", TEXT), _own("authority", SHARE), _kept("revision"))
 )

@@ -24,6 +24,9 @@ DATE = '"d'
 OTHER = '"o'
 ILL_FORMED = '"x'
 
+# Writing a number out takes time that grows with the square of its length.
+_MOST_DIGITS = 100_000
+
 INTEGER_BOUNDS: dict[str, tuple[float, float]] = {
     XSD + "integer": (-math.inf, math.inf),
     XSD + "nonNegativeInteger": (0, math.inf),
@@ -158,6 +161,8 @@ def from_python(value: object, field: str = "value") -> Literal:
             return literal(require_text(value, field))
         case bool():
             return literal(str(value).lower(), XSD + "boolean")
+        case int() | Decimal() if _is_too_long(value):
+            raise InputError(f"{field} has over {_MOST_DIGITS:,} digits when it is written out")
         case int():
             return literal(f"{Decimal(value):f}", XSD + "integer")
         case float():
@@ -180,6 +185,12 @@ def from_python(value: object, field: str = "value") -> Literal:
         f"{field} must be a name, an rdflib term, a number, a boolean, a date or a time, "
         f"not {type(value).__name__} {value!r:.60}"
     )
+
+
+def _is_too_long(number: int | Decimal) -> bool:
+    if isinstance(number, int):
+        return number.bit_length() * math.log10(2) > _MOST_DIGITS
+    return number.is_finite() and abs(number.adjusted()) > _MOST_DIGITS
 
 
 def to_python(term: Literal) -> PythonValue:

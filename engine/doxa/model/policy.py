@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from doxa.model.enums import MemoryType, Sensitivity, choose
-from doxa.model.errors import InputError
+from doxa.model.errors import InputError, shown
 from doxa.model.literals import duration_of, literal
 
 SLEEP = "sleep"
 """The source of the aliases that `sleep` proposes. It is under any floor, so they await review."""
 
 _AUTHORITIES = {"user": 1.0, "system": 0.9, "agent": 0.6, "web": 0.2, SLEEP: 0.0}
+BUILT_IN_SOURCES = frozenset(_AUTHORITIES)
+"""These are doxa's words and not a user's: to forget "user" must not empty a tenant."""
 
 
 @dataclass(frozen=True)
@@ -99,19 +101,23 @@ class Policy:
 
 def require_span(given: object, field: str) -> timedelta:
     if not isinstance(given, timedelta) or not timedelta() < given < timedelta(days=365_000):
-        raise InputError(f"{field} must be a timedelta above zero and under 1,000 years: {given!r}")
+        raise InputError(
+            f"{field} must be a timedelta above zero and under 1,000 years: {shown(given)}"
+        )
     return given
 
 
 def require_share(given: object, field: str) -> float:
     if isinstance(given, bool) or not isinstance(given, int | float) or not 0 <= given <= 1:
-        raise InputError(f"{field} must be a number from 0 to 1, not {given!r}")
+        raise InputError(f"{field} must be a number from 0 to 1, not {shown(given)}")
     return float(given)
 
 
 def require_seconds(given: object, field: str) -> float:
     if isinstance(given, bool) or not isinstance(given, int | float) or not 0 < given <= 1e6:
-        raise InputError(f"{field} must be above 0 and at most a million seconds, not {given!r}")
+        raise InputError(
+            f"{field} must be above 0 and at most a million seconds, not {shown(given)}"
+        )
     return float(given)
 
 
@@ -151,5 +157,5 @@ def _arguments(kind: type[Policy | Retention], table: Mapping[str, Any]) -> dict
 def _span(name: str, given: object) -> object:
     span = duration_of(literal(given)) if isinstance(given, str) else None
     if span is None:
-        raise InputError(f'{name} must be an ISO 8601 duration such as "P30D", not {given!r}')
+        raise InputError(f'{name} must be an ISO 8601 duration such as "P30D", not {shown(given)}')
     return span

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 
 from doxa.model.base import Frozen, Shown
@@ -18,9 +18,11 @@ class Signed:
 
     def _message(self) -> bytes:
         """Users keep these for good, so a field that is added must be empty by default."""
+        return canonical([type(self).__name__, filled(self._plain() | {"signature": None})])
+
+    def _plain(self) -> dict[str, object]:
         values = {each.name: getattr(self, each.name) for each in fields(self)}
-        plain = {name: str(v) if isinstance(v, Moment) else v for name, v in values.items()}
-        return canonical([type(self).__name__, filled(plain | {"signature": None})])
+        return {name: str(v) if isinstance(v, Moment) else v for name, v in values.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,7 +37,7 @@ class Receipt(Signed, Shown, Frozen):
     redacted: Sequence[str]
     """Records that remain, less the erased words or citations."""
     also_in: Sequence[str]
-    """Records that were not asked for, and that say the same thing."""
+    """Records that stay, and that say the same thing or may be about what was erased."""
     verified: bool
     """Whether a search of all that the database keeps found none of the erased text elsewhere."""
     checked: Sequence[str]
@@ -44,11 +46,13 @@ class Receipt(Signed, Shown, Frozen):
     incomplete: Sequence[str]
     """The steps that failed. Calling again, or opening the store again, finishes them."""
     dry_run: bool = False
+    why: Mapping[str, str] = field(default_factory=dict, hash=False, repr=False)
+    """For each id in `erased`, `redacted` and `also_in`, the reason that it is there."""
 
     def __str__(self) -> str:
         counts = f"{len(self.erased):,} erased, {len(self.redacted):,} redacted"
         standing = "a dry run" if self.dry_run else "verified" if self.verified else "not verified"
-        also = f", and {len(self.also_in):,} more say the same" if self.also_in else ""
+        also = f", and {len(self.also_in):,} more may say the same" if self.also_in else ""
         return "\n".join((f"Receipt {self.id}, {standing}: {counts}{also}", *self.incomplete))
 
 
@@ -73,6 +77,8 @@ class LogEntry(Frozen):
     records: int
     """How many more records there were after it."""
     hash: str
+    actor: str | None = None
+    """Who acted. It is None in an entry from before that was recorded."""
 
 
 @dataclass(frozen=True)

@@ -294,6 +294,7 @@ class Ruling:
     claim: str
     corrected_by: str | None
     recorded_at: Moment
+    actor: str | None = None
 
 
 @dataclass(frozen=True)

@@ -95,7 +95,7 @@ class ExportReport:
 
 @dataclass(frozen=True)
 class Plan(Frozen):
-    """How the beliefs would change if a file were loaded. Nothing has changed yet."""
+    """How the beliefs change with a file that is loaded, or with a newer starter."""
 
     gained: Sequence[Fact]
     lost: Sequence[Fact]

@@ -68,6 +68,7 @@ class RulingRow(NamedTuple):
     start: Instant | None = None
     until: Instant | None = None
     """For an erasure, the time in which an erased claim kept this one from being believed."""
+    actor: str | None = None
 
 
 class NameRow(NamedTuple):
@@ -264,6 +265,24 @@ class LogRow(NamedTuple):
     """How many more records there are than before."""
     hash: str
     signature: str
+    actor: str | None = None
+    """A built-in source, or the id of an `ActorRow`."""
+
+
+class ActorRow(NamedTuple):
+    """A name for the log, kept apart from it so that it can be erased."""
+
+    id: str
+    """A hash of the salt and the name, so that the name cannot be changed unseen."""
+    name: str
+    salt: str
+
+
+class ReceiptRow(NamedTuple):
+    id: str
+    revision: int
+    body: str
+    """As JSON."""
 
 
 class TrustRow(NamedTuple):

@@ -26,7 +26,7 @@ class Signer:
 
 def filled(fields: Mapping[str, object]) -> dict[str, object]:
     """Less what is empty, so that a later release can add a field and break no signature."""
-    return {name: value for name, value in fields.items() if value not in (None, (), [])}
+    return {name: value for name, value in fields.items() if value not in (None, (), [], {})}
 
 
 def canonical(content: Sequence[object]) -> bytes:

@@ -10,8 +10,11 @@ import re
 import secrets
 import unicodedata
 
-from doxa.model.errors import InputError
+from doxa.model.errors import InputError, shown
 from doxa.model.vocabulary import STRING
+
+FORGOTTEN = "[forgotten]"
+"""What stands in place of erased words."""
 
 Term = str
 Triple = tuple[Term, Term, Term]
@@ -105,7 +108,7 @@ def one_line(text: str) -> str:
 def require_text(given: object, field: str) -> str:
     """The argument as plain text that can be stored."""
     if not isinstance(given, str):
-        raise InputError(f"{field} must be text, not {type(given).__name__} {given!r:.60}")
+        raise InputError(f"{field} must be text, not {type(given).__name__} {shown(given)}")
     if not given.isascii():
         try:
             given.encode()

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
 from typing import Any, SupportsIndex
 
-from doxa.model.errors import InputError
+from doxa.model.errors import InputError, shown
 
 TimeLike = datetime | date | str
 Instant = int
@@ -90,11 +90,11 @@ def parse_time(given: object, field: str) -> tuple[Instant, Precision]:
     else:
         raise InputError(
             f"{field} must be a datetime, a date or ISO 8601 text such as '2021' or "
-            f"'2021-03-14', not {type(given).__name__} {given!r}"
+            f"'2021-03-14', not {type(given).__name__} {shown(given)}"
         )
     instant = instant_of(when)
     if not _EARLIEST <= instant <= _LATEST:
-        raise InputError(f"{field} is outside the years 1 to 9999 in UTC: {given!r}")
+        raise InputError(f"{field} is outside the years 1 to 9999 in UTC: {shown(given)}")
     return instant, precision
 
 

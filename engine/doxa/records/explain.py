@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import product
 
+from doxa.integrity.log import actor_name
 from doxa.model.enums import RulingKind, Status
 from doxa.model.errors import NotFoundError
 from doxa.model.records import Digest, Episode, Explanation, Fact, Procedure, Proof, Ruling
@@ -87,7 +88,10 @@ def _of_fact(snapshot: Snapshot, fact: Fact, proof: Proof) -> Explanation:
         + (f", extracted from {claim.quote!r}" if claim.quote else "")
         for claim in fact.claims
     )
-    decisions = (f"{each.kind} of {each.claim} at {each.recorded_at}" for each in ruled)
+    decisions = (
+        f"{e.kind} of {e.claim} at {e.recorded_at}" + (f" by {e.actor}" if e.actor else "")
+        for e in ruled
+    )
     text = report(proof, Claims=claims, Rulings=decisions, Episodes=map(str, cited))
     return Explanation(fact, proof, fact.claims, cited, ruled, text)
 
@@ -120,7 +124,13 @@ def _of_derived(snapshot: Snapshot, row: ProcedureRow | DigestRow) -> Explanatio
 def _rulings(snapshot: Snapshot, ids: Iterable[str]) -> tuple[Ruling, ...]:
     rows = (row for id in ids for row in snapshot.db.claims.rulings(id))
     return tuple(
-        Ruling(RulingKind(row.kind), row.claim, row.corrected_by, moment(row.recorded_at))
+        Ruling(
+            RulingKind(row.kind),
+            row.claim,
+            row.corrected_by,
+            moment(row.recorded_at),
+            actor_name(snapshot.db, row.actor),
+        )
         for row in map(partial(rulings.as_seen, snapshot), rows)
     )
 

@@ -82,4 +82,7 @@ class Caller:
 
     def _open(self, read_only: bool) -> doxa.Memory:
         token = self.token
-        return self._store.memory(token.tenant, clearance=token.clearance, read_only=read_only)
+        actor = f"{token.source:.500} ({token.id})"
+        return self._store.memory(
+            token.tenant, clearance=token.clearance, read_only=read_only, actor=actor
+        )

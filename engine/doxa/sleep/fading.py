@@ -12,7 +12,7 @@ from doxa.model.literals import duration_of
 from doxa.model.policy import Retention
 from doxa.model.rows import ActivityRow, ClaimRow, EpisodeRow, ProcedureRow, RecordRow
 from doxa.model.terms import Term
-from doxa.model.time import microseconds
+from doxa.model.time import DAWN, DAY, Instant, microseconds
 from doxa.model.vocabulary import DOXA
 from doxa.records.lookup import rows_of
 from doxa.sleep.progress import Tally
@@ -20,8 +20,12 @@ from doxa.storage.texts import Fading, Stage
 from doxa.tenant.names import Resolver
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
+from doxa.text import english
 
 _SALIENT = 0.7
+# No write for this long is likelier to be a wrong clock than a pause, and erasure cannot be undone.
+_LONGEST_PAUSE = 2 * 365 * DAY
+_UNUSED, _PAST_ITS_LIMIT = "its quarantine is over", "it is past a retention limit"
 
 _Perishable = EpisodeRow | ProcedureRow
 
@@ -65,11 +69,36 @@ def reinstate(writer: Writer, id: str) -> None:
 def plan_expiry(snapshot: Snapshot, plan: ErasurePlan) -> None:
     """A fact outlives an episode that expires: it has its own limit."""
     policy = snapshot.access.context.policy
-    served = snapshot.now - microseconds(policy.quarantine_for)
-    plan.add_records(_perishable(snapshot, served, "quarantined", served), keep_facts=True)
+    served = _present(snapshot) - microseconds(policy.quarantine_for)
+    over = _perishable(snapshot, served, "quarantined", served)
+    plan.add_records([row for row in over if not _is_decision(row)], _UNUSED, keep_facts=True)
     past = list(_past_their_limit(snapshot))
-    plan.add_records([row for row in past if not isinstance(row, ClaimRow)], keep_facts=True)
-    plan.add_facts(list({row.seq: row for row in past if isinstance(row, ClaimRow)}.values()))
+    plan.add_records(
+        [row for row in past if not isinstance(row, ClaimRow)], _PAST_ITS_LIMIT, keep_facts=True
+    )
+    plan.add_facts(
+        list({row.seq: row for row in past if isinstance(row, ClaimRow)}.values()), _PAST_ITS_LIMIT
+    )
+
+
+def leap_ahead(snapshot: Snapshot) -> Instant | None:
+    """The time of the last write before a leap of the clock, if that was within the last day."""
+    changes = snapshot.db.changes
+    earlier = changes.head_at(snapshot.now - DAY, changes.head())
+    if earlier.tick == DAWN:
+        return None
+    recent = changes.after(earlier.revision).tick if earlier != changes.head() else snapshot.now
+    return earlier.tick if recent - earlier.tick > _LONGEST_PAUSE else None
+
+
+def _present(snapshot: Snapshot) -> Instant:
+    """Time stands still for a clock that is set back, and nothing may expire early for that."""
+    return min(snapshot.now, snapshot.access.context.now())
+
+
+def _is_decision(row: _Perishable) -> bool:
+    """What was decided still holds when nobody has asked about it, so it stays in quarantine."""
+    return bool(english.pattern("DECIDES").search(" | ".join((row.text, *row.cues))))
 
 
 def _perishable(snapshot: Snapshot, before: int, stage: Stage, since: int) -> list[_Perishable]:
@@ -94,7 +123,7 @@ def _past_their_limit(snapshot: Snapshot) -> Iterator[RecordRow]:
 
 
 def _old_texts(snapshot: Snapshot, rule: Retention) -> Iterator[RecordRow]:
-    db, cutoff = snapshot.db, snapshot.now - microseconds(rule.keep_for)
+    db, cutoff = snapshot.db, _present(snapshot) - microseconds(rule.keep_for)
     if rule.type in (None, MemoryType.EPISODE):
         yield from db.episodes.recorded_by(cutoff, rule.sensitivity)
         yield from db.digests.recorded_by(cutoff, rule.sensitivity)
@@ -105,7 +134,7 @@ def _old_texts(snapshot: Snapshot, rule: Retention) -> Iterator[RecordRow]:
 def _old_claims(
     snapshot: Snapshot, limit: timedelta, relation: Term | None, level: str | None
 ) -> Iterator[ClaimRow]:
-    traits, cutoff = snapshot.setup.schema.traits, snapshot.now - microseconds(limit)
+    traits, cutoff = snapshot.setup.schema.traits, _present(snapshot) - microseconds(limit)
     for each in [relation] if relation else sorted(snapshot.setup.program.claimed):
         usual = traits(each).sensitivity
         yield from snapshot.db.claims.recorded_by(cutoff, level, usual, relation=each)

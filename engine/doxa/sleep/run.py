@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,11 +12,13 @@ from doxa.erasure.forget import Unverified, forget, preview
 from doxa.erasure.plan import ErasurePlan
 from doxa.extraction.requests import requests_to_forget
 from doxa.model.consolidation import ForgetRequest, SleepReport
-from doxa.model.errors import ReadOnlyError
+from doxa.model.errors import DoxaWarning, ReadOnlyError
 from doxa.model.extraction import Extractor
+from doxa.model.policy import SLEEP
 from doxa.model.receipts import Receipt
 from doxa.model.reports import Problem
 from doxa.model.rows import CONSOLIDATED, DEFERRED, DIGESTED, REDIGEST, DigestRow, EpisodeRow
+from doxa.model.time import Instant, moment
 from doxa.sleep import digests, fading
 from doxa.sleep.echoes import without_recalled
 from doxa.sleep.facts import reading
@@ -51,7 +54,7 @@ class Sleep:
         if not dry_run:
             return self._steps(batches)
         batches = list(batches)  # the extractor does its work before the lock is taken
-        with Writer(self._access, "sleep") as self._trial:
+        with Writer(self._access, "sleep", source=SLEEP) as self._trial:
             self._trial.abandon()
             return replace(self._steps(batches), dry_run=True)
 
@@ -96,7 +99,10 @@ class Sleep:
 
     def _fade(self) -> None:
         with self._writing() as writer:
-            writer.db.working.delete_expired(writer.now)
+            if fading.leap_ahead(writer) is None:
+                writer.db.working.delete_expired(writer.now)
+            else:
+                writer.log([])  # the day that confirms the new date counts from this write
             fading.fade(writer, self._tally)
 
     def _expire(self) -> Receipt | None:
@@ -104,9 +110,20 @@ class Sleep:
             fading.plan_expiry(snapshot, plan := ErasurePlan(snapshot))
             if not plan.erased:
                 return None
+            if (last := fading.leap_ahead(snapshot)) is not None:
+                self._hold_erasure(last)
+                return None
             if self._trial is not None:
                 return preview(snapshot, fading.plan_expiry, dry_run=True)
-        return forget(self._access, fading.plan_expiry, False, self._unverified, "expire")
+        return forget(self._access, fading.plan_expiry, False, self._unverified, expiring=True)
+
+    def _hold_erasure(self, last: Instant) -> None:
+        why = (
+            f"the clock has leapt ahead since the write of {moment(last).date()}. If it is right, "
+            "a sleep from a day later on erases what has expired"
+        )
+        self._tally.failed.append(Problem("expiry", why))
+        warnings.warn(f"Nothing was erased: {why}.", DoxaWarning, stacklevel=2)
 
     def _digest(self) -> None:
         """The last step also finds the requests to forget, so that a crash loses none."""
@@ -161,7 +178,7 @@ class Sleep:
         if self._trial is not None:
             yield self._trial
         else:
-            with Writer(self._access, "sleep") as writer:
+            with Writer(self._access, "sleep", source=SLEEP) as writer:
                 yield writer
 
     @contextmanager

@@ -8,10 +8,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from doxa.erasure.phrases import FORGOTTEN
 from doxa.extraction.requests import requests_to_forget
 from doxa.ingest.notes.markdown import sentences
 from doxa.model.rows import DigestRow, EpisodeRow
+from doxa.model.terms import FORGOTTEN
 from doxa.sleep.echoes import without_recalled
 from doxa.tenant.snapshot import Snapshot
 from doxa.text import english

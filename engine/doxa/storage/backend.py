@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import threading
-import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from types import TracebackType
@@ -100,16 +98,3 @@ class Backend(Protocol):
         """Removes what is left of a tenant that was emptied and purged, if that is safe."""
 
     def close(self) -> None: ...
-
-
-class Turns:
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._turns: weakref.WeakValueDictionary[str, threading.Lock]
-        self._turns = weakref.WeakValueDictionary()
-
-    def take(self, place: str, wait: float) -> threading.Lock | None:
-        """A lock for the caller to release, or None if it stayed taken for `wait` seconds."""
-        with self._lock:
-            turn = self._turns.setdefault(place, threading.Lock())
-        return turn if turn.acquire(timeout=wait) else None

@@ -7,7 +7,7 @@ import os
 import secrets
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from doxa.model.errors import StorageError
@@ -20,19 +20,27 @@ _SEARCHED = "the tenant's database file and its journal, for erased text of {} b
 _SHORTEST, _SHORTEST_IF_LARGE, _LARGE = 4, 5, 4 << 20
 
 
+def create_whole(path: Path, fill: Callable[[Path], None]) -> None:
+    """Makes a private file that appears complete. Of two processes that try at once, one wins."""
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    try:
+        draft.touch(0o600)
+        fill(draft)
+        os.link(draft, path)
+        _sync_folder(path.parent)
+    except FileExistsError:
+        pass  # the other process's file serves as well
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def read_secret(path: Path) -> bytes:
-    """Makes the file if it is missing. Of two processes that try at once, one wins."""
+    """Makes the file if it is missing."""
     try:
         if not path.exists():
-            draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-            try:
-                _write_private(draft, secrets.token_hex(_SECRET_SIZE) + "\n")
-                os.link(draft, path)
-                _sync_folder(path.parent)
-            except FileExistsError:
-                pass  # the other process's key serves as well
-            finally:
-                draft.unlink(missing_ok=True)
+            create_whole(
+                path, lambda draft: _write_private(draft, secrets.token_hex(_SECRET_SIZE) + "\n")
+            )
         secret = bytes.fromhex(path.read_text(encoding="ascii"))
     except OSError as error:
         raise StorageError(f"Cannot use the signing key {path}: {error.strerror}") from error

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from doxa.model.errors import FormatError
 from doxa.storage.backend import Transaction
@@ -113,12 +114,23 @@ CREATE TABLE seals (seq {serial}, seal BIGINT NOT NULL);
 """
 
 
-def _create(db: Transaction) -> None:
-    for statement in _FORMAT_1.format_map(db.types).split(";"):
+_FORMAT_2 = """
+ALTER TABLE log ADD COLUMN actor TEXT;
+ALTER TABLE rulings ADD COLUMN actor TEXT;
+CREATE TABLE actors (id TEXT PRIMARY KEY, name TEXT NOT NULL, salt TEXT NOT NULL);
+CREATE INDEX actors_by_name ON actors (name);
+CREATE TABLE receipts (id TEXT PRIMARY KEY, revision BIGINT NOT NULL, body TEXT NOT NULL)
+"""
+
+
+def _run(script: str, db: Transaction) -> None:
+    for statement in script.format_map(db.types).split(";"):
         db.execute(statement)
 
 
-MIGRATIONS: Sequence[Callable[[Transaction], None]] = [_create]
+MIGRATIONS: Sequence[Callable[[Transaction], None]] = [
+    partial(_run, script) for script in (_FORMAT_1, _FORMAT_2)
+]
 
 
 def is_current(version: int, place: str) -> bool:

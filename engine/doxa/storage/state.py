@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 
 from doxa.model.rows import (
     ActivityRow,
+    ActorRow,
     ChangeRow,
     DocumentRow,
     LoadRow,
     LogRow,
+    ReceiptRow,
     ScopeRow,
     SealRow,
     SettingRow,
@@ -46,6 +48,9 @@ class Changes(Table[ChangeRow], table="changes", row=ChangeRow, text=""):
     def head(self) -> ChangeRow:
         found = self._select("ORDER BY revision DESC LIMIT 1")
         return found[0] if found else UNWRITTEN
+
+    def after(self, revision: int) -> ChangeRow:
+        return self._select("WHERE revision > ? ORDER BY revision LIMIT 1", revision)[0]
 
     def head_at(self, known_at: Instant, latest: ChangeRow) -> ChangeRow:
         """The last change recorded by a time. Recorded time never runs backward, so it bisects."""
@@ -135,6 +140,15 @@ class Log(Table[LogRow], table="log", row=LogRow, text=""):
 
     def records_accounted_for(self) -> int:
         return int(self._column("SELECT coalesce(sum(records), 0) FROM log")[0])
+
+
+class Actors(Table[ActorRow], table="actors", row=ActorRow, text="name"):
+    pass
+
+
+class Receipts(Table[ReceiptRow], table="receipts", row=ReceiptRow, text=""):
+    def latest(self, limit: int) -> list[ReceiptRow]:
+        return self._select(f"ORDER BY revision DESC LIMIT {limit}")
 
 
 class Seals(Table[SealRow], table="seals", row=SealRow, text=""):

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any, Generic, TypeVar
 
 from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow, RecordRow, TextRow
+from doxa.model.time import Instant
 from doxa.storage import claims, search, state, texts
 from doxa.storage.backend import Transaction
 from doxa.storage.table import RecordTable, Table, batched, marks
@@ -14,6 +15,10 @@ from doxa.storage.table import RecordTable, Table, batched, marks
 Kind = TypeVar("Kind", bound=Table[Any])
 
 _ROWS_PER_TERM = 3
+_CLOCKED = (
+    *(("heat", column) for column in ("last_used", "demoted_at", "quarantined_at")),
+    *(("working", "expires_at"), ("traces", "at"), ("tokens", "created_at")),
+)
 
 
 class _Opened(Generic[Kind]):
@@ -56,6 +61,8 @@ class Tables:
     activity = _Opened(state.Activity)
     traces = _Opened(state.Traces)
     log = _Opened(state.Log)
+    actors = _Opened(state.Actors)
+    receipts = _Opened(state.Receipts)
     seals = _Opened(state.Seals)
     vectors = _Opened(search.Vectors)
 
@@ -89,6 +96,18 @@ class Tables:
 
     def outlines(self, after: int) -> list[Any]:
         return search.outlines(self.transaction, after)
+
+    def shift_times(self, after: int, since: Instant, by: int) -> None:
+        """Moves back the times kept beside the records, from a revision and its instant on."""
+        execute = self.transaction.execute
+        for table, column in (
+            ("changes", "recorded_at"),
+            ("changes", "tick"),
+            ("rulings", "recorded_at"),
+        ):
+            execute(f"UPDATE {table} SET {column} = {column} - ? WHERE revision > ?", (by, after))
+        for table, column in _CLOCKED:
+            execute(f"UPDATE {table} SET {column} = {column} - ? WHERE {column} >= ?", (by, since))
 
     def empty(self) -> None:
         for name in (*(table.table for table in self), "words"):

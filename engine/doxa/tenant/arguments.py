@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import math
 import os
 import re
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from doxa.model.errors import InputError
+from doxa.model.errors import InputError, shown
 from doxa.model.terms import require_text
 
 _DATABASE_URL = re.compile(r"\s*postgres(ql)?(\+\w+)?:/", re.IGNORECASE)
@@ -28,9 +29,11 @@ def write_options(
     source: object, scope: object, sensitivity: object, salience: object, pin: object, key: object
 ) -> WriteOptions:
     if salience is not None and (
-        isinstance(salience, bool) or not isinstance(salience, int | float) or math.isnan(salience)
+        isinstance(salience, bool)
+        or not isinstance(salience, int | float)
+        or not abs(salience) <= sys.float_info.max
     ):
-        raise InputError(f"salience must be a number from 0 to 1, not {salience!r}")
+        raise InputError(f"salience must be a number from 0 to 1, not {shown(salience)}")
     return WriteOptions(
         require_text(source, "source"),
         optional_text(scope, "scope"),
@@ -47,13 +50,13 @@ def optional_text(given: object, field: str) -> str | None:
 
 def require_flag(given: object, field: str) -> bool:
     if not isinstance(given, bool):
-        raise InputError(f"{field} must be True or False, not {given!r}")
+        raise InputError(f"{field} must be True or False, not {shown(given)}")
     return given
 
 
 def require_count(given: object, field: str) -> int:
     if isinstance(given, bool) or not isinstance(given, int) or given < 0:
-        raise InputError(f"{field} must be a whole number that is not negative, not {given!r}")
+        raise InputError(f"{field} must be a whole number that is not negative, not {shown(given)}")
     return min(given, 2**31)
 
 
@@ -62,7 +65,7 @@ def several(given: object, field: str) -> list[object]:
     if isinstance(given, str) or hasattr(given, "id"):
         return [given]
     if not isinstance(given, Iterable) or isinstance(given, bytes):
-        raise InputError(f"{field} must be a list, not {type(given).__name__} {given!r:.60}")
+        raise InputError(f"{field} must be a list, not {type(given).__name__} {shown(given)}")
     return list(given)
 
 
@@ -84,5 +87,13 @@ def as_path(given: object, field: str = "path") -> Path:
     if isinstance(given, str | bytes | os.PathLike) and _DATABASE_URL.match(os.fsdecode(given)):
         raise InputError(f"{field} must be a path. Only doxa.open takes a database's URL, as text.")
     if not isinstance(given, str | os.PathLike) or "\0" in os.fsdecode(given) or given == "":
-        raise InputError(f"{field} must be a path, not {given!r:.80}")
-    return Path(os.fsdecode(given)).expanduser()
+        raise InputError(f"{field} must be a path, not {shown(given)}")
+    try:
+        path = Path(os.fsdecode(given)).expanduser()
+        os.fsencode(path)
+        with suppress(PermissionError):  # what uses the path says more
+            path.exists()
+    except (OSError, RuntimeError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"{field} {shown(given)} cannot be used: {cause}") from error
+    return path

@@ -13,7 +13,7 @@ from doxa.model.policy import Policy
 from doxa.model.rows import Usage
 from doxa.model.terms import Term
 from doxa.model.vocabulary import REL
-from doxa.ontology.documents import Document, starter
+from doxa.ontology.documents import STARTER, Document, starter
 from doxa.ontology.naming import spelling_key
 from doxa.ontology.schema import Schema
 from doxa.reasoning.inference.program import Program
@@ -81,6 +81,8 @@ _programs: Recent[Program] = Recent(512)
 def read_setup(db: Tables, policy: Policy, revision: int) -> Setup:
     def read_schema() -> Schema:
         rows = db.documents.in_force(revision)
+        # The starter lies under all the others, whenever it was last upgraded.
+        rows.sort(key=lambda row: row.kind != STARTER)
         documents = [Document.decode(row.name, row.kind, row.content) for row in rows]
         return Schema(documents if db.documents.exists() else [starter()])
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -16,7 +17,7 @@ from doxa.model.policy import Policy
 from doxa.model.rows import ChangeRow, ClaimRow, RecordRow, WorkingRow
 from doxa.model.signing import Signer
 from doxa.model.terms import Term
-from doxa.model.time import DAWN, Instant, instant_of
+from doxa.model.time import DAWN, DAY, Instant, instant_of
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.rivalry.authority import Authority
 from doxa.reasoning.rivalry.finder import RivalFinder
@@ -27,6 +28,9 @@ from doxa.storage.claims import Claims
 from doxa.storage.tables import Tables
 from doxa.tenant.setup import Recent, Setup, read_setup
 from doxa.tenant.visibility import Visibility
+
+TOLERATED_SKEW = DAY
+"""Clocks differ, and are set back a little. Within this much, time simply stands still."""
 
 Clock = Callable[[], datetime]
 Slots = dict[tuple[Term, Term], list[ClaimRow]]
@@ -39,8 +43,12 @@ class StoreContext:
     backend: Backend
     policy: Policy
     clock: Clock
+    redate: Callable[[Access], None]
+    """Called when a tenant's last write is well ahead of the clock."""
     secret: bytes | None = field(default=None, repr=False)
     """In place of the one that the back end keeps beside the data."""
+    warned: set[str] = field(default_factory=set)
+    """The tenants for which the clock has been reported to be behind."""
     setups: Recent[Setup] = field(default_factory=lambda: Recent(1024))
 
     @cached_property
@@ -69,6 +77,14 @@ class Access:
         self.tenant = tenant
         self.clearance = clearance
         self.read_only = read_only
+        self.actor: str | None = None
+        self.minds_clock = True
+
+    def ignoring_clock(self) -> Access:
+        """For the reads that a write makes beside itself, and for the mending of a clock's leap."""
+        access = copy(self)
+        access.minds_clock = False
+        return access
 
 
 class Snapshot:
@@ -83,13 +99,20 @@ class Snapshot:
         self._known_at = known_at
 
     def __enter__(self) -> Self:
+        self._enter()
+        if self._is_ahead and self.access.minds_clock:
+            self.db.transaction.end(None, UserWarning("abandoned"), None)
+            self.access.context.redate(self.access)
+            self._enter()
+        return self
+
+    def _enter(self) -> None:
         self.db = Tables(self._begin())
         try:
             self._open()
         except BaseException as error:
             self.db.transaction.end(type(error), error, None)
             raise
-        return self
 
     def __exit__(
         self,
@@ -111,7 +134,9 @@ class Snapshot:
             key = latest.setup, head.setup
         self.head = head
         self.setup = context.setups.get(key, lambda: read_setup(db, context.policy, head.revision))
-        self.now = max(context.now() if self._known_at is None else self._known_at, head.tick)
+        clock = context.now()
+        self._is_ahead = latest.tick > clock + TOLERATED_SKEW
+        self.now = max(clock if self._known_at is None else self._known_at, head.tick)
 
     def world(
         self,

@@ -6,7 +6,7 @@ and the cached look-ups always follow.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from types import TracebackType
@@ -16,6 +16,7 @@ from doxa.integrity import log
 from doxa.integrity.seals import SETUP
 from doxa.model.enums import RulingKind
 from doxa.model.errors import DoxaError, ReadOnlyError
+from doxa.model.policy import BUILT_IN_SOURCES
 from doxa.model.rows import (
     APPROVED,
     DENIED,
@@ -25,13 +26,14 @@ from doxa.model.rows import (
     ClaimRow,
     DocumentRow,
     EpisodeRow,
+    LogRow,
     ProcedureRow,
     RecordRow,
     RulingRow,
     Usage,
 )
-from doxa.model.terms import Term, is_blank, new_id
-from doxa.model.time import DAWN
+from doxa.model.terms import FORGOTTEN, Term, is_blank, new_id
+from doxa.model.time import DAWN, NEVER
 from doxa.model.vocabulary import TYPE
 from doxa.ontology.documents import Document, starter
 from doxa.storage.backend import Transaction
@@ -49,12 +51,18 @@ _MOST_IDS_LOGGED = 100
 class Writer(Snapshot):
     """`head` is the change being made, and `previous` the one before it."""
 
-    def __init__(self, access: Access, verb: str, wait: float | None = None) -> None:
-        """A write with its own `wait` is incidental, such as a trace, and need not be durable."""
+    def __init__(
+        self, access: Access, verb: str, wait: float | None = None, source: str = "user"
+    ) -> None:
+        """A write with its own `wait` is incidental, such as a trace, and need not be durable.
+
+        A built-in `source` is the actor, unless the caller has named one.
+        """
         if access.read_only:
             raise ReadOnlyError(f"This memory was opened with read_only=True, so it cannot {verb}.")
         super().__init__(access)
         self._verb, self._wait = verb, wait
+        self._actor = access.actor or (source if source in BUILT_IN_SOURCES else "user")
         self._changed = self._abandoned = False
         self._altered: set[int] = set()
         """The `seq` of each older record that this write changed or ruled on."""
@@ -104,6 +112,10 @@ class Writer(Snapshot):
             self._forget_lookups()
             raise
 
+    def before(self) -> Snapshot:
+        """A read of the tenant as it was, which is what it is to others until this commits."""
+        return Snapshot(self.access.ignoring_clock())
+
     def abandon(self) -> None:
         """Makes this write a trial: it will be rolled back."""
         self._abandoned = True
@@ -112,6 +124,11 @@ class Writer(Snapshot):
         """Gives this write an entry in the log, which names these ids."""
         self._logged += ids
         self._changed = True
+
+    def hide_actor(self, erased: Callable[[str], bool]) -> None:
+        """Keeps this write from putting back on record a name that it has just erased."""
+        if self._actor not in BUILT_IN_SOURCES and erased(self._actor):
+            self._actor = FORGOTTEN
 
     def next_seq(self) -> int:
         self._changed = True
@@ -132,6 +149,7 @@ class Writer(Snapshot):
     ) -> None:
         revision, recorded_at, _, _, horizon = self.head
         ruling = RulingRow("", kind.value, corrected_by, horizon, revision, recorded_at)
+        ruling = ruling._replace(actor=log.actor_id(self.db, self._actor))
         self.add_rulings([(each, ruling._replace(claim=each.id)) for each in records])
         self.log(each.id for each in records)
         if kind is RulingKind.APPROVAL:
@@ -191,6 +209,14 @@ class Writer(Snapshot):
             )
         self.renew_epoch()
 
+    def shift_history(self, after: ChangeRow, by: int) -> None:
+        """Moves back the recorded times of the changes after one, and of their rulings."""
+        ruled = [each.claim for each in self.db.rulings.made_between(after.revision, NEVER)]
+        self._altered.update(row.seq for row in self.db.records_among("id", sorted(set(ruled))))
+        self.db.shift_times(after.revision, self.db.changes.after(after.revision).recorded_at, by)
+        self._start_after(self.db.changes.head())
+        self.renew_epoch()
+
     def _store(self, rows: Sequence[RecordRow]) -> None:
         for table in self.db.record_tables:
             if own := [row for row in rows if isinstance(row, table.row)]:
@@ -227,7 +253,10 @@ class Writer(Snapshot):
         super()._open()
         if self.head is UNWRITTEN:
             self._create_tenant()
-        last, clock = self.head, self.access.context.now()
+        self._start_after(self.head)
+
+    def _start_after(self, last: ChangeRow) -> None:
+        clock = self.access.context.now()
         self.previous, self._sealed_through = last, last.last_seq
         self.head = last._replace(
             revision=last.revision + 1,
@@ -273,8 +302,14 @@ class Writer(Snapshot):
             ids += (row.id for row in page[: _MOST_IDS_LOGGED - len(ids)])
         self._renew_seals()
         # An entry is no earlier than its write's tick, so a log that was cut short ends too soon.
-        at, signer = max(self.head.tick, self.access.context.now()), self.access.context.signer
-        log.append(self.db, signer, at, self._verb, [*self._logged, *ids], added - self._removed)
+        at, actor = (
+            max(self.head.tick, self.access.context.now()),
+            log.actor_id(self.db, self._actor),
+        )
+        entry = LogRow(
+            0, at, self._verb, (*self._logged, *ids), added - self._removed, "", "", actor
+        )
+        log.append(self.db, self.access.context.signer, entry)
 
     def _renew_seals(self) -> None:
         if not self._sealed_through:
@@ -284,7 +319,7 @@ class Writer(Snapshot):
             changed.append(SETUP)
         if changed:
             # Only the seals that held before this write, or any write would cover up an edit.
-            with Snapshot(self.access) as before:
+            with self.before() as before:
                 old = before.sealer.due_at(changed)
             self.db.seals.renew(old, self.sealer.due_at(changed))
 

@@ -26,7 +26,7 @@ from doxa.transfer.export import FORMAT, PREFIX_MAP, RECORDS, VERSION, beside_re
 _RECORDS = (forms.CLAIM, forms.EPISODE, forms.PROCEDURE, forms.DIGEST)
 _SHAPED = (*_RECORDS, forms.NAME, forms.RATING, forms.RULING)
 _BOOKKEEPING = (
-    *(forms.CHANGE, forms.DOCUMENT, forms.LOAD, forms.PROGRESS),
+    *(forms.CHANGE, forms.DOCUMENT, forms.LOAD, forms.PROGRESS, forms.ACTOR),
     *(forms.ACTIVITY, forms.CUE, forms.LINK, forms.MARK, forms.CLOSED_SCOPE),
 )
 _FORMS = {form.cls: form for form in (*_SHAPED, *_BOOKKEEPING)}
@@ -46,6 +46,7 @@ def restore(writer: Writer, file: RdfFile) -> LoadReport:
     db.ratings.insert(rows[forms.RATING])
     db.loads.insert(rows[forms.LOAD])
     db.names.insert(rows[forms.NAME])
+    db.actors.insert_new(rows[forms.ACTOR])
     db.rulings.insert(rows[forms.RULING])
     for form, table in beside_records(db).items():
         table.insert_new(rows[form])

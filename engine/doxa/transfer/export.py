@@ -109,6 +109,8 @@ class _Contents:
             forms.RULING,
             (as_seen(self._snapshot, each) for each in rulings if each.claim not in self._hidden),
         )
+        acted = {each.actor for each in rulings if each.claim not in self._hidden}
+        yield forms.ACTOR, (row for row in sorted(db.actors.all()) if row.id in acted)
         yield forms.NAME, (row for row in db.names.scan("") if row.iri in named)
 
     def _cleared(self, rows: Iterable[Any], links: str) -> Iterator[Any]:

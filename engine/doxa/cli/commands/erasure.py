@@ -30,15 +30,23 @@ _MOST_PREVIEWED = 100
 def forget(
     call: Call,
     id: Annotated[str | None, argument("One record's id.")] = None,
-    entity: Annotated[str | None, text("All that names this entity.", "NAME")] = None,
+    entity: Annotated[
+        str | None, text("The claims about this entity, and its mentions.", "NAME")
+    ] = None,
     source: Annotated[str | None, text("All that this source said.", "NAME")] = None,
     text: Annotated[str | None, text("All that holds this phrase.")] = None,
+    keep: Annotated[list[str] | None, text("A record to spare. Repeatable.", "ID")] = None,
+    only: Annotated[
+        str | None, text("Erase no more than this dry run's --json showed.", "FILE")
+    ] = None,
     dry_run: options.DryRun = False,
 ) -> Exit:
     """Erase something and all that derives from it, for good. Exit 5 if that is incomplete."""
     if sum(each is not None for each in (id, entity, source, text)) != 1:
         raise typer.BadParameter("give exactly one of ID, --entity, --source and --text")
     call.require_tenant("nothing was erased")
+    if only is not None:
+        call.arguments["only"] = _read_kept(only)
     receipt = call.memory.forget(**call.arguments)
     if dry_run and not call.json:
         _show_doomed(call.memory, receipt)
@@ -47,9 +55,28 @@ def forget(
 
 def _show_doomed(memory: doxa.Memory, receipt: doxa.Receipt) -> None:
     """Ids alone would not show that a name has caught more than was meant."""
-    for id in receipt.erased[:_MOST_PREVIEWED]:
-        with suppress(doxa.NotFoundError):  # working state has no explanation
-            output.line(f"{id}: {memory.explain(id).record}")
+    parts = {"erase": receipt.erased, "redact": receipt.redacted, "leave": receipt.also_in}
+    for verb, ids in parts.items():
+        for id in ids[:_MOST_PREVIEWED]:
+            with suppress(doxa.NotFoundError):  # working state has no explanation
+                output.line(f"{verb} {id}: {memory.explain(id).record} ({receipt.why[id]})")
+
+
+@verbs.reads
+def receipts(call: Call, limit: options.Limit = 100) -> None:
+    """List the receipts of the latest erasures, oldest first."""
+    call.show(call.memory.receipts(limit=limit), _show_receipts)
+
+
+def _show_receipts(listed: list[doxa.Receipt]) -> None:
+    terminal.listing(
+        "No receipts.",
+        ("id", "at", "erased", "redacted", "verified"),
+        [
+            (e.id, e.at, len(e.erased), len(e.redacted), "yes" if e.verified else "no")
+            for e in listed
+        ],
+    )
 
 
 @verbs.changes
@@ -86,9 +113,9 @@ def log(call: Call, limit: options.Limit = 100) -> None:
 def _show_log(entries: list[doxa.LogEntry]) -> None:
     terminal.listing(
         "No entries.",
-        ("number", "at", "verb", "records", "ids"),
+        ("number", "at", "verb", "actor", "records", "ids"),
         [
-            (each.number, each.at, each.verb, f"{each.records:+,}", _some(each.ids))
+            (each.number, each.at, each.verb, each.actor, f"{each.records:+,}", _some(each.ids))
             for each in entries
         ],
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
@@ -116,10 +117,31 @@ def plan(
     return Exit.FAULTS_FOUND if planned.report.rejected else Exit.OK
 
 
-def _show_plan(planned: doxa.Plan) -> None:
+@subverbs.changes
+def upgrade(call: Call, dry_run: options.DryRun = False) -> None:
+    """Move the tenant to this release's starter, and show which beliefs change."""
+    call.show(call.memory.upgrade(dry_run=dry_run), partial(_show_upgrade, dry_run=dry_run))
+
+
+def _show_upgrade(planned: doxa.Plan, dry_run: bool) -> None:
+    _show_changes(planned)
+    if not planned.report.ontology:
+        output.line("There is no newer starter for this tenant.")
+        return
+    changes = f"{count(planned.report.axioms, 'statement')} of the starter"
+    output.line(
+        f"This would change {changes}. Nothing has changed." if dry_run else f"Changed {changes}."
+    )
+
+
+def _show_changes(planned: doxa.Plan) -> None:
     for sign, facts in (("+", planned.gained), ("-", planned.lost)):
         for fact in facts:
             output.line(f"{sign} {fact}")
+
+
+def _show_plan(planned: doxa.Plan) -> None:
+    _show_changes(planned)
     terminal.load_findings(planned.report)
     gained, lost = count(len(planned.gained), "belief"), len(planned.lost)
     output.line(f"Loading it would add {gained} and take away {lost:,}. Nothing has changed.")

@@ -7,6 +7,7 @@ import re
 from datetime import UTC, date, datetime, time
 from typing import NamedTuple
 
+from doxa.model.errors import InputError
 from doxa.model.time import DAWN, NEVER, Instant, instant_of, moment
 from doxa.text.date_words import (
     COUNT,
@@ -56,7 +57,15 @@ def period_in(text: str, now: Instant) -> Period | None:
     today = moment(now).date()
     for pattern in (*_ABSOLUTE, _RELATIVE):
         read = _relative if pattern is _RELATIVE else _absolute
-        if (found := pattern.search(text)) and (days := read(found.groupdict(), today)):
+        if not (found := pattern.search(text)):
+            continue
+        try:
+            days = read(found.groupdict(), today)
+        except (OverflowError, ValueError) as error:
+            raise InputError(
+                f"{found[0]!r}, asked on {today}, is outside the years 1 to 9999"
+            ) from error
+        if days:
             start, end = (instant_of(datetime.combine(day, time.min, UTC)) for day in days)
             return Period(start, end, found[0])
     return None

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import Query
 from pydantic import Field, StrictBool
 
-from doxa import Audit, Checkpoint, LogEntry, Receipt, Right, SleepReport, Token, Verification
+from doxa import Audit, Checkpoint, LogEntry, Plan, Receipt, Right, SleepReport, Token, Verification
 from doxa.server import fields
 from doxa.server.caller import Caller, Work
 from doxa.server.paging import Page, Paged, page_of_latest
@@ -19,6 +19,10 @@ class SleepRequest(fields.Fields):
     dry_run: StrictBool = False
 
 
+class UpgradeRequest(fields.Fields):
+    dry_run: StrictBool = Field(False, description="Only shows what would change.")
+
+
 class ErasureRequest(fields.Fields):
     """Give one of `id`, `entity`, `source` and `text`."""
 
@@ -26,6 +30,8 @@ class ErasureRequest(fields.Fields):
     entity: str | None = None
     source: str | None = Field(None, description="The source whose records are to be erased.")
     text: str | None = None
+    keep: list[str] = Field([], description="The ids of records to spare.")
+    only: dict[str, Any] | None = Field(None, description="A dry run's receipt: no more is erased.")
     dry_run: StrictBool = Field(False, description="Only lists what would be erased.")
 
 
@@ -53,6 +59,19 @@ def sleep(caller: Caller, body: SleepRequest | None = None) -> SleepReport:
 def forget(caller: Caller, body: ErasureRequest) -> Receipt:
     """Erases a record, entity, source or phrase for good, even above the token's clearance."""
     return caller.memory.forget(**body.model_dump())
+
+
+@routes.get("/receipts", Right.MANAGE)
+def receipts(caller: Caller, query: Annotated[Paged, Query()]) -> Page[Receipt]:
+    """The receipts of erasures, newest first."""
+    listing = caller.memory.receipts
+    return page_of_latest(lambda count: listing(limit=count)[::-1], query, attrgetter("id"))
+
+
+@routes.post("/upgrade", Right.MANAGE, Work.UPKEEP)
+def upgrade(caller: Caller, body: UpgradeRequest | None = None) -> Plan:
+    """Moves the tenant to this release's starter, and gives the beliefs that change."""
+    return caller.memory.upgrade(dry_run=body is not None and body.dry_run)
 
 
 @routes.post("/records/{id}/reinstate", Right.MANAGE)

@@ -12,7 +12,6 @@ const WITHHOLDINGS = {
   retracted: "It was withdrawn as never true.",
   held: "It is waiting for review.",
   out_of_scope: "It belongs to another project.",
-  over_clearance: "It is above this token's clearance.",
   untrusted: "Its source is under the trust floor.",
   frozen: "Its scope is closed, or it is in quarantine.",
   stale: "What it was drawn from has changed.",
@@ -89,6 +88,6 @@ function featureBars(features) {
 }
 
 async function keptBack({ id, reason }) {
-  const name = reason === "over_clearance" ? h("code", id) : await linkById(id);
+  const name = await linkById(id);
   return h("li", h("div", name, h("small", WITHHOLDINGS[reason])), badge(reason));
 }

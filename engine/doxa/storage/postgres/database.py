@@ -9,12 +9,13 @@ from functools import partial
 from pathlib import Path
 
 from doxa.model.errors import BusyError, DoxaWarning, StorageError
-from doxa.storage.backend import Inspection, Roster, Transaction, Turns
+from doxa.storage.backend import Inspection, Roster, Transaction
 from doxa.storage.postgres import erasure, schemas
 from doxa.storage.postgres.address import parse
 from doxa.storage.postgres.connection import HELD_TOO_LONG
 from doxa.storage.postgres.pool import Pool
 from doxa.storage.postgres.transaction import Reading, Writing
+from doxa.storage.turns import Turns
 
 _PURGE_WAIT = 10.0
 # Opening a store must not hang on someone else's long transaction.

@@ -6,10 +6,10 @@ so it can be begun again, on another connection, whatever went wrong.
 
 from __future__ import annotations
 
-import threading
 import time
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import partial
 
 from doxa.model.errors import StorageError
 from doxa.storage.migrations import is_current
@@ -17,6 +17,7 @@ from doxa.storage.postgres.connection import Connection, Failure, Row, Statement
 from doxa.storage.postgres.pool import USUAL_WAIT, Pool
 from doxa.storage.postgres.schemas import COMMIT, bring_up_to_date, locking
 from doxa.storage.postgres.session import Session
+from doxa.storage.turns import Turn
 
 # The engine's queries are written for its indexes, and one plan suits every parameter.
 _ENTER = """
@@ -80,14 +81,14 @@ class _Transaction(Session):
     def _start(self, statements: list[Statement]) -> list[Row]:
         connection = self._pool.take(self.place, self._wait)
         try:
-            rows = self._begin(connection, statements)
+            self._connection = connection
+            return self._begin(connection, statements)
         except BaseException as error:
+            self._connection = None
             if not isinstance(error, _Unready):
                 connection.close()
             self._pool.put_back(connection)
             raise
-        self._connection = connection
-        return rows
 
     def _try(
         self, connection: Connection, opening: Sequence[Statement], statements: list[Statement]
@@ -106,12 +107,15 @@ class _Transaction(Session):
         return answers[-1]
 
     def _release(self, roll_back: bool) -> None:
-        connection, self._connection = self._connection, None
-        if connection is not None:
+        if (connection := self._connection) is not None:
             try:
                 if roll_back and not connection.closed:
                     connection.post("ROLLBACK")
+            except BaseException:
+                connection.close()
+                raise
             finally:
+                self._connection = None
                 self._pool.put_back(connection)
 
 
@@ -150,12 +154,13 @@ class Writing(_Transaction):
         empty_place: str,
         wait: float,
         durable: bool,
-        turn: threading.Lock,
+        turn: Turn,
     ) -> None:
         """It releases `turn` when it ends."""
         super().__init__(pool, place, empty_place, wait)
         self._durability = _DURABLY if durable else _HASTILY
         self._turn = turn
+        turn.roll_back = partial(self._release, roll_back=True)
         self._unready = False
 
     def expect_purge(self) -> None:

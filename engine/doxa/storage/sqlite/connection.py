@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import math
 import os
 import sqlite3
 import threading
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Any
 
 from doxa.model.errors import BusyError, FormatError, StorageError
+from doxa.storage.files import create_whole
 from doxa.storage.migrations import is_current, migrate
 from doxa.storage.table import batched
+from doxa.storage.turns import Turn
 
 NO_FILE = ":memory:"
 
@@ -22,6 +26,12 @@ _OPENING_WAIT = 60.0
 # SQLite's own waiting cannot be interrupted, so it is done in slices.
 _SLICE = 0.25
 _PAUSE = 0.002
+# Before these releases, a checkpoint that starts as another connection resets the journal can lose
+# pages. See sqlite.org/wal.html, "The WAL-Reset Bug".
+_MENDED = {(3, 44): 6, (3, 50): 7, (3, 51): 3}
+_RELEASE = sqlite3.sqlite_version_info
+_CHECKPOINTS_RACE = _RELEASE < (3, 52) and _RELEASE[2] < _MENDED.get(_RELEASE[:2], math.inf)
+_LONGEST_JOURNAL = 4 << 20
 _TYPES = {
     "serial": "INTEGER PRIMARY KEY",
     "clustered": "WITHOUT ROWID",
@@ -59,7 +69,7 @@ class Connection(sqlite3.Connection):
     place: str
     put_back: Callable[[Connection], None]
     """Takes it when its transaction has ended."""
-    turn: threading.Lock | None = None
+    turn: Turn | None = None
     durable = True
 
     def add_words(self, records: Iterable[tuple[int, Sequence[str]]], /) -> None:
@@ -82,7 +92,8 @@ class Connection(sqlite3.Connection):
         for seq, terms in self.execute(_EARLY_TERMS):
             yield f"{terms} ".replace(" ", chr(seq)).encode()
 
-    def begin_writing(self, deadline: float, durable: bool) -> None:
+    def begin_writing(self, turn: Turn, deadline: float, durable: bool) -> None:
+        self.turn, turn.roll_back = turn, self._abandon
         self.set_durable(durable)
         self.patiently("BEGIN IMMEDIATE", deadline)
         # A newer release may have migrated the file since it was opened.
@@ -139,12 +150,30 @@ class Connection(sqlite3.Connection):
             error = error or failure
             self.close()
         else:
+            if turn is not None:
+                self._keep_journal_short()
+                turn.roll_back = None
             self.put_back(self)
         finally:
             if turn is not None:
                 turn.release()
         if isinstance(error, sqlite3.Error):
             raise _explained(error, self.place) from error
+
+    def _abandon(self) -> None:
+        with suppress(sqlite3.Error):  # it is closed already, or closing will do as well
+            self.rollback()
+        self.close()
+
+    def _keep_journal_short(self) -> None:
+        """Checkpoints with every writer shut out, since SQLite's own way may race with one."""
+        if not _CHECKPOINTS_RACE or _size(f"{self.place}-wal") <= _LONGEST_JOURNAL:
+            return
+        # The write has committed. If this fails, or meets another writer, the next one tries again.
+        with suppress(sqlite3.Error, StorageError), closing(_open(self.place)) as guard:
+            guard.execute("PRAGMA busy_timeout=0")
+            guard.execute("BEGIN IMMEDIATE")
+            self.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
 
 
 def connect(place: str, put_back: Callable[[Connection], None]) -> Connection:
@@ -169,7 +198,7 @@ def _open(place: str) -> Connection:
     try:
         with _connecting:
             if place != NO_FILE and not Path(place).exists():
-                os.close(os.open(place, os.O_CREAT | os.O_WRONLY, 0o600))
+                create_whole(Path(place), _mark_as_ours)
             return sqlite3.connect(
                 place,
                 timeout=_OPENING_WAIT,
@@ -184,10 +213,52 @@ def _open(place: str) -> Connection:
         raise _explained(error, place) from error
 
 
+def _mark_as_ours(draft: Path) -> None:
+    """So that no tenant's file is ever empty, and an empty one is known to be damaged."""
+    with closing(sqlite3.connect(draft)) as db:
+        db.execute(f"PRAGMA application_id={_APPLICATION_ID}")
+
+
+def is_on_disk(place: str) -> bool:
+    """SQLite would take an emptied file for a new one, and delete its journal."""
+    try:
+        if os.stat(place).st_size:  # noqa: PTH116 - pathlib costs a check too much
+            return True
+    except FileNotFoundError:
+        return False
+    except OSError as error:
+        raise StorageError(f"Cannot use {place}: {error.strerror}") from error
+    raise StorageError(
+        f"Cannot use {place}: the file is damaged, as it is empty; restore it from a backup"
+    )
+
+
+def copy_database(original: Path, copy: Path) -> None:
+    """Leaves the original and its folder as they are, even if they are read-only or in use."""
+    how = "mode=ro" if _size(f"{original}-wal") else "immutable=1"
+    try:
+        is_on_disk(str(original))
+        source = sqlite3.connect(f"{original.absolute().as_uri()}?{how}", uri=True)
+        with closing(source), closing(sqlite3.connect(copy)) as target:
+            source.backup(target)
+    except sqlite3.Error as error:
+        raise _explained(error, str(original)) from error
+
+
+def _size(file: str) -> int:
+    try:
+        return os.stat(file).st_size  # noqa: PTH116
+    except FileNotFoundError:
+        return 0
+
+
 def _prepare(db: Connection) -> None:
     # Temporary tables stay in memory, so that no text lands outside the store's folder.
     for setting in ("synchronous=FULL", "temp_store=MEMORY", "secure_delete=FAST"):
         db.execute(f"PRAGMA {setting}")
+    if _CHECKPOINTS_RACE:
+        db.execute("PRAGMA wal_autocheckpoint=0")
+        db.execute(f"PRAGMA journal_size_limit={_LONGEST_JOURNAL}")
     owner, tables = db.execute(
         "SELECT application_id, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id"
     ).fetchone()

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import os
+import shutil
 import sqlite3
+import tempfile
 import threading
 import time
 import warnings
@@ -14,7 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from doxa.model.errors import DoxaWarning, StorageError, UsageError
-from doxa.storage.backend import Inspection, Roster, Transaction, Turns
+from doxa.storage.backend import Inspection, Roster, Transaction
 from doxa.storage.files import (
     leave_marker,
     markers_of,
@@ -23,8 +25,16 @@ from doxa.storage.files import (
     scan_files,
     unfinished,
 )
-from doxa.storage.sqlite.connection import NO_FILE, Connection, busy, connect
+from doxa.storage.sqlite.connection import (
+    NO_FILE,
+    Connection,
+    busy,
+    connect,
+    copy_database,
+    is_on_disk,
+)
 from doxa.storage.state import Settings
+from doxa.storage.turns import Turns
 
 _SUFFIX = ".sqlite"
 _KEY = "signing.key"
@@ -32,6 +42,7 @@ _KEY = "signing.key"
 _MOST_IDLE = 32
 _MOST_PLACES = 10_000
 _DIGEST_LENGTH = 32
+_ANY_TENANT = "?" * _DIGEST_LENGTH + _SUFFIX
 _PURGE_WAIT = 10.0
 
 _folders: weakref.WeakSet[Folder] = weakref.WeakSet()
@@ -58,13 +69,12 @@ class Folder:
         if (place := self._places.get(tenant)) is None:
             if len(self._places) > _MOST_PLACES:
                 self._places.clear()
-            digest = hashlib.sha256(tenant.encode()).hexdigest()[:_DIGEST_LENGTH]
-            place = self._places[tenant] = str(self.path / (digest + _SUFFIX))
+            place = self._places[tenant] = str(self.path / _file_name(tenant))
         return place
 
     def read(self, tenant: str) -> Connection:
         place = self.place(tenant)
-        db = self._take(place) or self._reader(place)
+        db = self._connect(place if is_on_disk(place) else NO_FILE)
         try:
             db.execute("BEGIN")
         except sqlite3.Error as error:
@@ -77,13 +87,13 @@ class Folder:
         if (turn := self._turns.take(place, wait)) is None:
             raise busy(place)
         try:
-            db = self._take(place) or connect(place, self._put_back)
+            is_on_disk(place)
+            db = self._connect(place)
         except BaseException:
             turn.release()
             raise
-        db.turn = turn
         try:
-            db.begin_writing(deadline, durable)
+            db.begin_writing(turn, deadline, durable)
         except BaseException as error:
             db.end(None, error, None)
             raise
@@ -91,7 +101,7 @@ class Folder:
 
     def tenants(self) -> Roster:
         names, faults = list[str](), list[StorageError]()
-        for place in sorted(map(str, self.path.glob("?" * _DIGEST_LENGTH + _SUFFIX))):
+        for place in sorted(map(str, self.path.glob(_ANY_TENANT))):
             try:
                 with self._connection(place) as db:
                     name = Settings(db).get("tenant")
@@ -111,6 +121,8 @@ class Folder:
         return linked and any(path.samefile(each) for each in self.path.glob(f"*{_SUFFIX}*"))
 
     def damage(self, db: Transaction) -> list[str]:
+        # SQLite 3.45 to 3.54 check a stale copy of the index's structure, unless a read renews it.
+        db.execute("SELECT rowid FROM words LIMIT 1").fetchall()
         return [line for (line,) in db.execute("PRAGMA integrity_check(20)") if line != "ok"]
 
     def secret(self) -> bytes:
@@ -148,7 +160,8 @@ class Folder:
     @contextmanager
     def _connection(self, place: str) -> Iterator[Connection]:
         """A connection outside any transaction."""
-        db = self._take(place) or connect(place, self._put_back)
+        is_on_disk(place)
+        db = self._connect(place)
         try:
             yield db
         except BaseException as error:
@@ -173,6 +186,9 @@ class Folder:
         if spare is not None:
             spare.close()
 
+    def _connect(self, place: str) -> Connection:
+        return self._take(place) or connect(place, self._put_back)
+
     def _take(self, place: str) -> Connection | None:
         if self._closed:
             raise UsageError("This store is closed. Open it again with doxa.open().")
@@ -182,14 +198,23 @@ class Folder:
                     return self._idle.pop(index)
         return None
 
-    def _reader(self, place: str) -> Connection:
+
+@contextmanager
+def scratch_copy(folder: Path, tenant: str | None) -> Iterator[Path]:
+    """A private copy of a store, or of one of its tenants, so that opening it migrates the copy."""
+    with tempfile.TemporaryDirectory(prefix="doxa-") as scratch:
+        for file in folder.glob(_ANY_TENANT if tenant is None else _file_name(tenant)):
+            copy_database(file, Path(scratch, file.name))
         try:
-            Path(place).stat()
-        except FileNotFoundError:
-            return self._take(NO_FILE) or connect(NO_FILE, self._put_back)
+            for key in folder.glob(_KEY):
+                shutil.copyfile(key, Path(scratch, _KEY))
         except OSError as error:
-            raise StorageError(f"Cannot use {place}: {error.strerror}") from error
-        return connect(place, self._put_back)
+            raise StorageError(f"Cannot copy {folder / _KEY}: {error.strerror}") from error
+        yield Path(scratch)
+
+
+def _file_name(tenant: str) -> str:
+    return hashlib.sha256(tenant.encode()).hexdigest()[:_DIGEST_LENGTH] + _SUFFIX
 
 
 def _before_fork() -> None:

@@ -1,0 +1,23 @@
+"""Why a record is in a receipt. None of these says anything of its content."""
+
+ASKED = "it was asked for"
+SOURCE = "it is from that source"
+PHRASE = "it has the phrase"
+ABOUT = "it is a claim about the entity"
+MENTIONS = "it is about the entity, or names it in each of its statements"
+SPOKEN_BY = "the entity said it"
+STATES = "it only states claims that are erased"
+DERIVED = "it rests on what is erased"
+STRANDED = "it only ends, or gives another name to, what is erased"
+
+SENTENCE = "it loses the sentences that mention the entity"
+LABEL = "a cue, scope, thread, source or key of it loses the name"
+WORDS = "it loses the words that stated an erased claim"
+CITATION = "it loses its citation of what is erased"
+
+KEPT = "it was to be kept"
+UNSEEN = "it was not in the preview"
+ALIKE = "it says the same, or has the name in a sense that may be another"
+PRONOUN = "a sentence that stays may speak of the entity by a pronoun"
+CITED = "an erased claim cited it, in words that were not found"
+NUMBER = "it may have the entity's number, written otherwise"
