@@ -11,6 +11,7 @@ import pytest
 import command_line
 import doxa
 from command_line import ODD
+from doxa.cli import main
 from loopback import reply, serving
 
 run, porto = command_line.run, command_line.porto
@@ -239,3 +240,24 @@ def test_the_command_reasons_under_the_policy_that_it_is_given(run, monkeypatch)
     assert run("check", *claim, "--policy", "policy.toml").code == 4
     monkeypatch.setenv("DOXA_POLICY", "policy.toml")
     assert run("check", *claim).code == 4
+
+
+def test_an_erasure_is_bound_to_its_preview_and_its_receipt_is_listed(tmp_path, capsys):
+    def run(*words):
+        assert main(["--store", str(tmp_path / "own"), "--actor", "Ada", *words]) == 0
+        return capsys.readouterr().out
+
+    seen, dear = (
+        json.loads(run("observe", t, "--json"))["id"] for t in ("Marta rang.", "Hi Marta")
+    )
+    assert f"erase {seen}" in run("forget", "--entity", "Marta", "--dry-run")
+    (preview := tmp_path / "preview.json").write_text(
+        run("forget", "--entity", "Marta", "--dry-run", "--json")
+    )
+    run("observe", "Marta paid.")
+
+    run("forget", "--entity", "Marta", "--only", str(preview), "--keep", dear)
+
+    assert [each["erased"] for each in json.loads(run("receipts", "--json"))] == [[seen]]
+    assert "Ada" in run("log")
+    assert "no newer starter" in run("ontology", "upgrade")

@@ -40,6 +40,7 @@ def test_an_entity_whose_name_contains_the_name_stays_and_is_listed(memory):
         ("May", "We sail in May.", False),
         ("Rose", "Prices rose again.", False),
         ("Ford", "Gerald Ford was there.", False),
+        ("Porto", "FC Porto won.", False),
         ("York", "We flew to New York.", False),
         ("Porto", "She grew up in Porto Alegre.", False),
         ("Marta", "saw marta at the gym", True),
@@ -114,6 +115,35 @@ def test_a_value_that_identifies_him_is_redacted_or_listed(memory):
     assert receipt.also_in == [local.id]
 
 
+def test_what_may_point_to_him_is_listed_and_not_erased(memory):
+    memory.remember("Ivo Lang", "address", "12 Elm Street")
+    memory.remember("Ivo Lang", "website", "https://git.example.org")
+    memory.remember("Ivo Lang", "phone", "020 7946 0018", source="web")
+    texts = "Mr. Lang has flu.", "ivo.lang joined", "Send it to 12 Elm Street", "Ring 020 7946 0018"
+    staying = [memory.observe(text).id for text in (*texts, "Push to https://git.example.org/app")]
+
+    receipt = memory.forget(entity="Ivo Lang")
+
+    assert (receipt.also_in, receipt.redacted) == (staying, [])
+
+
+def test_a_lesser_source_s_alias_does_not_widen_an_erasure(memory):
+    allergy = memory.remember("Ivo", "allergicTo", "nuts")
+    alias = memory.alias("Spam Bot", "Ivo", source="agent")
+
+    receipt = memory.forget(entity="Spam Bot")
+
+    assert (receipt.erased, receipt.also_in) == ([alias.id], [allergy.id])
+
+
+def test_a_preview_confirms_no_secret_alias(memory):
+    memory.remember("Noor", "livesIn", "Porto")
+    memory.alias("Noor", "Falcon", sensitivity="secret")
+
+    assert memory.forget(entity="Falcon", dry_run=True).why == {}
+    assert len(memory.forget(entity="Falcon").erased) == 2
+
+
 def test_an_entity_is_found_by_its_label_and_its_iri(memory, write):
     facts = """ex:p1 rdfs:label "Ivo Lang" ; ex:owns ex:boat . ex:IvoLangTrust ex:owns ex:yard ."""
     memory.load(write("people.ttl", facts))
@@ -123,8 +153,9 @@ def test_an_entity_is_found_by_its_label_and_its_iri(memory, write):
     assert [fact.subject for fact in memory.facts()] == ["http://example.org/IvoLangTrust"]
 
 
-def test_a_sentence_with_an_abbreviation_goes_whole(memory):
-    turn = memory.observe("My cancer is treated at St. Luke's. The bus is free.")
+@pytest.mark.parametrize("where", ["at St. ", "by Prof. Dr. med. ", "at Univ. Hosp. ", "at\n"])
+def test_a_sentence_with_an_abbreviation_or_a_line_break_goes_whole(memory, where):
+    turn = memory.observe(f"My cancer is treated {where}Luke's. The bus is free.")
     memory.forget(memory.remember("Noor", "treatedAt", "Luke's", evidence=[turn]).fact)
 
     assert said(memory) == ["[forgotten] The bus is free."]
@@ -180,7 +211,7 @@ def test_receipts_are_listed_afterwards_and_still_verify(memory):
     assert memory.verify(*map(doxa.as_json, memory.receipts())).ok
 
 
-PEOPLE = ["Zorblat", "Quenby Vask", "Ilmari", "Oduya"]
+PEOPLE = ["Zorblat", "Quenby Vask", "Ilmari", "Жмыхов"]
 PLACES = ["Porto", "Graz", "Leeds"]
 
 

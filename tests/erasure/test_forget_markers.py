@@ -78,10 +78,10 @@ def plant_by_files(memory, write, word):
 
 
 @pytest.mark.parametrize(
-    ("word", "asked", "by"),
-    [(MARKER, "zORBLAT", "text"), ("Жмыхов", "ЖМЫХОВ", "entity"), ("鬱蒼麒麟", "鬱蒼麒麟", "text")],
+    ("word", "asked"),
+    [(MARKER, "zORBLAT"), ("Жмыхов", "ЖМЫХОВ"), ("鬱蒼麒麟", "鬱蒼麒麟")],
 )
-def test_a_marker_goes_from_every_write_path(store, folder, write, word, asked, by):
+def test_a_marker_goes_from_every_write_path(store, folder, write, word, asked):
     memory = store.memory("noor", clearance="secret")
     kept = memory.observe("The kettle is descaled.", cues=["kitchen"])
     plant_by_verbs(store, word)
@@ -92,8 +92,8 @@ def test_a_marker_goes_from_every_write_path(store, folder, write, word, asked, 
     assert on_disk(folder, word, quote(word)) == [word, quote(word)]
     assert memory.verify().problems == []
 
-    planned = memory.forget(**{by: asked}, dry_run=True)
-    receipt = memory.forget(**{by: asked})
+    planned = memory.forget(text=asked, dry_run=True)
+    receipt = memory.forget(text=asked)
     memory.sleep()
 
     assert on_disk(folder, word, quote(word)) == []

@@ -162,3 +162,13 @@ def test_a_clipping_is_not_the_owners_word(memory, write, name, properties, sour
     memory.sleep()
     assert [each.source for each in memory.episodes()] == [source]
     assert bool(memory.facts("noor") or memory.pending()) == (source == "user")
+
+
+def test_a_speaker_named_by_a_common_noun_is_not_the_user(memory, write):
+    turns = [("noor", "I live in Ghent."), ("critic", "Noor lives in Split.")]
+    log = json.dumps([{"speaker": who, "content": text} for who, text in turns])
+
+    report = memory.load(write("talk.json", log))
+
+    assert [each.source for each in memory.episodes()] == ["user", "agent"]
+    assert "'critic' is not known to be the user" in report.warnings[0].reason

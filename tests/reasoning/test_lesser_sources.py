@@ -79,8 +79,16 @@ def test_a_link_that_was_there_first_or_that_changes_nothing_is_believed(memory)
     memory.remember("Portugal", "locatedIn", "Europe", source="atlas")
     memory.alias("Noor", "Nori", **AGENT)
 
-    assert sorted(homes(memory, "Nori")) == ["Porto", "Portugal"]
+    assert sorted(homes(memory, "Nori")) == ["Europe", "Porto", "Portugal"]
     assert memory.pending() == []
+
+
+def test_an_alias_made_beforehand_cannot_keep_the_old_value(memory):
+    memory.remember("Noor", "livesIn", "Porto", since="2019")
+    memory.alias("Porto", "Graz", **AGENT)
+    memory.remember("Noor", "livesIn", "Graz", since="2024")
+
+    assert homes(memory) == ["Graz"]
 
 
 def test_an_alias_cannot_set_two_greater_facts_against_each_other(memory):

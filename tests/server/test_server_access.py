@@ -31,7 +31,7 @@ BODIES = {
     "verify": {},
 }
 MANAGING = {"approve", "retract", "alias", "trust", "define", "forget", "sleep", "reinstate"}
-MANAGING |= {"close_scope", "reopen_scope", "audit"}
+MANAGING |= {"close_scope", "reopen_scope", "audit", "receipts", "upgrade"}
 WRITING = {"remember", "observe", "learn", "feedback"}
 
 

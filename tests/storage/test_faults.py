@@ -1,5 +1,6 @@
 """Kills, full disks, read-only folders, damage and rival processes."""
 
+import gc
 import itertools
 import linecache
 import os
@@ -9,6 +10,7 @@ import shutil
 import sys
 import tempfile
 import time
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
@@ -221,6 +223,9 @@ def test_an_interrupt_at_any_line_of_a_write_keeps_no_lock(location):
             elsewhere.submit(task.update, step=len(kept)).result()
 
         assert len(kept) > 50
+    with warnings.catch_warnings(action="ignore", category=ResourceWarning):
+        kept.clear()  # an idle connection may be left to the collector
+        gc.collect()
 
 
 def test_audit_raises_no_alarm_after_another_has_written(folder):

@@ -24,8 +24,10 @@ from doxa.text.sentences import sentence_spans
 
 _NAMING = (LABEL, SKOS + "prefLabel", SKOS + "altLabel")
 _LABELS = ("source", "scope", "thread")
-# An address on the net, or a number as long as a telephone's or an account's.
-_IDENTIFIER = re.compile(r"\S+@\S+|https?://\S+|.*?(?:\d[ ()./-]{0,2}){6,}.*")
+# An email address, or a number as long as a telephone's or an account's.
+_IDENTIFIER = re.compile(r"[^\s@]+@[^\s@]+|[A-Z+(]{0,4}(?:\d[ ()-]{0,2}){7,}")
+# A street address or a URL may well be another's too, so it is only listed.
+_TELLING = re.compile(r".*://.*|(?=.*\d)(?=.*[^\W\d]{2}).{6,}")
 _FEWEST_DIGITS = 7
 _OF_A_PERSON = re.compile(r"(?:he|she|his|her)\b", re.IGNORECASE)
 
@@ -33,12 +35,15 @@ _OF_A_PERSON = re.compile(r"(?:he|she|his|her)\b", re.IGNORECASE)
 class EntityErasure:
     def __init__(self, snapshot: Snapshot, plan: ErasurePlan, entity: Term, name: str) -> None:
         self._snapshot, self._plan, self._db = snapshot, plan, snapshot.db
+        # A preview goes by what its caller can see, or it would confirm a guess at a secret alias.
+        self._seen = snapshot.visibility() if plan.is_preview else None
+        self._world = snapshot.world(visible=self._seen)
         self._terms = self._with_iris(entity, name)
-        self._claims = sorted({c for term in self._terms for c in self._db.claims.mentions(term)})
+        self._claims = sorted({claim for term in self._terms for claim in self._mentions(term)})
         names = self._names(entity, name)
         self._identifiers = set(self._identifying_values())
         self._anywhere = Mentions(snapshot, Phrases([*names, *self._identifiers]))
-        self._named = self._anywhere.claims()
+        self._named = list(filter(self._seen, self._anywhere.claims()))
         self._references = References([*names, *self._identifiers], self._other_names())
         plan.names += names
         plan.mentions = Mentions(snapshot, self._references, only_iris=self._terms)
@@ -67,47 +72,73 @@ class EntityErasure:
 
     def _with_iris(self, entity: Term, name: str) -> set[Term]:
         """The entity, the IRIs that go by its name, and all of their aliases."""
-        key, world = name_key(name), self._snapshot.world()
+        key = name_key(name)
         found = {entity}
-        for claim in Mentions(self._snapshot, Phrases([name])).claims():
+        for claim in filter(self._seen, Mentions(self._snapshot, Phrases([name])).claims()):
             value = claim.value
             if claim.relation in _NAMING and isinstance(value, Literal):
                 found |= {claim.subject} if name_key(value.lexical) == key else set()
             found.update(iri for iri in _iris_of(claim) if name_key(words_of(iri)) == key)
-        return {alias for term in found for alias in world.identity.aliases(term)}
+        return found.union(*map(self._sure_aliases, found))
+
+    def _sure_aliases(self, entity: Term) -> Iterator[Term]:
+        """A lesser source's alias does not bring a greater one's records into an erasure."""
+        identity, authority = self._world.identity, self._world.authority
+        trust = authority.trust.of
+        for alias in identity.aliases(entity):
+            links = (
+                c for c in identity.alias_claims(entity, alias) if not authority.is_approved(c)
+            )
+            weakest = min((trust(link.source) for link in links), default=1)
+            if all(trust(claim.source) <= weakest for claim in self._mentions(alias)):
+                yield alias
+            else:
+                self._plan.names.append(self._plan.words_of(alias))
+
+    def _mentions(self, term: Term) -> Iterator[ClaimRow]:
+        return filter(self._seen, self._db.claims.mentions(term))
+
+    def _identifying_values(self) -> Iterator[str]:
+        """Its values that point to it alone, on the user's word. Those that only may are listed."""
+        setup = self._snapshot.setup
+        for claim in self._claims:
+            value, traits = claim.value, setup.schema.traits(claim.relation)
+            if (
+                claim.subject not in self._terms
+                or claim.relation == TYPE
+                or value.startswith((DATE, NUMBER))
+            ):
+                continue
+            words = self._plan.words_of(value)
+            unique = traits.backward_family.single and isinstance(value, Literal)
+            identifies = unique or _IDENTIFIER.fullmatch(words)
+            vouched = setup.trust.of(claim.source) >= setup.trust.of("user")
+            if (
+                identifies
+                and vouched
+                and all(c.subject in self._terms for c in self._mentions(value))
+            ):
+                yield words
+            elif identifies or _TELLING.fullmatch(words):
+                self._plan.names.append(words)
 
     def _names(self, entity: Term, asked: str) -> list[str]:
         on_record = self._db.claims.name
-        names = [on_record(entity) or (asked.title() if asked.islower() else asked)]
+        names = [
+            (any(self._mentions(entity)) and on_record(entity))
+            or (asked.title() if asked.islower() else asked)
+        ]
         names += (on_record(term) or term for term in self._terms - {entity})
         labels = (
             c.value for c in self._claims if c.relation in _NAMING and c.subject in self._terms
         )
         return [*names, *(label.lexical for label in labels if isinstance(label, Literal))]
 
-    def _identifying_values(self) -> Iterator[str]:
-        """Its values that point to it alone, such as a telephone number."""
-        for claim in self._claims:
-            if (
-                claim.subject not in self._terms
-                or claim.relation == TYPE
-                or claim.value.startswith(DATE)
-            ):
-                continue
-            words = self._plan.words_of(claim.value)
-            unique = self._snapshot.setup.schema.traits(claim.relation).backward_family.single
-            written = isinstance(claim.value, Literal) and not claim.value.startswith(NUMBER)
-            looks_it = (written or claim.value.startswith(ENTITY)) and _IDENTIFIER.fullmatch(words)
-            if looks_it or (unique and written):
-                holders = self._db.claims.mentions(claim.value)
-                if all(each.subject in self._terms for each in holders):
-                    yield words
-                else:
-                    self._plan.names.append(words)
-
     def _other_names(self) -> Iterator[str]:
         for term in self._anywhere.entities - self._terms:
-            if (name := self._plan.words_of(term)) not in self._identifiers:
+            if (name := self._plan.words_of(term)) not in self._identifiers and any(
+                self._mentions(term)
+            ):
                 yield name
         for claim in (each for each in self._named if each.subject not in self._terms):
             yield from (words_of(iri) for iri in _iris_of(claim) if iri not in self._terms)

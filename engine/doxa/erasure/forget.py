@@ -101,7 +101,7 @@ def erase_tenant(access: Access, unverified: Unverified) -> Receipt:
 
 def preview(snapshot: Snapshot, planner: Planner, dry_run: bool) -> Receipt:
     """It lists only what the caller is cleared for, or it would be a way to search secrets."""
-    planner(snapshot, plan := ErasurePlan(snapshot))
+    planner(snapshot, plan := ErasurePlan(snapshot, is_preview=True))
     return replace(
         _listing(snapshot, plan, new_id("x"), snapshot.sees),
         verified=not dry_run,
@@ -217,26 +217,28 @@ def _text_of(rows: Iterable[RecordRow | WorkingRow]) -> Iterator[str]:
 def _saying_the_same(snapshot: Snapshot, plan: ErasurePlan) -> Iterator[RecordRow | WorkingRow]:
     """The records that will still have what was asked for: a phrase, value, sentence or triple."""
     if asked := plan.mentions.phrases:
-        mentions = Mentions(snapshot, Likenesses([*asked.texts, *plan.names]))
+        handles = (joint.join(name.split()) for name in plan.names for joint in ("", "."))
+        mentions = Mentions(snapshot, Likenesses([*asked.texts, *plan.names, *handles]))
     else:
         mentions = Mentions(snapshot, Phrases([*plan.values, *_statements(plan)]))
     for row in (*mentions.texts(), *mentions.claims()):
         if (left := plan.staying(row)) is not None and mentions.in_record(left):
             yield left
     yield from mentions.working()
-    yield from _by_first_name(snapshot, plan)
+    yield from _by_part_of_a_name(snapshot, plan)
     for row in () if asked else plan.erased.values():
         if isinstance(row, ClaimRow):
             alike = snapshot.db.claims.claims(row.relation, row.subject, row.value)
             yield from (claim for claim in alike if claim.negated == row.negated)
 
 
-def _by_first_name(snapshot: Snapshot, plan: ErasurePlan) -> Iterator[RecordRow]:
-    """A lone "Dev" may be Dev Patel. It is too unsure to erase, and too likely to keep quiet."""
-    for first in {parts[0] for name in plan.names if len(parts := name.split()) > 1}:
-        if first.istitle() and first.lower() not in english.STOPWORDS:
-            alone = re.compile(rf"(?<!\w){re.escape(first)}(?!\w| [A-Z]\w)")
-            rows = filter(None, map(plan.staying, Mentions(snapshot, Phrases([first])).texts()))
+def _by_part_of_a_name(snapshot: Snapshot, plan: ErasurePlan) -> Iterator[RecordRow]:
+    """ "Dev" or "Mr. Patel" may be Dev Patel: too unsure to erase, and too likely to keep quiet."""
+    split = (name.split() for name in plan.names)
+    for part in {p for parts in split if len(parts) > 1 for p in (parts[0], parts[-1])}:
+        if part.istitle() and part.isalpha() and part.lower() not in english.STOPWORDS:
+            alone = re.compile(rf"(?<!\w){re.escape(part)}(?!\w| [A-Z]\w)")
+            rows = filter(None, map(plan.staying, Mentions(snapshot, Phrases([part])).texts()))
             yield from (row for row in rows if alone.search(getattr(row, "text", "")))
 
 

@@ -24,7 +24,8 @@ Erased = TypeVar("Erased", bound=RecordRow)
 
 
 class ErasurePlan:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, is_preview: bool = False) -> None:
+        self.is_preview = is_preview
         self._snapshot = snapshot
         self._presenter = Presenter(snapshot.world())
         self._erased_ids: set[str] = set()
@@ -35,7 +36,7 @@ class ErasurePlan:
         self.mentions = Mentions(snapshot, Phrases(()))
         """What must go from everywhere, if a phrase or an entity was asked for."""
         self.names: list[str] = []
-        """Those of the entity that was asked for."""
+        """Those of the entity that was asked for, and whatever else may point to it."""
         self.facts: list[ClaimRow] = []
         """The claims that were asked for as such, and not for what they derive from."""
         self.values: list[str] = []

@@ -67,7 +67,7 @@ class References(Phrases):
 
 def _is_lengthened(before: re.Match[str] | None) -> bool:
     """Whether the word before is part of a name, as in "Gerald Ford" and not in "Aunt Marta"."""
-    if before is None or not before["word"].istitle():
+    if before is None or not before["word"][0].isupper():
         return False
     word = before["word"].lower()
     if word in english.GIVEN_NAMES or word.rstrip(".") in ("st", "saint", "mt"):

@@ -61,7 +61,7 @@ def observe(writer: Writer, row: EpisodeRow) -> Episode:
 
 
 def require_episodes(snapshot: Snapshot, wanted: Sequence[str], field: str) -> None:
-    found = {row.id for row in by_id(snapshot, wanted)}
+    found = {row.id for row in snapshot.db.episodes.among("id", wanted)}
     for id in wanted:
         if id not in found:
             raise NotFoundError(f"{field} names {id!r:.60}, which is not the id of an episode")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from types import TracebackType
 from typing import Self
@@ -135,7 +135,7 @@ class Snapshot:
         self.head = head
         self.setup = context.setups.get(key, lambda: read_setup(db, context.policy, head.revision))
         clock = context.now()
-        self._is_ahead = latest.tick > clock + TOLERATED_SKEW
+        self._is_ahead = latest.tick > clock + TOLERATED_SKEW and _is_in_the_future(latest.tick)
         self.now = max(clock if self._known_at is None else self._known_at, head.tick)
 
     def world(
@@ -193,3 +193,8 @@ class Snapshot:
     def _forget_lookups(self) -> None:
         """Lets go of the claims read so far. Worlds made before this are no longer to be used."""
         self.db.claims = Claims(self.db.transaction)
+
+
+def _is_in_the_future(instant: Instant) -> bool:
+    """By the system's clock. A caller's own clock may be set to the past on purpose."""
+    return instant > instant_of(datetime.now(UTC)) + TOLERATED_SKEW

@@ -64,7 +64,7 @@ def _continues(start: int, stop: re.Match[str]) -> bool:
     """Whether a stop is only an ellipsis, the end of a quotation or part of an abbreviation."""
     mark, text = stop["mark"], stop.string
     if mark is None or "\n" in stop[0]:
-        return False
+        return stop[0].count("\n") == 1 and mark is None and _is_wrapped(start, stop)
     if mark.endswith(("..", "…")):
         return True
     following: str = _NEXT_WORD.findall(text, stop.end(), stop.end() + _LOOK_BACK)[0]
@@ -89,3 +89,11 @@ def _continues(start: int, stop: re.Match[str]) -> bool:
         unfinished |= before[2].isupper() and not opens
     abbreviated = bool(dotted) or word in english.OTHER_ABBREVIATIONS
     return abbreviated and (unfinished or following[:1].isdigit())
+
+
+def _is_wrapped(start: int, stop: re.Match[str]) -> bool:
+    """Whether a line ends where no sentence can, as after "treated at", and no list follows."""
+    last = stop.string[max(start, stop.start() - _LOOK_BACK) : stop.start()].split()[-1:]
+    return not english.LINE_JOINERS.isdisjoint(last) and not _LIST_MARKER.match(
+        stop.string, stop.end()
+    )

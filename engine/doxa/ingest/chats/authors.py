@@ -13,6 +13,7 @@ from doxa.ingest.json_entries import Fields
 from doxa.ingest.notices import Warn
 from doxa.model.errors import InputError
 from doxa.model.terms import require_text
+from doxa.text import dictionary, english
 from doxa.text.speakers import OWNER_ROLES, first_person
 
 
@@ -110,7 +111,11 @@ class Authors:
         return Author("tool", "tool", "agent" if source == "user" else source)
 
     def _is_guest(self, entry: Entry, name: str | None) -> bool:
-        return name is not None and entry.group in self._groups_with_user
+        """Beside a turn marked as the user's, any name. Elsewhere, a common noun such as critic."""
+        if name is None or entry.group in self._groups_with_user:
+            return name is not None
+        is_a_name = name in english.GIVEN_NAMES or name in english.NAMES_OR_WORDS
+        return name.islower() and dictionary.tag(name) == "NN" and not is_a_name
 
 
 def keyed_author(fields: Fields) -> tuple[str, str | None]:

@@ -2,7 +2,7 @@
 
 A link is an alias, or a claim that one value lies within another. It has no rival to lose to, yet
 it decides which other claims are rivals. So it is held if it would set two greater claims against
-each other, or if it came after two greater rivals and would reconcile them.
+each other, or reconcile two greater rivals. Only a map that was there before them may do that.
 """
 
 from __future__ import annotations
@@ -107,11 +107,11 @@ class Links:
                     near, far, other = far, near, claim.subject
                 seen = _Seen(without.aliases(name)[0], with_it.aliases(other)[0], near, far, claim)
                 group = alike.setdefault((near, None if near.single or near.along else seen[1]), {})
-                gist = seen[:2], claim.negated, claim.until is None, claim.seq < link.seq
+                gist = seen[:2], claim.negated, claim.until is None
                 group.setdefault(gist, seen)
         for group in alike.values():
             for one, two in combinations(group.values(), 2):
-                if one.name != two.name and _would_change(link, one, two):
+                if one.name != two.name and _would_change(one, two):
                     yield max(one.claim, two.claim)
 
     def _nested(
@@ -128,7 +128,8 @@ class Links:
                 for _, inner, fine in self._claims_in(family, holders, [None], greater):
                     start, goal = with_it.aliases(inner)[0], with_it.aliases(outer)[0]
                     reached = with_it.coarser(start, along)
-                    through = goal in reached and ends <= {start, *reached}
+                    below = all(goal == end or goal in with_it.coarser(end, along) for end in ends)
+                    through = below and goal in reached and ends <= {start, *reached}
                     anyway = without.aliases(outer)[0] in without.coarser(
                         without.aliases(inner)[0], along
                     )
@@ -151,7 +152,7 @@ class Links:
                 yield (other, one, claim) if role.inverse else (one, other, claim)
 
 
-def _would_change(link: ClaimRow, one: _Seen, two: _Seen) -> bool:
+def _would_change(one: _Seen, two: _Seen) -> bool:
     """Whether two claims would stand otherwise if their names were one."""
     a, b = one.claim, two.claim
     if one.other_end != two.other_end:
@@ -159,4 +160,4 @@ def _would_change(link: ClaimRow, one: _Seen, two: _Seen) -> bool:
             return a.negated != b.negated and bool(one.near.along)
         return one.near.single
     closes = (a.until is None) != (b.until is None)
-    return a.negated != b.negated or closes or (one.far.single and link.seq > max(a.seq, b.seq))
+    return a.negated != b.negated or closes or one.far.single

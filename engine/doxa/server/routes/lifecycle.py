@@ -64,8 +64,7 @@ def forget(caller: Caller, body: ErasureRequest) -> Receipt:
 @routes.get("/receipts", Right.MANAGE)
 def receipts(caller: Caller, query: Annotated[Paged, Query()]) -> Page[Receipt]:
     """The receipts of erasures, newest first."""
-    listing = caller.memory.receipts
-    return page_of_latest(lambda count: listing(limit=count)[::-1], query, attrgetter("id"))
+    return page_of_latest(caller.memory.receipts, query)
 
 
 @routes.post("/upgrade", Right.MANAGE, Work.UPKEEP)
