@@ -35,6 +35,7 @@ def test_an_entity_whose_name_contains_the_name_stays_and_is_listed(memory):
         ("Mark", "Mark called about the roof.", True),
         ("Mark", "Mark's van broke down.", True),
         ("Mark", "I had lunch with Mark.", True),
+        ("Mark", "Mark, are you there?", True),
         ("Mark", "Mark lives in Leeds.", True),
         ("Will", "Will you call? I will.", False),
         ("May", "We sail in May.", False),

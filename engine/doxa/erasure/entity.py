@@ -38,12 +38,14 @@ class EntityErasure:
         # A preview goes by what its caller can see, or it would confirm a guess at a secret alias.
         self._seen = snapshot.visibility() if plan.is_preview else None
         self._world = snapshot.world(visible=self._seen)
+        self._named = list(filter(self._seen, Mentions(snapshot, Phrases([name])).claims()))
         self._terms = self._with_iris(entity, name)
         self._claims = sorted({claim for term in self._terms for claim in self._mentions(term)})
         names = self._names(entity, name)
         self._identifiers = set(self._identifying_values())
         self._anywhere = Mentions(snapshot, Phrases([*names, *self._identifiers]))
-        self._named = list(filter(self._seen, self._anywhere.claims()))
+        if self._anywhere.phrases.texts != [name]:
+            self._named = list(filter(self._seen, self._anywhere.claims()))
         self._references = References([*names, *self._identifiers], self._other_names())
         plan.names += names
         plan.mentions = Mentions(snapshot, self._references, only_iris=self._terms)
@@ -74,7 +76,7 @@ class EntityErasure:
         """The entity, the IRIs that go by its name, and all of their aliases."""
         key = name_key(name)
         found = {entity}
-        for claim in filter(self._seen, Mentions(self._snapshot, Phrases([name])).claims()):
+        for claim in self._named:
             value = claim.value
             if claim.relation in _NAMING and isinstance(value, Literal):
                 found |= {claim.subject} if name_key(value.lexical) == key else set()
@@ -113,13 +115,12 @@ class EntityErasure:
             unique = traits.backward_family.single and isinstance(value, Literal)
             identifies = unique or _IDENTIFIER.fullmatch(words)
             vouched = setup.trust.of(claim.source) >= setup.trust.of("user")
-            if (
-                identifies
-                and vouched
-                and all(c.subject in self._terms for c in self._mentions(value))
-            ):
+            if not (identifies or _TELLING.fullmatch(words)):
+                continue
+            shared = any(each.subject not in self._terms for each in self._mentions(value))
+            if identifies and vouched and not shared:
                 yield words
-            elif identifies or _TELLING.fullmatch(words):
+            elif identifies or not shared:
                 self._plan.names.append(words)
 
     def _names(self, entity: Term, asked: str) -> list[str]:

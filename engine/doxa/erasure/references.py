@@ -62,7 +62,7 @@ class References(Phrases):
         if not said.istitle():
             return False
         # Any word has a capital at the start of a sentence: "Mark called", and "Mark it as paid".
-        return not _opens_sentence(text, start) or _is_subject(text[end : end + 2], after)
+        return not _opens_sentence(text, start) or _stands_as_a_name(text[end : end + 2], after)
 
 
 def _is_lengthened(before: re.Match[str] | None) -> bool:
@@ -93,9 +93,10 @@ def _opens_sentence(text: str, place: int) -> bool:
     return not lead or lead[-1] in ".!?:\n]"
 
 
-def _is_subject(ending: str, after: re.Match[str] | None) -> bool:
+def _stands_as_a_name(ending: str, after: re.Match[str] | None) -> bool:
+    """Whether a word is followed as a name is: by a verb, by "'s", or by a call's comma."""
     if ending in ("'s", "’s") or after is None:
-        return ending in ("'s", "’s")
+        return ending in ("'s", "’s") or ending.startswith((",", "!"))
     word = after["word"].lower()
     if word in english.ADVERBS and after["next"]:
         word = after["next"].lower()

@@ -30,6 +30,11 @@ _FEW = 4
 
 
 class Names(Table[NameRow], table="names", row=NameRow, text="label key"):
+    def spelling(self, key: str) -> tuple[Term, str] | None:
+        """A name's entity and label. Every call asks this, so it is spared the general query."""
+        found = self._db.execute("SELECT iri, label FROM names WHERE key = ?", (key,)).fetchall()
+        return found[0] if found else None
+
     def between(self, low: str, high: str, limit: int, from_top: bool = False) -> list[NameRow]:
         """The names whose keys lie between two, from one end."""
         order = f"ORDER BY key {'DESC' if from_top else ''} LIMIT {limit}"

@@ -67,12 +67,18 @@ class Resolver:
         return term
 
     def _name_on_record(self, key: str, spelling: str) -> Term | None:
-        if (row := self._snapshot.db.names.find(key=key)) is None:
+        if (found := self._snapshot.db.names.spelling(key)) is None:
             return None
-        self._snapshot.db.claims.labels[row.iri] = row.label
-        if spelling != row.label:
-            self.respelt[row.iri] = spelling
-        return row.iri
+        iri, label = found
+        self._snapshot.db.claims.labels[iri] = (
+            label if spelling == label else self._respelt(iri, label, spelling)
+        )
+        return iri
+
+    def _respelt(self, iri: Term, label: str, spelling: str) -> str:
+        """The label to show for a name that the caller wrote otherwise."""
+        self.respelt[iri] = spelling
+        return label
 
     def _iri_on_record(self, text: str) -> Term | None:
         """Text such as `ex:noor` is a name like any other, unless that IRI is already in use."""
@@ -153,12 +159,9 @@ class Asker(Resolver):
     Writes do not look at labels: a published vocabulary's would capture ordinary words.
     """
 
-    def _name_on_record(self, key: str, spelling: str) -> Term | None:
+    def _respelt(self, iri: Term, label: str, spelling: str) -> str:
         """A name that only hidden claims use comes back as it was asked, like an unknown one."""
-        term = super()._name_on_record(key, spelling)
-        if term in self.respelt and not self._snapshot.knows(term):
-            self._snapshot.db.claims.labels[term] = spelling
-        return term
+        return label if self._snapshot.knows(iri) else spelling
 
     def _iri_on_record(self, text: str) -> Term | None:
         snapshot = self._snapshot

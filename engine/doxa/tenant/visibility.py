@@ -36,7 +36,7 @@ class Visibility:
     @property
     def hides_any(self) -> bool:
         """Whether some level is above the clearance."""
-        return len(self._levels) < len(Sensitivity)
+        return Sensitivity.SECRET not in self._levels
 
     def with_own(self, revision: int) -> Visibility:
         """Callers are shown what they have just written, even if it is above their clearance."""
