@@ -180,11 +180,13 @@ def test_an_emptied_file_is_damaged_and_not_an_empty_tenant(folder, tmp_path):
         assert memory.verify().ok
         os.truncate(database(folder), 0)
 
-        for call in (memory.verify, memory.facts, lambda: memory.observe("Second.")):
+        for call in (memory.verify, memory.audit, lambda: memory.observe("Second.")):
             with pytest.raises(doxa.StorageError, match="damaged"):
                 call()
         with pytest.raises(doxa.StorageError, match="incomplete"):
             store.backup(tmp_path / "backup")
+    with doxa.open(folder) as store, pytest.raises(doxa.StorageError, match="damaged"):
+        store.memory("noor").facts()
     assert database(folder).stat().st_size == 0
 
 

@@ -101,6 +101,7 @@ class Files(Handle):
         """Checks the tenant against owlrl's closure, every shape, and the database's own checks."""
         from doxa.authoring.audit import audit
 
+        self._access.context.backend.require_files(self._access.tenant)
         with Snapshot(self._access) as snapshot:
             return audit(snapshot)
 

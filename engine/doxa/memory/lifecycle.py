@@ -121,5 +121,6 @@ class Lifecycle(Handle):
         """Checks the log's chain and signatures, each record's seal, and anything kept earlier."""
         from doxa.integrity.verification import verify
 
+        self._access.context.backend.require_files(self._access.tenant)
         with Snapshot(self._access) as snapshot:
             return verify(snapshot.sealer, kept)

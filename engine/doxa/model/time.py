@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, SupportsIndex
 
 from doxa.model.errors import InputError, shown
@@ -62,6 +63,8 @@ _MOMENT_EPOCH = Moment(1970, 1, 1, tzinfo=UTC)
 _PRECISIONS: dict[str | None, Precision] = {each.value: each for each in Precision}
 
 
+# One claim is often said, recorded and begun at one instant.
+@lru_cache(maxsize=256)
 def moment(instant: Instant, precision: str | None = None) -> Moment:
     result = _MOMENT_EPOCH + _MICROSECOND * instant
     if precision is not None:

@@ -76,6 +76,9 @@ class Backend(Protocol):
 
     def tenants(self) -> Roster: ...
 
+    def require_files(self, tenant: str) -> None:
+        """Raises StorageError if a tenant was emptied on disk, which a read may not notice."""
+
     def owns(self, path: Path) -> bool:
         """Whether a file is part of the live store, which nothing else may open."""
 

@@ -46,8 +46,8 @@ class Settings(Table[SettingRow], table="settings", row=SettingRow, text=""):
 
 class Changes(Table[ChangeRow], table="changes", row=ChangeRow, text=""):
     def head(self) -> ChangeRow:
-        found = self._select("ORDER BY revision DESC LIMIT 1")
-        return found[0] if found else UNWRITTEN
+        found = self._db.execute(f"{self._from}ORDER BY revision DESC LIMIT 1").fetchall()
+        return ChangeRow._make(found[0]) if found else UNWRITTEN
 
     def after(self, revision: int) -> ChangeRow:
         return self._select("WHERE revision > ? ORDER BY revision LIMIT 1", revision)[0]

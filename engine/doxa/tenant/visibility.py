@@ -17,18 +17,18 @@ Labelled = RecordRow | WorkingRow
 class Visibility:
     """What one reader may see. Calling it tells whether a row is cleared and in scope."""
 
-    __slots__ = ("_levels", "_own", "_scope", "_scoped", "_setup")
+    __slots__ = ("_levels", "_own", "_scope", "_scoped", "_setup", "_traits")
 
     def __init__(self, setup: Setup, clearance: Sensitivity, scope: str | None = None) -> None:
         """A record with no scope is in every scope, and a reader with none sees every scope."""
-        self._setup = setup
+        self._setup, self._traits = setup, setup.program.schema.traits
         self._levels = levels_up_to(clearance)
         self._scope = scope
         self._scoped = scope is not None
         self._own: int | None = None
 
     def __call__(self, row: Labelled) -> bool:
-        return self.cleared(row) and self._in_scope(row.scope)
+        return self.cleared(row) and (row.scope is None or self._in_scope(row.scope))
 
     def cleared(self, row: Labelled) -> bool:
         return self.level(row) in self._levels or getattr(row, "revision", -1) == self._own
@@ -46,12 +46,12 @@ class Visibility:
 
     def level(self, row: Labelled) -> str:
         if isinstance(row, ClaimRow):
-            return row.sensitivity or self._setup.schema.traits(row.relation).sensitivity
+            return row.sensitivity or self._traits(row.relation).sensitivity
         return row.sensitivity or DEFAULT_LEVEL
 
     def clears(self, relation: Term | None, level: str | None) -> bool:
         """Whether a record of this stated level, and a claim's relation, would be cleared."""
-        usual = self._setup.schema.traits(relation).sensitivity if relation else DEFAULT_LEVEL
+        usual = self._traits(relation).sensitivity if relation else DEFAULT_LEVEL
         return (level or usual) in self._levels
 
     def trusts(self, source: str) -> bool:

@@ -16,6 +16,7 @@ _BROKEN = 0
 
 def copy_tenant(source: Access, target: Access, overwrite: bool) -> None:
     """Reads one snapshot and writes one transaction, so both stores can stay in use."""
+    source.context.backend.require_files(source.tenant)
     with Snapshot(source.ignoring_clock()) as original:
         if original.head is UNWRITTEN:
             raise NotFoundError(f"There is no tenant {source.tenant!r:.80} to copy")

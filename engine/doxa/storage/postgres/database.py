@@ -64,6 +64,9 @@ class Database:
     def tenants(self) -> Roster:
         return self._pool.perform(partial(schemas.roster, where=str(self._pool.address)))
 
+    def require_files(self, tenant: str) -> None:
+        """The server watches over its own."""
+
     def owns(self, path: Path) -> bool:
         return False
 

@@ -74,7 +74,7 @@ class Folder:
 
     def read(self, tenant: str) -> Connection:
         place = self.place(tenant)
-        db = self._connect(place if is_on_disk(place) else NO_FILE)
+        db = self._take(place) or self._connect(place if is_on_disk(place) else NO_FILE)
         try:
             db.execute("BEGIN")
         except sqlite3.Error as error:
@@ -112,6 +112,9 @@ class Folder:
             if name is not None and self.place(name) == place:
                 names.append(name)
         return Roster(sorted(names), faults)
+
+    def require_files(self, tenant: str) -> None:
+        is_on_disk(self.place(tenant))
 
     def owns(self, path: Path) -> bool:
         real = path.resolve()
