@@ -58,9 +58,11 @@ from doxa.model.records import (
     Episode,
     Explanation,
     Fact,
+    Finding,
     Procedure,
     Proof,
     Ruling,
+    TextCheck,
     Token,
     Working,
 )
@@ -86,6 +88,8 @@ from doxa.store import Store, open
 # Most programs never name these, so they are imported on first use.
 _PROVIDERS = {
     "Embedder": "doxa.providers.embedders",
+    "Entailment": "doxa.providers.entailment",
+    "LocalEntailment": "doxa.providers.entailment",
     "LocalEmbedder": "doxa.providers.embedders",
     "ModelExtractor": "doxa.providers.chat_model",
     "OpenAIEmbedder": "doxa.providers.embedders",
@@ -94,6 +98,7 @@ _PROVIDERS = {
 if _typing.TYPE_CHECKING:
     from doxa.providers.chat_model import ModelExtractor
     from doxa.providers.embedders import Embedder, LocalEmbedder, OpenAIEmbedder
+    from doxa.providers.entailment import Entailment, LocalEntailment
 else:
 
     def __getattr__(name: str) -> object:
@@ -124,12 +129,14 @@ __all__ = [
     "DoxaError",
     "DoxaWarning",
     "Embedder",
+    "Entailment",
     "Episode",
     "Explanation",
     "ExportReport",
     "ExtractionError",
     "Extractor",
     "Fact",
+    "Finding",
     "ForgetRequest",
     "FormatError",
     "InputError",
@@ -140,6 +147,7 @@ __all__ = [
     "LoadError",
     "LoadReport",
     "LocalEmbedder",
+    "LocalEntailment",
     "LogEntry",
     "Memory",
     "MemoryType",
@@ -182,6 +190,7 @@ __all__ = [
     "Store",
     "Task",
     "Temperature",
+    "TextCheck",
     "Token",
     "Trace",
     "UsageError",

@@ -31,6 +31,7 @@ from doxa.tenant.snapshot import Access, Clock, Snapshot, StoreContext
 
 if TYPE_CHECKING:
     from doxa.providers.embedders import Embedder
+    from doxa.providers.entailment import Entailment
 
 _LONGEST_TENANT, _LONGEST_ACTOR = 10_000, 600
 _BUILT_IN = Default()
@@ -206,13 +207,16 @@ def open(
     *,
     embedder: Embedder | Default | None = _BUILT_IN,
     extractor: Extractor | Default | None = _BUILT_IN,
+    entailment: Entailment | Default | None = _BUILT_IN,
     policy: Policy | str | os.PathLike[str] | None = None,
     clock: Clock | None = None,
     signing_key: str | os.PathLike[str] | None = None,
 ) -> Store:
     """Opens the store in a folder, which is created if it is missing, or at a postgresql:// URL.
 
-    `embedder=None` and `extractor=None` turn those off. `policy` may be a TOML file's path.
+    None turns the embedder, the extractor or the entailment model off. With no embedder there is
+    by default no entailment model either, so that nothing is downloaded.
+    `policy` may be a TOML file's path.
     `clock` gives the present as an aware datetime. `signing_key` is a file, made if it is
     missing, to use in place of the key that is kept beside the data.
     """
@@ -227,11 +231,17 @@ def open(
         raise InputError(f"embedder must have {', '.join(parts)}, and {embedder!r:.60} does not")
     if not isinstance(extractor, Default | None) and not callable(extractor):
         raise InputError(f"extractor must be a function, not {extractor!r:.60}")
+    if not isinstance(entailment, Default | None) and not all(
+        hasattr(entailment, p) for p in ("id", "entails")
+    ):
+        raise InputError(f"entailment must have id and entails, and {entailment!r:.60} does not")
+    if embedder is None and isinstance(entailment, Default):
+        entailment = None
     secret = None if signing_key is None else read_secret(as_path(signing_key, "signing_key"))
     backend = _backend_at(location)
     clock = clock or partial(datetime.now, UTC)
     context = StoreContext(backend, policy or Policy(), clock, redate, secret)
-    return Store(context, Services(embedder, extractor))
+    return Store(context, Services(embedder, extractor, entailment))
 
 
 def _backend_at(location: object) -> Backend:

@@ -311,3 +311,13 @@ def test_a_verb_that_passes_on_its_arguments_names_them_as_the_api_does(verb):
             assert each.name in taken
             if each.default is None and not each.required:
                 assert taken[each.name].default in (None, ())
+
+
+@pytest.mark.filterwarnings("always::doxa.DoxaWarning")
+def test_check_text_gives_the_exit_codes_of_check(run, porto):
+    texts = ["I live in Porto.", "I live in Graz.", "Hello."]
+    ran = [run("check-text", text, "--speaker", "Noor") for text in texts]
+    assert [each.code for each in ran] == [Exit.OK, Exit.CONTRADICTION, Exit.UNKNOWN]
+    assert ran[1].out.startswith('contradiction\ncontradiction: "I live in Graz."\n')
+    as_json = run("check-text", texts[1], "--speaker", "Noor", "--json").json
+    assert as_json["findings"][0]["value"] == "Graz"

@@ -51,7 +51,7 @@ async def ask(client, tool, **given):
 
 async def converse(client):
     offered = {tool.name for tool in (await client.list_tools()).tools}
-    assert offered == {"recall", "check", "relations", "query", "remember", "observe"}
+    assert offered == {"recall", "check", "check_text", "relations", "query", "remember", "observe"}
     assert (await ask(client, "remember", **HOME, since="2021"))["outcome"] == "accepted"
     assert (await ask(client, "check", **HOME | {"value": "Graz"}))["verdict"] == "contradiction"
     assert "Łódź" in (await ask(client, "recall", query="where does Noor live?"))["text"]

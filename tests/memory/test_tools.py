@@ -9,7 +9,7 @@ from pydantic_ai.models.test import TestModel as Fuzzer
 import doxa
 from doxa.memory.tool_results import LARGEST_ANSWER
 
-READING = {"recall", "check", "relations", "query"}
+READING = {"recall", "check", "check_text", "relations", "query"}
 
 
 class Tools:

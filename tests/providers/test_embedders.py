@@ -10,7 +10,7 @@ import pytest
 
 from doxa.model.errors import InputError, ProviderError
 from doxa.providers.embedders import Embedder, LocalEmbedder, OpenAIEmbedder
-from doxa.providers.local_model import default_folder
+from doxa.providers.local_model import EMBEDDING_MODEL
 from loopback import reply, serving
 
 TEXTS = ["Noor lives in Porto.", "The build failed on a missing header.", "", "猫 " * 2000]
@@ -92,7 +92,7 @@ def test_another_models_files_are_neither_used_nor_overwritten(tmp_path):
 def test_the_model_is_kept_in_the_users_cache(monkeypatch, tmp_path):
     monkeypatch.delenv("DOXA_MODEL_DIR", raising=False)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    assert default_folder().parent == tmp_path / "doxa"
+    assert EMBEDDING_MODEL.default_folder().parent == tmp_path / "doxa"
 
 
 @pytest.mark.parametrize("texts", ["one text", [None], ["\ud800"]])

@@ -17,6 +17,7 @@ QUERIES = {
 BODIES = {
     "remember": claim(value="Graz"),
     "check": claim(value="Graz"),
+    "check_text": {"text": "Noor lives in Graz."},
     "alias": {"name": "Noor", "other": "Nur"},
     "trust": {"source": "user", "authority": 0.9},
     "observe": {"text": "Noor said hello."},

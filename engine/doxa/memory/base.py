@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import threading
+import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from doxa.model.errors import DoxaWarning, ProviderError
 from doxa.model.extraction import Extractor
 from doxa.tenant.layers import require_shared
 from doxa.tenant.snapshot import Access
 
 if TYPE_CHECKING:
     from doxa.providers.embedders import Embedder
+    from doxa.providers.entailment import Entailment
     from doxa.recall.recaller import Recaller
     from doxa.sparql.pool import Views
 
@@ -27,10 +30,14 @@ class Services:
     """What a store's tenants share above storage. Each part is made when it is first needed."""
 
     def __init__(
-        self, embedder: Embedder | Default | None, extractor: Extractor | Default | None
+        self,
+        embedder: Embedder | Default | None,
+        extractor: Extractor | Default | None,
+        entailment: Entailment | Default | None,
     ) -> None:
         self._views: Views | None = None
         self._embedder, self._extractor = embedder, extractor
+        self._entailment, self._phrases_only = entailment, False
         self._recaller: Recaller | None = None
         self._unverified: dict[str, dict[str, set[bytes]]] = {}
         self._lock = threading.Lock()
@@ -65,6 +72,24 @@ class Services:
 
                 self._extractor = PhraseExtractor()
             return self._extractor
+
+    def entails(self, pairs: Sequence[tuple[str, str]]) -> Sequence[float]:
+        """Without a working model nothing is entailed, and a warning says why."""
+        from doxa.providers.entailment import LocalEntailment, probabilities
+
+        model = LocalEntailment() if isinstance(self._entailment, Default) else self._entailment
+        if not self._phrases_only:
+            try:
+                if model is None:
+                    raise ProviderError("the store was opened with no entailment model")
+                return probabilities(model, pairs) if pairs else []
+            except ProviderError as error:
+                # The local model will not mend by itself, and each try could be a long download.
+                self._phrases_only = isinstance(model, LocalEntailment | None)
+                warnings.warn(
+                    f"Text is read by phrases alone, since {error}", DoxaWarning, stacklevel=2
+                )
+        return [0.0] * len(pairs)
 
     def unverified(self, tenant: str) -> dict[str, set[bytes]]:
         """The erased text that a failed erasure has yet to be searched for."""

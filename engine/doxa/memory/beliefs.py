@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from doxa.memory.base import Handle
 from doxa.model.base import History, Listing
 from doxa.model.enums import OnConflict, Sensitivity, choose
+from doxa.model.errors import InputError
 from doxa.model.literals import PythonValue
 from doxa.model.policy import require_seconds, require_share
 from doxa.model.records import (
@@ -20,6 +21,7 @@ from doxa.model.records import (
     Explanation,
     Fact,
     Procedure,
+    TextCheck,
 )
 from doxa.model.terms import require_text
 from doxa.model.time import TimeLike, parse_instant
@@ -27,7 +29,7 @@ from doxa.reasoning import listing
 from doxa.records import drafts, explain, questions, remember, rulings
 from doxa.storage.turns import releasing_turns
 from doxa.tenant.arguments import id_of, ids, optional_text, require_flag, write_options
-from doxa.tenant.names import Asker
+from doxa.tenant.names import LONGEST_TEXT, Asker
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -93,6 +95,27 @@ class Beliefs(Handle):
         """Rules a claim consistent, a contradiction or unknown, with proof. It stores nothing."""
         asked = questions.ask((subject, relation, value), negated, at, known_at, scope)
         return questions.check_in(self._access, self._layers(), asked)
+
+    def check_text(
+        self,
+        text: str,
+        *,
+        speaker: str | None = None,
+        at: TimeLike | None = None,
+        scope: str | None = None,
+    ) -> TextCheck:
+        """Checks each claim that a text makes or takes for granted. It stores nothing.
+
+        "You" is the owner, and "I" the speaker, who is the owner by default.
+        """
+        from doxa.reader.text_check import TextChecker
+
+        if len(require_text(text, "text")) > LONGEST_TEXT:
+            raise InputError(f"text is longer than {LONGEST_TEXT:,} characters")
+        judge = self._services.entails
+        who = (optional_text(speaker, "speaker") or "").strip() or self._access.owner
+        when, project = parse_instant(at, "at"), optional_text(scope, "scope")
+        return TextChecker(self._access, self._layers(), judge, who, when, project).check(text)
 
     def facts(
         self,

@@ -18,7 +18,7 @@ from doxa.model.errors import (
 )
 from doxa.model.recalled import Recall
 from doxa.model.receipts import Receipt
-from doxa.model.records import Admission, Check, Fact
+from doxa.model.records import Admission, Check, Fact, TextCheck
 from doxa.model.reports import Relation
 from doxa.model.terms import name_key
 
@@ -65,6 +65,13 @@ def check(ruled: Check) -> Answer:
         ids=[fact.id for fact in ruled.facts],
         challenged_by=_facts(ruled.challengers),
     )
+
+
+def text_check(ruled: TextCheck) -> Answer:
+    """Contradictions come first, so that they outlast any cut."""
+    ordered = sorted(ruled.findings, key=lambda each: not each.check.veto)
+    findings = [{"quote": each.quote, **check(each.check)} for each in ordered]
+    return {"verdict": ruled.verdict.value, "findings": findings}
 
 
 def admission(admitted: Admission) -> Answer:

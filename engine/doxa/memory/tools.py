@@ -37,7 +37,9 @@ def tools(
     writing: list[Callable[..., Answer]] = [box.remember, box.observe]
     if require_flag(allow_forget, "allow_forget"):
         writing.append(box.forget)
-    return [_answering(tool) for tool in (chosen if memory.read_only else chosen + writing)]
+    offered = chosen if memory.read_only else chosen + writing
+    # A new tool goes last, so that the others keep their places.
+    return [_answering(tool) for tool in (*offered, box.check_text)]
 
 
 def _answering(method: Callable[_Arguments, Answer]) -> Callable[_Arguments, Answer]:
@@ -98,6 +100,17 @@ class _Toolbox:
             negated: True to test that this is not so.
         """
         return results.check(self._memory.check(subject, relation, value, at=at, negated=negated))
+
+    def check_text(self, text: str) -> dict[str, Any]:
+        """Test a draft reply against memory before you send it. Nothing is stored.
+
+        Each finding is a claim that the text makes or takes for granted. If the verdict is
+        `contradiction`, rewrite the quoted words. `unknown` does not mean that the text is false.
+
+        Args:
+            text: Plain sentences, in which "you" is the user.
+        """
+        return results.text_check(self._memory.check_text(text, speaker=_SPEAKER))
 
     def relations(self, search: str | None = None) -> dict[str, Any]:
         """List the relations that facts are stated with. Reuse one before you invent another.

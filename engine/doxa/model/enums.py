@@ -43,7 +43,7 @@ class Verdict(StrEnum):
 
 
 class Reason(StrEnum):
-    """Why a check got its verdict. The last five go with `unknown`."""
+    """Why a check got its verdict. The last seven go with `unknown`."""
 
     STATED = auto()
     ENTAILED = auto()
@@ -55,6 +55,8 @@ class Reason(StrEnum):
     NOTHING_ON_RECORD = auto()
     MANY_VALUED = auto()
     DISPUTED = auto()
+    SIMILAR_NAME = auto()
+    UNDATED = auto()
 
 
 class Outcome(StrEnum):

@@ -178,6 +178,49 @@ class Check(Shown, Frozen):
 
 
 @dataclass(frozen=True)
+class Finding:
+    """A claim that a text makes, with the words that make it and the verdict on it."""
+
+    quote: str
+    start: int
+    end: int
+    """`quote` is the text from `start` to here."""
+    subject: str
+    relation: str
+    value: PythonValue
+    negated: bool
+    check: Check
+
+
+@dataclass(frozen=True)
+class TextCheck(Frozen):
+    """The verdict on a text: a contradiction if any finding is one, consistent if all are."""
+
+    verdict: Verdict
+    findings: Sequence[Finding]
+
+    @property
+    def veto(self) -> bool:
+        return self.verdict is Verdict.CONTRADICTION
+
+    @property
+    def explanation(self) -> str:
+        """The findings that decide the verdict, each with its proof."""
+        deciding = (each for each in self.findings if each.check.verdict is self.verdict)
+        lines = [f'"{one_line(each.quote)}": {each.check.explanation}' for each in deciding]
+        return "\n".join(lines) or "Nothing checkable was found in the text."
+
+    def __bool__(self) -> NoReturn:
+        raise UsageError(
+            "A TextCheck has three verdicts, so it is neither true nor false. "
+            "Test its `veto`, or compare its `verdict`."
+        )
+
+    def __str__(self) -> str:
+        return f"{self.verdict}: {self.explanation}"
+
+
+@dataclass(frozen=True)
 class Admission(Shown, Frozen):
     """What a write did. `check` is the verdict from before it."""
 

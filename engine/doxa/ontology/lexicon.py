@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from doxa.model.extraction import Lexicon, Wording
 from doxa.model.terms import Literal, Term
 from doxa.model.vocabulary import DOXA, OWL, RDF, RDFS, SKOS
@@ -12,6 +14,9 @@ def lexicon(schema: Schema, owner: str) -> Lexicon:
     """Keep the result while the schema stands: extractors cache their work on it."""
     relations = (each for each in schema.properties if _holds_facts(schema, each))
     return Lexicon(owner, tuple(_wording(schema, each) for each in relations))
+
+
+shared_lexicon = lru_cache(maxsize=64)(lexicon)
 
 
 def _holds_facts(schema: Schema, relation: Term) -> bool:

@@ -13,7 +13,7 @@ from typing import Any, Protocol, runtime_checkable
 from doxa.model.errors import InputError, ProviderError
 from doxa.model.terms import require_text
 from doxa.providers.endpoint import Endpoint, require_name
-from doxa.providers.local_model import REPOSITORY, Encoder, default_folder, ensure_model
+from doxa.providers.local_model import EMBEDDING_MODEL, Encoder
 
 # The model reads 512 tokens. Cutting well beyond them saves tokenising a whole book.
 _LONGEST_TEXT = 16_384
@@ -40,7 +40,7 @@ class LocalEmbedder:
     files are or will be put, and `threads` how many cores work on one text.
     """
 
-    id = f"{REPOSITORY}:quantized"
+    id = f"{EMBEDDING_MODEL.repository}:quantized"
 
     def __init__(
         self,
@@ -79,8 +79,8 @@ class LocalEmbedder:
 
     def _load(self) -> Encoder:
         try:
-            folder = self._folder or default_folder()
-            ensure_model(folder, download=self._download)
+            folder = self._folder or EMBEDDING_MODEL.default_folder()
+            EMBEDDING_MODEL.ensure(folder, download=self._download)
             return Encoder(folder, self._threads)
         except ProviderError:
             raise

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from doxa.model.enums import Reason, Verdict
-from doxa.model.records import Check, Fact
-from doxa.model.terms import Term
+from doxa.model.records import Check, Fact, Proof
+from doxa.model.terms import Term, Triple
 from doxa.model.time import Instant, parse_instant
+from doxa.model.vocabulary import DIFFERENT_FROM, DOXA, ENTITY, SAME_AS
 from doxa.reasoning.check import check
 from doxa.reasoning.listing import believed
 from doxa.reasoning.presenter import Presenter
@@ -18,6 +19,7 @@ from doxa.records.drafts import Statement
 from doxa.tenant.arguments import optional_text, require_flag
 from doxa.tenant.names import Asker, is_bare_text
 from doxa.tenant.snapshot import Access, Snapshot
+from doxa.text.similar_names import may_be_one_place, may_be_the_same
 
 
 class Asked(NamedTuple):
@@ -88,7 +90,47 @@ def _world(snapshot: Snapshot, asked: Asked) -> World:
 def _check(access: Access, asked: Asked) -> Check:
     with Snapshot(access, asked.known_at) as snapshot:
         triple = Asker(snapshot).triple(*asked.pattern)
-        return check(Presenter(_world(snapshot, asked)), triple, asked.negated)
+        presenter = Presenter(_world(snapshot, asked))
+        found = check(presenter, triple, asked.negated)
+        return _unless_similar(presenter, triple, found) if found.reason is Reason.RIVAL else found
+
+
+def _unless_similar(presenter: Presenter, triple: Triple, found: Check) -> Check:
+    """A veto is a proof, and there is none while the two values may be one thing."""
+    world, (_, relation, value), rival = presenter.world, triple, found.proof.premises[0].fact
+    if rival is None or (other := rival._terms[2]) == value or rival._terms[1] != relation:
+        return found
+    if not (value.startswith(ENTITY) and other.startswith(ENTITY)):
+        return found
+    asked, known = presenter.entity(value), str(rival.value)
+    kinds = world.schema.graph.text(relation, DOXA + "valueKind") or ""
+    by_place = may_be_one_place(asked, known) if "place" in kinds else None
+    if not (may_be_the_same(asked, known) if by_place is None else by_place):
+        return found
+    if _are_told_apart(presenter, value, other):
+        return found
+    why = f"{asked} may be another name for {known}" + (
+        ", or the same place at another grain" if by_place else ""
+    )
+    statement = f"It is unknown whether {presenter.sentence(triple)}: {why}"
+    return Check(
+        Verdict.UNKNOWN,
+        Reason.SIMILAR_NAME,
+        Proof(statement, premises=(presenter.given(rival),)),
+        [rival],
+    )
+
+
+def _are_told_apart(presenter: Presenter, one: Term, other: Term) -> bool:
+    """Whether it is believed, in so many words, that two names are not of one entity."""
+    world = presenter.world
+    return any(
+        claim.negated == (relation == SAME_AS) and world.shows(claim)
+        for relation in (SAME_AS, DIFFERENT_FROM)
+        if relation in world.program.claimed
+        for ends in ((one, other), (other, one))
+        for claim in world.finder.find(relation, *ends)
+    )
 
 
 def _facts(access: Access, asked: Asked) -> list[Fact]:

@@ -84,6 +84,27 @@ def _show_check(ruled: doxa.Check) -> None:
 
 
 @verbs.reads
+def check_text(
+    call: Call,
+    text: Annotated[str, argument("Plain sentences.")],
+    speaker: Annotated[str | None, text('Who "I" is. Default: the owner.', "NAME")] = None,
+    at: options.At = None,
+    scope: options.ReadScope = None,
+) -> Exit:
+    """Check each claim that a text makes. The exit codes are those of check."""
+    ruled = call.memory.check_text(**call.arguments)
+    call.show(ruled, _show_text_check)
+    return _EXITS[ruled.verdict]
+
+
+def _show_text_check(ruled: doxa.TextCheck) -> None:
+    output.line(ruled.verdict)
+    for finding in ruled.findings:
+        output.line(f'{finding.check.verdict}: "{finding.quote}"')
+        terminal.proof(finding.check.proof)
+
+
+@verbs.reads
 def facts(
     call: Call,
     subject: Annotated[str | None, argument("A name or an IRI; _ for any.")] = None,

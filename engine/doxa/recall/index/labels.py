@@ -49,11 +49,11 @@ def sentence(presenter: Presenter, fact: Fact, triple: Triple) -> str:
     if relation in NAMING:
         return fact.text
     world = presenter.world
-    labelled = _labelled(world, subject), relation, _labelled(world, value)
-    return fact.text if labelled == triple else presenter.sentence(labelled, fact.negated)
+    shown = labelled(world, subject), relation, labelled(world, value)
+    return fact.text if shown == triple else presenter.sentence(shown, fact.negated)
 
 
-def _labelled(world: World, term: Term) -> Term:
+def labelled(world: World, term: Term) -> Term:
     if isinstance(term, Literal) or term.startswith(ENTITY):
         return term
     return min(_labels(world, term, _SHOWN), key=_is_foreign, default=term)

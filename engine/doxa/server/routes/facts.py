@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field, StrictBool
 
-from doxa import Admission, Check, Explanation, Fact, OnConflict, Right
+from doxa import Admission, Check, Explanation, Fact, OnConflict, Right, TextCheck
 from doxa.server import fields
 from doxa.server.caller import Caller, Work
 from doxa.server.paging import Page, Paged, page_of
@@ -36,6 +36,13 @@ class RememberRequest(fields.Filed, Statement):
 class CheckRequest(Statement):
     at: fields.At = None
     known_at: fields.KnownAt = None
+    scope: fields.ReadScope = None
+
+
+class TextRequest(fields.Fields):
+    text: str = Field(examples=["Since you live in Graz, take the tram."])
+    speaker: str | None = Field(None, description='Who "I" is. Default: the owner.')
+    at: fields.At = None
     scope: fields.ReadScope = None
 
 
@@ -76,6 +83,12 @@ def facts(caller: Caller, query: Annotated[FactsQuery, Query()]) -> Page[Fact]:
 def check(caller: Caller, body: CheckRequest) -> Check:
     """Rules a claim consistent, a contradiction or unknown, with proof. It stores nothing."""
     return caller.memory.check(**fields.with_typed_value(body.model_dump()))
+
+
+@routes.post("/check-text", Right.READ, Work.READ)
+def check_text(caller: Caller, body: TextRequest) -> TextCheck:
+    """Checks each claim that a text makes or takes for granted. It stores nothing."""
+    return caller.memory.check_text(**body.model_dump())
 
 
 @routes.get("/history")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 
 from doxa.extraction.open_endings import OpenEnding
 from doxa.extraction.phrases import PhraseExtractor
@@ -14,7 +13,7 @@ from doxa.model.extraction import Extractor, Lexicon, Proposal
 from doxa.model.records import Episode
 from doxa.model.reports import Problem
 from doxa.model.rows import EXTRACTED, RETRY, EpisodeRow
-from doxa.ontology.lexicon import lexicon
+from doxa.ontology.lexicon import shared_lexicon
 from doxa.records.episodes import present
 from doxa.sleep.echoes import without_recalled
 from doxa.sleep.facts.endings import settled
@@ -30,8 +29,6 @@ _THREAD_CONTEXT = 6
 _FIRST_BATCH, _LARGEST_BATCH = 8, 256
 _QUICK_SECONDS = 1.0
 _MOST_FAILURES_IN_A_ROW = 20
-
-_lexicon = lru_cache(maxsize=64)(lexicon)
 
 
 @dataclass
@@ -52,7 +49,7 @@ def batches(access: Access, extractor: Extractor, tally: Tally) -> Iterator[list
     while done < len(unread) and failures < _MOST_FAILURES_IN_A_ROW:
         seqs, began = unread[done : done + size], time.monotonic()
         with Snapshot(access) as snapshot:
-            wording = _lexicon(snapshot.setup.schema, access.owner)
+            wording = shared_lexicon(snapshot.setup.schema, access.owner)
             rows = sorted(snapshot.db.episodes.among("seq", seqs))
             readings = [_prepare(snapshot, row) for row in rows]
         for reading in (each for each in readings if each.cleared):

@@ -1,0 +1,1 @@
+"""Reads what a text claims: candidates are proposed broadly, then judged by entailment."""

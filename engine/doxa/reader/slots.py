@@ -1,0 +1,137 @@
+"""What is on record about the entities that a statement names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby, islice
+from typing import NamedTuple
+
+from doxa.model.rows import ClaimRow
+from doxa.model.terms import IRI, Literal, Term, name_key
+from doxa.model.time import Instant
+from doxa.model.vocabulary import DIFFERENT_FROM, DOXA, LABEL, SAME_AS, SKOS, TYPE
+from doxa.reader.candidates import candidates
+from doxa.reader.statement import Statement
+from doxa.reasoning.presenter import Presenter
+from doxa.recall.index import labels
+from doxa.tenant.names import Asker
+from doxa.tenant.snapshot import Snapshot
+from doxa.text import english
+from doxa.text.words import terms
+
+_MOST_SUBJECTS, _MOST_CLAIMS, _LONGEST_NAME = 6, 300, 14
+_NOT_READ = (TYPE, SAME_AS, DIFFERENT_FROM, *labels.NAMING)
+
+
+class Value(NamedTuple):
+    text: str
+    given: object
+    """As `check` takes it."""
+    since: Instant | None
+    """The start of the last claim of it, if that was dated or has ended."""
+
+
+class Slot(NamedTuple):
+    """The values that one subject has had for one relation."""
+
+    subject: str
+    given: object
+    named_at: tuple[int, int] | None
+    """Where the statement names the subject, unless it has a pronoun for it."""
+    relation: Term
+    name: str
+    label: str
+    wording: frozenset[str]
+    """The terms of all its labels."""
+    kinds: str
+    """Its `doxa:valueKind`, if it has one."""
+    functional: bool
+    timeless: bool
+    is_dated: bool
+    values: list[Value]
+
+
+def slots_for(snapshot: Snapshot, statement: Statement, scope: str | None) -> list[Slot]:
+    presenter, seen = snapshot.presenter(scope), snapshot.visibility(scope)
+    identity, found = presenter.world.identity, []
+    for entity, name, where in islice(_subjects(snapshot, statement), _MOST_SUBJECTS):
+        about = (
+            c
+            for alias in identity.aliases(entity)
+            for c in snapshot.db.claims.about(alias, _MOST_CLAIMS)
+        )
+        claims = [
+            c
+            for c in islice(filter(seen, about), _MOST_CLAIMS)
+            if c.relation not in _NOT_READ and not presenter.world.authority.retracted(c)
+        ]
+        claims.sort(key=lambda claim: (claim.relation, claim.start))
+        for relation, slot in groupby(claims, lambda claim: claim.relation):
+            found.append(_slot(presenter, (name, IRI(entity), where), relation, list(slot)))
+    return found
+
+
+def _subjects(
+    snapshot: Snapshot, statement: Statement
+) -> Iterator[tuple[Term, str, tuple[int, int] | None]]:
+    """Those that pronouns stand for, then those named. Of two names that overlap, the longer."""
+    asker, count = Asker(snapshot), len(statement.tokens)
+    for name in dict.fromkeys(
+        statement.persons[w] for w in statement.words if w in statement.persons
+    ):
+        yield asker.entity(name, "a name"), name, None
+    runs = {
+        (first, end): name_key(statement.said(first, end))
+        for first in range(count)
+        for end in range(first + 1, min(count, first + _LONGEST_NAME) + 1)
+        if not english.FUNCTION_WORDS.issuperset(statement.words[first:end])
+    }
+    named = {row.key: row.iri for row in snapshot.db.names.among("key", set(runs.values()))}
+    found = {
+        run: named[key] for run, key in runs.items() if key in named and snapshot.knows(named[key])
+    }
+    for each in candidates(statement) if LABEL in snapshot.setup.program.claimed else ():
+        if each.form == "name" and (term := asker.entity(each.text, "a name")) not in asker.fresh:
+            found.setdefault((each.first, each.end), term)
+    for (first, end), entity in sorted(found.items()):
+        if not any(a <= first and end <= b and (a, b) != (first, end) for a, b in found):
+            yield entity, statement.said(first, end), (first, end)
+
+
+def _slot(
+    presenter: Presenter,
+    subject: tuple[str, object, tuple[int, int] | None],
+    relation: Term,
+    claims: list[ClaimRow],
+) -> Slot:
+    world = presenter.world
+    traits, graph = world.schema.traits(relation), world.schema.graph
+    synonyms = (
+        each.lexical
+        for each in graph.values(relation, SKOS + "altLabel")
+        if isinstance(each, Literal)
+    )
+    values = {}
+    for claim in claims:
+        given = (
+            presenter.value(relation, claim.value)
+            if isinstance(claim.value, Literal)
+            else IRI(claim.value)
+        )
+        over = claim.since_precision is not None or not world.shows(claim)
+        began = claim.start if claim.until is None else min(claim.start, claim.until - 1)
+        for alias in world.identity.aliases(claim.value):
+            text = presenter.words(labels.labelled(world, alias))
+            values[text] = Value(text, given, began if over else None)
+    return Slot(
+        *subject,
+        relation,
+        traits.name,
+        traits.label,
+        frozenset(terms(" ".join([traits.label, *synonyms]))),
+        graph.text(relation, DOXA + "valueKind") or "",
+        traits.functional,
+        traits.timeless,
+        any(each.since is not None for each in values.values()),
+        list(values.values()),
+    )
