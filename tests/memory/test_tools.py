@@ -165,6 +165,7 @@ class TestWithPydanticAI:
         assert "Noor lives in Porto" in result.output
         assert len(memory.history("Noor")) == 1
 
+    @pytest.mark.filterwarnings("ignore:Text is read by phrases alone")
     async def test_every_tool_answers_arguments_made_from_its_schema(self, memory):
         tools = memory.tools(allow_forget=True)
         result = await Agent(Fuzzer(), tools=tools).run("Go.")

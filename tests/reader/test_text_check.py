@@ -201,3 +201,10 @@ def test_over_http(site, memory):
     answer = site.client().post("/v1/check-text", json={"text": "Ana is based in Vienna."}).json()
     assert answer["verdict"] == "contradiction"
     assert answer["findings"][0]["check"]["facts"][0]["value"] == "Graz"
+
+
+def test_a_part_of_the_value_on_record_vetoes_nothing(memory):
+    memory.define("editor", functional=True)
+    memory.remember("The Bugle", "editor", "A T Charlie Johnson")
+    assert not memory.check_text("Charlie Johnson is the editor of The Bugle.").veto
+    assert memory.check_text("Ruth Okafor is the editor of The Bugle.").veto

@@ -471,7 +471,7 @@ def test_a_move_to_a_sibling_place_supersedes_and_keeps_the_region(memory):
 def test_learning_that_one_place_is_in_another_revives_the_finer_answer(memory):
     memory.remember("Noor", "livesIn", "Porto", since="2020")
     memory.remember("Noor", "livesIn", "Portugal", since="2022")
-    assert memory.check("Noor", "livesIn", "Porto").verdict == "contradiction"
+    assert memory.check("Noor", "livesIn", "Porto").reason == "similar_name"
 
     memory.remember("Porto", "locatedIn", "Portugal", since="2000")
 

@@ -74,6 +74,7 @@ def test_no_route_answers_without_a_live_token(site):
     assert site.store.tenants() == ["idris", "noor"]
 
 
+@pytest.mark.filterwarnings("ignore:Text is read by phrases alone")
 def test_another_tenants_token_reaches_nothing_on_any_route(site, memory, ids):
     owner, stranger = site.client(), site.client("idris", clearance="secret")
     assert MARK in owner.get("/v1/sparql", params=QUERIES["query"]).text

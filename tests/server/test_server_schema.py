@@ -68,6 +68,7 @@ def test_real_answers_match_their_models(site, schema, headers):
 
 
 @pytest.mark.parametrize("mode", list(schemathesis.GenerationMode))
+@pytest.mark.filterwarnings("ignore:Text is read by phrases alone")
 def test_made_up_requests_find_no_fault(schema, headers, mode):
     for found in schema.get_all_operations():
         operation = found.ok()

@@ -24,6 +24,7 @@ from doxa.records import questions
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.text import dictionary, english
 from doxa.text.tokens import tokenized_sentences
+from doxa.text.words import words
 
 _FIRST_PERSON, _SECOND_PERSON = ("i", "me", "my"), ("you", "your")
 _THIRD_PERSON = ("he", "she", "it", "they", "his", "its", "their")
@@ -84,7 +85,8 @@ class TextChecker:
                 finding = self._of_proposal(statement, proposal)
                 # Words that were read under a relation on record are not also unknown.
                 unknown = finding.check.verdict is Verdict.UNKNOWN
-                if not (unknown and name_key(str(proposal.value)) in values):
+                is_read = unknown and name_key(str(proposal.value)) in values
+                if not (is_read or _is_cut_short(finding)):
                     yield finding
 
     def _by_phrases(self, statement: Statement) -> list[Proposal]:
@@ -172,6 +174,17 @@ class TextChecker:
     ) -> Check:
         asked = questions.Asked(claim, negated, at, None, self.scope)
         return questions.check_in(self.access, self.layers, asked)
+
+
+def _is_cut_short(finding: Finding) -> bool:
+    """Whether a phrase took only some words of the value on record, which is no contradiction."""
+    said = set(words(str(finding.value)))
+    named = (
+        finding.check.reason is Reason.RIVAL
+        and finding.check.veto
+        and isinstance(finding.value, str)
+    )
+    return named and any(said < set(words(str(fact.value))) for fact in finding.check.facts)
 
 
 def _ends_inside_a_value(statement: Statement, slots: list[Slot]) -> bool:
