@@ -118,7 +118,7 @@ def test_a_tools_words_are_never_the_users(write):
 @pytest.mark.parametrize(
     "time",
     [
-        {"ts": "2023-11-14T23:13:20+01:00"},
+        {"ts": "2023-11-14T22:13:20+00:00"},
         {"timestamp": 1_700_000_000},
         {"create_time": 1.7e9},
         {"ts": "1700000000.000000"},
@@ -130,6 +130,11 @@ def test_a_tools_words_are_never_the_users(write):
 def test_times(write, time):
     (draft,) = read_chat(write(ASK | time))
     assert draft.at == "2023-11-14T22:13:20Z"
+
+
+def test_a_time_keeps_its_offset(write):
+    (draft,) = read_chat(write(ASK | {"ts": "2023-11-14T23:13:20+01:00"}))
+    assert draft.at == "2023-11-14T23:13:20+01:00"
 
 
 def test_nan_is_a_missing_value(write):
@@ -207,7 +212,7 @@ def test_mem0_layouts(write, lines):
     (draft,) = read_mem0(path)
     assert json_kind(path) == "mem0"
     assert draft == EpisodeDraft(
-        1, "Is vegan", draft.key, None, "mem0", "2024-07-20T08:30:00Z", "r1", ("food",)
+        1, "Is vegan", draft.key, None, "mem0", "2024-07-20T01:30:00-07:00", "r1", ("food",)
     )
 
 

@@ -207,7 +207,8 @@ def old_location(backend, request, tmp_path, monkeypatch):
         released.setattr(migrations, "MIGRATIONS", migrations.MIGRATIONS[:1])
         with doxa.open(url) as store:
             db = store._context.backend.write("noor", 5)
-            for table in {each.table for each in Tables(None)} - {"actors", "receipts"}:
+            stored = {name for (name,) in old.execute("SELECT name FROM sqlite_master")}
+            for table in {each.table for each in Tables(None)} & stored:
                 for row in old.execute(f"SELECT * FROM {table}"):
                     db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
             db.add_words((s, t.split()) for s, t in old.execute("SELECT rowid, terms FROM words"))

@@ -12,7 +12,7 @@ from doxa.tenant.snapshot import Snapshot
 OWN_COLUMNS = {
     *"id iri claim corrected_by cited replaces evidence caused_by ids hash digest setup".split(),
     *"kind manner action result sensitivity clearance permits verb signature body model".split(),
-    *"actor salt since_precision until_precision at_precision".split(),
+    *"actor salt claims since_precision until_precision at_precision".split(),
 }
 
 

@@ -34,7 +34,7 @@ def test_what_dateutil_would_guess_is_refused(text):
         ("1999-05-06", "1999-05-06"),
         ("18 May 0020", "0020-05-18"),
         ("1 Febr 1999", "1999-02-01"),
-        ("1999-05-18 09:30 GMT+02", "1999-05-18T07:30:00Z"),
+        ("1999-05-18 09:30 GMT+02", "1999-05-18T09:30:00+02:00"),
     ],
 )
 def test_what_dateutil_would_misread_is_read_as_written(text, expected):

@@ -15,6 +15,7 @@ from doxa.model.receipts import Receipt
 from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow, RecordRow, WorkingRow
 from doxa.model.terms import FORGOTTEN, Literal, Term, new_id
 from doxa.model.vocabulary import SAME_AS
+from doxa.reasoning.doubts import is_doubt
 from doxa.reasoning.presenter import Presenter
 from doxa.tenant.snapshot import Snapshot
 
@@ -197,7 +198,9 @@ class ErasurePlan:
             left = [c for c in self._snapshot.db.claims.claims(*triple) if c.seq not in self.erased]
             if left and all(each.extracted and (each.negated or each.until) for each in left):
                 value = Phrases([self.words_of(triple[2])])
-                yield from (each for each in left if not value.in_text(each.quote))
+                yield from (
+                    each for each in left if is_doubt(each) or not value.in_text(each.quote)
+                )
 
     def _stranded_aliases(self, erased: Iterable[ClaimRow]) -> Iterator[ClaimRow]:
         """The aliases that `sleep` proposed for a name which nothing else will now use."""

@@ -12,12 +12,12 @@ from doxa.erasure.plan import ErasurePlan, is_derived
 from doxa.erasure.suppression import keep_beliefs_suppressed
 from doxa.erasure.versions import keep_versions_suppressed, relink_versions
 from doxa.model.rows import (
-    EXTRACTED,
     MUTED,
     REDIGEST,
-    RETRY,
+    RESTATE,
     ClaimRow,
     DigestRow,
+    EpisodeRow,
     MarkRow,
     ProcedureRow,
     ScopeRow,
@@ -35,6 +35,7 @@ def remove(writer: Writer, plan: ErasurePlan) -> list[str]:
     writer.db.marks.insert_new([*_marks_on_evidence(writer, plan), *_mutings(writer, plan)])
     reworded = writer.db.records_among("seq", list(plan.redacted))
     writer.rewrite(redacted)
+    _drop_statements(writer, plan)
     writer.db.vectors.delete_of(list(plan.redacted))
     relink_versions(writer, procedures)
     writer.delete(erased)
@@ -49,6 +50,13 @@ def remove(writer: Writer, plan: ErasurePlan) -> list[str]:
         keep_versions_suppressed(writer, before, procedures)
     writer.renew_epoch()
     return leftovers
+
+
+def _drop_statements(writer: Writer, plan: ErasurePlan) -> None:
+    """Their offsets would give the length of what was struck, so `sleep` works them out anew."""
+    seqs = [seq for seq, row in plan.redacted.items() if isinstance(row, EpisodeRow)]
+    writer.db.statements.delete_among("seq", seqs)
+    writer.db.marks.insert_new(MarkRow(seq, RESTATE) for seq in seqs)
 
 
 def _carry_over_renamed(writer: Writer, plan: ErasurePlan) -> None:
@@ -78,15 +86,12 @@ def _marks_on_evidence(snapshot: Snapshot, plan: ErasurePlan) -> Iterator[MarkRo
 
 
 def _mutings(snapshot: Snapshot, plan: ErasurePlan) -> Iterator[MarkRow]:
-    """Keeps `sleep` from finding an erased fact again, in an episode that it has yet to read."""
+    """Keeps `sleep` from finding an erased fact again, in any episode that has its value."""
     db, traits = snapshot.db, snapshot.setup.schema.traits
     relations = {claim.relation for claim in plan.facts if traits(claim.relation).declared}
     if not relations or plan.mentions.phrases:
         return
-    values, read_through = Phrases(plan.values), snapshot.db.settings.cursor(EXTRACTED)
-    retries = set(db.marks.values("seq", kind=RETRY))
-    found = candidates(db.episodes, "seq", values)
-    unread = [seq for seq in found if seq > read_through or seq in retries]
-    for episode in db.episodes.among("seq", unread):
+    values = Phrases(plan.values)
+    for episode in db.episodes.among("seq", candidates(db.episodes, "seq", values)):
         if values.in_text(episode.text):
             yield from (MarkRow(episode.seq, MUTED, relation) for relation in relations)

@@ -13,7 +13,7 @@ from doxa.model.errors import InputError
 from doxa.model.extraction import Proposal
 from doxa.model.records import Episode
 from doxa.model.terms import name_key
-from doxa.model.time import Precision, TimeLike, instant_of, moment, parse_time
+from doxa.model.time import Precision, TimeLike, moment, parse_time
 from doxa.text import english
 from doxa.text.dictionary import is_past, stem
 from doxa.text.tokens import tokenize
@@ -71,16 +71,15 @@ def _wrong_dates(proposal: Proposal, episode: Episode, alike: Sequence[Proposal]
 
 def _is_today(given: TimeLike, episode: Episode) -> bool:
     """The day of the episode needs no words: it is when "now" is."""
-    instant, precision = parse_time(given, "the date")
-    exact = precision in (Precision.DAY, Precision.INSTANT)
-    return exact and moment(instant).date() == moment(instant_of(episode.at)).date()
+    when = moment(*parse_time(given, "the date"))
+    return when.precision in (Precision.DAY, Precision.INSTANT) and when.date() == episode.at.date()
 
 
 def _is_given(given: TimeLike, episode: Episode) -> bool:
     """A period may be given by its first day, and a day by its month or its year."""
-    instant, precision = parse_time(given, "the date")
-    day = moment(instant).date().isoformat()
-    written = day if precision is Precision.INSTANT else str(moment(instant, precision))
+    when = moment(*parse_time(given, "the date"))
+    day = when.date().isoformat()
+    written = day if when.precision is Precision.INSTANT else str(when)
     if not _is_english(episode.text) and day[:4] in episode.text:
         return True
     return any(

@@ -21,12 +21,10 @@ from doxa.model.records import Episode
 from doxa.model.terms import name_key
 from doxa.model.time import TimeLike
 from doxa.text.speakers import is_machine
-from doxa.text.tokens import tokenized_sentences
+from doxa.text.tokens import LONGEST_SENTENCE, tokenized_sentences
 
 _TURNS_FOR_PRONOUNS = 4
 _TURNS_FOR_GAMES = 12
-# Anything longer is a log or a table, not prose.
-_LONGEST_SENTENCE = 200
 
 
 class Extracted(NamedTuple):
@@ -107,7 +105,7 @@ def _sentences(episode: Episode) -> list[Sentence]:
     return [
         Sentence(episode.text, with_subject(tokens, episode), episode.at.date())
         for tokens in tokenized_sentences(episode.text)
-        if len(tokens) <= _LONGEST_SENTENCE
+        if len(tokens) <= LONGEST_SENTENCE
     ]
 
 

@@ -42,10 +42,9 @@ class Reader:
         """Whether a sentence with no subject would be about the speaker."""
 
     def read(self, sentence: Sentence) -> Iterator[Finding]:
-        matcher, found = Matcher(sentence, self._subjects), stance.clauses(sentence)
+        matcher = Matcher(sentence, self._subjects)
         carried = Progress(self._speaker if self._about_speaker else None)
-        for number, clause in enumerate(found):
-            following = found[number + 1].opening if number + 1 < len(found) else len(sentence)
+        for clause, following in stance.extents(sentence):
             matches: list[Match] = []
             if clause.asserted or clause.request:
                 matches += matcher.walk(self._root, clause.start, Progress())

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from doxa.text.english import pattern
-from doxa.text.tokens import tokenized_sentences
-
-_LONGEST_SENTENCE = 200
+from doxa.text.tokens import LONGEST_SENTENCE, tokenized_sentences
 
 
 def requests_to_forget(text: str) -> list[str]:
@@ -15,7 +13,7 @@ def requests_to_forget(text: str) -> list[str]:
     found = []
     for tokens in tokenized_sentences(text):
         written = text[tokens[0].start : tokens[-1].end]
-        said = " ".join(token.word for token in tokens[:_LONGEST_SENTENCE])
+        said = " ".join(token.word for token in tokens[:LONGEST_SENTENCE])
         by_name = pattern("ASKS_TO_FORGET_A_NAME").match(written)
         asks = by_name or pattern("ASKS_TO_FORGET").search(said)
         if asks and not pattern("ONLY_TELLS_OF_FORGETTING").search(said):

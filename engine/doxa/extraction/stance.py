@@ -96,6 +96,12 @@ def clauses(sentence: Sentence) -> list[Clause]:
     return found
 
 
+def extents(sentence: Sentence) -> list[tuple[Clause, int]]:
+    """Each clause, with the place at which the next one opens."""
+    found = clauses(sentence)
+    return list(zip(found, [*(each.opening for each in found[1:]), len(sentence)], strict=False))
+
+
 def _is_reported(before: list[str]) -> bool:
     """Whether these words give what follows as someone's say-so."""
     if before[-1:] in ([","], [":"]) and english.SAYING.isdisjoint(before[-3:-1]):

@@ -178,7 +178,7 @@ class Beliefs(Handle):
         pin: bool = False,
     ) -> Admission:
         """Says that two names are one entity. Retract the result's `fact` to part them again."""
-        said = drafts.Statement(write_options(source, scope, sensitivity, salience, pin, key))
+        said = drafts.Details(write_options(source, scope, sensitivity, salience, pin, key))
         with Writer(self._access, "alias", source=source) as writer:
             return remember.alias(writer, name, other, said)
 

@@ -56,6 +56,8 @@ class SleepReport(Frozen):
     receipt: Receipt | None = None
     """For the records that were past their quarantine or their retention limit."""
     dry_run: bool = False
+    doubts: Sequence[Fact] = ()
+    """Suspected endings. Each is a held denial, until `approve` or `retract` settles it."""
 
 
 @dataclass(frozen=True)

@@ -125,6 +125,14 @@ class MemoryType(StrEnum):
     WORKING = auto()
 
 
+class StatementKind(StrEnum):
+    STATE = auto()
+    EVENT = auto()
+    PREFERENCE = auto()
+    INSTRUCTION = auto()
+    DECISION = auto()
+
+
 class ProcedureKind(StrEnum):
     """What sort of know-how a procedure is."""
 

@@ -64,7 +64,7 @@ def _write_instant(instant: int) -> Term:
 
 def _read_instant(term: Term) -> int:
     value = to_python(term) if isinstance(term, Literal) else None
-    return value if isinstance(value, int) else parse_time(value, "it")[0]
+    return value if isinstance(value, int) else parse_time(value, "it").instant
 
 
 def _read_id(term: Term) -> str:
@@ -176,6 +176,8 @@ CLAIM = Form(
         _own("since_precision", TEXT),
         _own("until", INSTANT),
         _own("until_precision", TEXT),
+        _own("since_offset", COUNT),
+        _own("until_offset", COUNT),
         _own("said_at", INSTANT),
         Field("evidence", PROV + "wasDerivedFrom", IDS),
         _own("extracted", FLAG),
@@ -192,6 +194,7 @@ EPISODE = Form(
         Field("text", PROV + "value", TEXT),
         Field("at", PROV + "atTime", INSTANT),
         _own("at_precision", TEXT),
+        _own("at_offset", COUNT),
         _own("speaker", TEXT),
         _own("thread", TEXT),
         _own("cues", TEXTS, "cue"),

@@ -16,6 +16,7 @@ from doxa.model.enums import (
     Right,
     RulingKind,
     Sensitivity,
+    StatementKind,
     Status,
     Verdict,
 )
@@ -341,6 +342,18 @@ class Ruling:
 
 
 @dataclass(frozen=True)
+class Statement(Frozen):
+    """A sentence, a list item or a block of code, by its place in an episode's text."""
+
+    text: str
+    start: int
+    end: int
+    kind: StatementKind | None
+    claims: Sequence[str]
+    """The ids of those that were read from it."""
+
+
+@dataclass(frozen=True)
 class Explanation(Shown, Frozen):
     """Why a record stands as it does, and where it came from."""
 
@@ -350,6 +363,8 @@ class Explanation(Shown, Frozen):
     episodes: Sequence[Episode]
     rulings: Sequence[Ruling]
     text: str
+    statements: Sequence[Statement] = ()
+    """Of an episode, once `sleep` has read it."""
 
     def __str__(self) -> str:
         return self.text

@@ -52,6 +52,9 @@ class ClaimRow(NamedTuple):
     """The words of an episode from which it was extracted."""
     revision: int
     recorded_at: Instant
+    since_offset: int | None = None
+    until_offset: int | None = None
+    """The seconds by which each was given ahead of UTC."""
     ruled: bool = False
     """Whether any ruling names this claim. Not stored."""
 
@@ -96,6 +99,20 @@ class EpisodeRow(NamedTuple):
     key: str | None
     revision: int
     recorded_at: Instant
+    at_offset: int | None = None
+    """The seconds by which `at` was given ahead of UTC."""
+
+
+class StatementRow(NamedTuple):
+    """A span of an episode's text. It holds no copy of the words."""
+
+    seq: int
+    """The episode's."""
+    start: int
+    stop: int
+    kind: str | None
+    claims: tuple[str, ...]
+    """The ids of those that were read from it."""
 
 
 class ProcedureRow(NamedTuple):
@@ -242,6 +259,8 @@ RETRY = "retry"
 MUTED = "muted"
 """What was drawn from it was erased. The detail is a relation, or empty for a procedure."""
 REDIGEST = "redigest"
+RESTATE = "restate"
+"""Its text or its claims have changed since its statements were worked out."""
 DEFERRED = "deferred"
 """It was above the clearance of the `sleep` that came to it."""
 
@@ -254,6 +273,8 @@ class SettingRow(NamedTuple):
 EXTRACTED, CONSOLIDATED, DIGESTED = "extracted_through", "consolidated_through", "digested_through"
 SLEEP_CURSORS = (EXTRACTED, CONSOLIDATED, DIGESTED)
 """The settings that hold the last `seq` which each step of `sleep` has dealt with."""
+STATED_THROUGH = "stated_through"
+"""The same for statements. An export leaves them out, and the next `sleep` works them out again."""
 
 
 class LogRow(NamedTuple):

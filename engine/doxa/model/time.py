@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, timezone
 from enum import StrEnum
 from functools import lru_cache
-from typing import Any, SupportsIndex
+from typing import Any, NamedTuple, SupportsIndex
 
 from doxa.model.errors import InputError, shown
 
@@ -16,7 +16,8 @@ Instant = int
 # Beyond any datetime, yet within a 64-bit column.
 DAWN: Instant = -(2**62)
 NEVER: Instant = 2**62
-DAY = 86_400_000_000
+SECOND = 1_000_000
+DAY = 86_400 * SECOND
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
@@ -36,8 +37,21 @@ class Precision(StrEnum):
 _WIDTH = {Precision.YEAR: 4, Precision.MONTH: 7, Precision.DAY: 10}
 
 
+class Time(NamedTuple):
+    """A time as it was given."""
+
+    instant: Instant
+    precision: Precision = Precision.INSTANT
+    offset: int | None = None
+    """In seconds ahead of UTC. None for UTC itself."""
+
+    @classmethod
+    def stored(cls, instant: Instant, precision: str | None, offset: int | None) -> Time:
+        return cls(instant, Precision(precision or Precision.INSTANT), offset)
+
+
 class Moment(datetime):
-    """A UTC datetime that prints as exactly as it was given: `2021-03` stays `2021-03`."""
+    """A datetime that prints as it was given, with its offset: `2021-03` stays `2021-03`."""
 
     precision: Precision = Precision.INSTANT
 
@@ -65,8 +79,10 @@ _PRECISIONS: dict[str | None, Precision] = {each.value: each for each in Precisi
 
 # One claim is often said, recorded and begun at one instant.
 @lru_cache(maxsize=256)
-def moment(instant: Instant, precision: str | None = None) -> Moment:
+def moment(instant: Instant, precision: str | None = None, offset: int | None = None) -> Moment:
     result = _MOMENT_EPOCH + _MICROSECOND * instant
+    if offset:
+        result = result.astimezone(timezone(timedelta(seconds=offset)))
     if precision is not None:
         result.precision = _PRECISIONS[precision]
     return result
@@ -82,8 +98,8 @@ def microseconds(span: timedelta) -> int:
     return span // _MICROSECOND
 
 
-def parse_time(given: object, field: str) -> tuple[Instant, Precision]:
-    """The first instant of a datetime, a date or ISO 8601 text, and how exact it is."""
+def parse_time(given: object, field: str) -> Time:
+    """A datetime, a date or ISO 8601 text, by its first instant."""
     if isinstance(given, datetime):
         when, precision = given, given.precision if isinstance(given, Moment) else Precision.INSTANT
     elif isinstance(given, date):
@@ -98,12 +114,13 @@ def parse_time(given: object, field: str) -> tuple[Instant, Precision]:
     instant = instant_of(when)
     if not _EARLIEST <= instant <= _LATEST:
         raise InputError(f"{field} is outside the years 1 to 9999 in UTC: {shown(given)}")
-    return instant, precision
+    offset = when.utcoffset()
+    return Time(instant, precision, int(offset.total_seconds()) if offset else None)
 
 
 def parse_instant(given: object, field: str) -> Instant | None:
     """As `parse_time`, for an optional argument whose precision does not matter."""
-    return None if given is None else parse_time(given, field)[0]
+    return None if given is None else parse_time(given, field).instant
 
 
 def _parse_iso(text: str, field: str) -> tuple[datetime, Precision]:

@@ -30,7 +30,7 @@ _UPPER_BOUNDS = ("maxCardinality", "cardinality", "maxQualifiedCardinality", "qu
 
 
 class Compiler:
-    """Reads a graph once. The results are `rules` and `limits`."""
+    """Reads a graph once. The results are `rules`, `limits` and `opposites`."""
 
     def __init__(self, graph: Graph, naming: Naming, datatypes: Datatypes) -> None:
         self._graph = graph
@@ -38,6 +38,7 @@ class Compiler:
         self._datatypes = datatypes
         self.rules: list[Rule] = []
         self.limits: list[Limit] = []
+        self.opposites = self._stated(DOXA + "opposite", "{} and {} are opposites")
         self._built_in()
         self._property_hierarchy()
         self._property_traits()

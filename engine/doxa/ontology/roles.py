@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import permutations, product
 
 from doxa.model.records import Axiom
 from doxa.model.terms import Term
@@ -13,17 +14,23 @@ from doxa.ontology.rules import Kind, Limit, Role, Rule, X
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    """Roles joined by inclusions. Claims can be rivals only within one family."""
+    """Roles joined by inclusions, or as opposites. Claims can be rivals only within one family."""
 
     roles: tuple[Role, ...]
     single: bool
     """Whether some role allows only one filler at a time."""
     along: tuple[Term, ...]
     """The relations along which one filler is a finer grain of another."""
+    has_opposites: bool
 
 
 class Roles:
-    def __init__(self, rules: Iterable[Rule], limits: Iterable[Limit]) -> None:
+    def __init__(
+        self,
+        rules: Iterable[Rule],
+        limits: Iterable[Limit],
+        opposites: Iterable[tuple[Term, Term, Axiom]],
+    ) -> None:
         self._parents: dict[Role, list[tuple[Role, Axiom]]] = {}
         self._neighbours: dict[Role, list[Role]] = {}
         self._along: dict[Role, list[Term]] = {}
@@ -37,6 +44,11 @@ class Roles:
                 self._include(part.flipped(), whole.flipped(), rule.axiom)
             elif rule.kind is Kind.REFINEMENT:
                 self._along.setdefault(whole, []).append(rule.body[1].predicate.relation)
+        self._opposites: dict[Role, dict[Role, Axiom]] = {}
+        for (*pair, axiom), inverse in product(opposites, (False, True)):
+            for one, other in permutations(Role(relation, inverse) for relation in pair):
+                self._opposites.setdefault(one, {})[other] = axiom
+                self._neighbours.setdefault(one, []).append(other)
         self._functional = {limit.role: limit for limit in limits if is_functional(limit)}
         self._above: dict[Role, dict[Role, tuple[Axiom, ...]]] = {}
         self._families: dict[Role, Family] = {}
@@ -72,9 +84,19 @@ class Roles:
                 tuple(sorted(roles)),
                 any(each in self._functional for each in roles),
                 tuple(sorted({along for each in roles for along in self._along.get(each, ())})),
+                any(each in self._opposites for each in roles),
             )
             self._families.update(dict.fromkeys(roles, family))
         return family
+
+    def opposition(self, one: Role, other: Role) -> tuple[Axiom, ...]:
+        """The axioms that make two roles opposites, that one first. Empty if they are not."""
+        theirs = self.above(other)
+        for whole, inclusions in self.above(one).items():
+            for opposite, axiom in self._opposites.get(whole, {}).items():
+                if opposite in theirs and one != other:
+                    return axiom, *inclusions, *theirs[opposite]
+        return ()
 
     def shared_limits(self, one: Role, other: Role) -> Sequence[Limit]:
         """The functional roles that both imply."""

@@ -71,7 +71,7 @@ class Schema:
         self.datatypes = Datatypes(self.graph)
         compiled = Compiler(self.graph, self.naming, self.datatypes)
         self.rules, self.limits = compiled.rules, compiled.limits
-        self.roles = Roles(self.rules, self.limits)
+        self.roles = Roles(self.rules, self.limits, compiled.opposites)
         self._traits: dict[Term, Traits] = {}
         self._similar: dict[Term, str | None] = {}
 
@@ -85,7 +85,8 @@ class Schema:
         marked = (s for s, _ in self.graph.pairs(DOXA + "timeless"))
         # Sameness of two terms is compiled as if they might be properties, and declares neither.
         aliased = {end for pair in self.graph.pairs(SAME_AS) for end in pair}
-        every = (*typed, *(each for each in ruled if each not in aliased), *limited, *marked)
+        opposed = (end for pair in self.graph.pairs(DOXA + "opposite") for end in pair)
+        every = (*typed, *(r for r in ruled if r not in aliased), *limited, *marked, *opposed)
         return dict.fromkeys(each for each in every if not is_blank(each))
 
     @cached_property

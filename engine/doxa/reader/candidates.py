@@ -1,4 +1,4 @@
-"""The runs of words in a statement that might be a value. Entailment decides which are."""
+"""The runs of words in an assertion that might be a value. Entailment decides which are."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from doxa.extraction.literals import read_number
 from doxa.model.literals import PythonValue
-from doxa.reader.statement import Statement
+from doxa.reader.assertion import Assertion
 from doxa.text import dictionary, english
 from doxa.text.tokens import QUOTATION
 
@@ -30,39 +30,39 @@ class Candidate(NamedTuple):
         return self.first < other.end and other.first < self.end
 
 
-def candidates(statement: Statement) -> Iterator[Candidate]:
+def candidates(assertion: Assertion) -> Iterator[Candidate]:
     """From left to right, each as long as it can be."""
     place = 0
-    while place < len(statement.tokens):
+    while place < len(assertion.tokens):
         found = [
-            each for read in (_date, _number, _name, _words) if (each := read(statement, place))
+            each for read in (_date, _number, _name, _words) if (each := read(assertion, place))
         ]
         if found:
             yield (longest := max(found, key=lambda each: (each.form != "words", each.end)))
         place = longest.end if found else place + 1
 
 
-def _date(statement: Statement, place: int) -> Candidate | None:
-    if statement.words[place] in english.FUNCTION_WORDS - {"may"}:
+def _date(assertion: Assertion, place: int) -> Candidate | None:
+    if assertion.words[place] in english.FUNCTION_WORDS - {"may"}:
         return None
-    time = statement.date_at(place)
+    time = assertion.date_at(place)
     if time is None or time.past is None or not time.has_year:
         return None
-    return Candidate(place, time.end, "date", statement.said(place, time.end), time.past)
+    return Candidate(place, time.end, "date", assertion.said(place, time.end), time.past)
 
 
-def _number(statement: Statement, place: int) -> Candidate | None:
-    word, *rest = statement.words[place:]
+def _number(assertion: Assertion, place: int) -> Candidate | None:
+    word, *rest = assertion.words[place:]
     found = read_number([word.removeprefix("-"), *rest], 0)
     if not found or word in ("a", "an", "one"):
         return None
     number, end = -found[0] if word.startswith("-") else found[0], place + found[1]
-    return Candidate(place, end, "number", statement.said(place, end), number)
+    return Candidate(place, end, "number", assertion.said(place, end), number)
 
 
-def _name(statement: Statement, place: int) -> Candidate | None:
+def _name(assertion: Assertion, place: int) -> Candidate | None:
     def is_part(index: int) -> bool:
-        token = statement.tokens[index]
+        token = assertion.tokens[index]
         marked = not token.text.islower() and any(map(str.isalnum, token.text))
         marked |= any(c.isdigit() or c == "@" for c in token.text)
         plain = token.word in english.FUNCTION_WORDS and not (
@@ -71,26 +71,26 @@ def _name(statement: Statement, place: int) -> Candidate | None:
         return marked and token.word != QUOTATION and not (plain and (not index or index == place))
 
     def is_after_initial(index: int) -> bool:
-        return statement.words[index] == "." and len(statement.words[index - 1]) == 1
+        return assertion.words[index] == "." and len(assertion.words[index - 1]) == 1
 
-    if not is_part(place) or statement.words[place].removesuffix("s") in english.WEEKDAYS:
+    if not is_part(place) or assertion.words[place].removesuffix("s") in english.WEEKDAYS:
         return None
     end = index = place + 1
-    while index < len(statement.tokens):
-        if is_part(index) and statement.words[index] != "i":
+    while index < len(assertion.tokens):
+        if is_part(index) and assertion.words[index] != "i":
             end = index + 1
-        elif statement.words[index] not in _JOINING and not is_after_initial(index):
+        elif assertion.words[index] not in _JOINING and not is_after_initial(index):
             break
         index += 1
-    word = statement.words[place]
+    word = assertion.words[place]
     if end == 1 and dictionary.tag(word) and not dictionary.is_listed_name(word):
         return None  # it has a capital only because it opens the sentence
-    return Candidate(place, end, "name", said := statement.said(place, end), said)
+    return Candidate(place, end, "name", said := assertion.said(place, end), said)
 
 
-def _words(statement: Statement, place: int) -> Candidate | None:
+def _words(assertion: Assertion, place: int) -> Candidate | None:
     def is_part(index: int) -> bool:
-        token = statement.tokens[index]
+        token = assertion.tokens[index]
         ordinary = token.word[0].isalpha() and token.word not in english.FUNCTION_WORDS
         return (
             ordinary
@@ -99,8 +99,8 @@ def _words(statement: Statement, place: int) -> Candidate | None:
         )
 
     end = place
-    while end < min(len(statement.tokens), place + _LONGEST_PHRASE) and is_part(end):
+    while end < min(len(assertion.tokens), place + _LONGEST_PHRASE) and is_part(end):
         end += 1
     if end == place:
         return None
-    return Candidate(place, end, "words", said := statement.said(place, end), said)
+    return Candidate(place, end, "words", said := assertion.said(place, end), said)

@@ -1,7 +1,7 @@
-"""Decides which claims a statement makes about the slots on record.
+"""Decides which claims an assertion makes about the slots on record.
 
 The values on record that it has are tried first. Each other candidate then goes to the one-valued
-slot that it fits best. The model only says what the statement implies: the graph rules on that.
+slot that it fits best. The model only says what the assertion implies: the graph rules on that.
 """
 
 from __future__ import annotations
@@ -12,10 +12,10 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from doxa.model.terms import name_key
+from doxa.reader.assertion import Assertion
 from doxa.reader.candidates import Candidate, Form, candidates
 from doxa.reader.hypotheses import hypothesis, is_verb
 from doxa.reader.slots import Slot, Value
-from doxa.reader.statement import Statement
 from doxa.text import dictionary, english
 from doxa.text.words import terms, words
 
@@ -41,14 +41,14 @@ class Reading(NamedTuple):
         return hypothesis(self.slot.subject, self.slot.label, self.where.text, self.negated)
 
 
-def read(statement: Statement, slots: list[Slot], judge: Judge) -> list[Reading]:
+def read(assertion: Assertion, slots: list[Slot], judge: Judge) -> list[Reading]:
     def judged(readings: list[Reading]) -> list[tuple[float, Reading]]:
-        scores = judge([(statement.premise, each.sentence) for each in readings])
+        scores = judge([(assertion.premise, each.sentence) for each in readings])
         return sorted(zip(scores, readings, strict=True), key=lambda each: -each[0])
 
-    spans = [each for each in candidates(statement) if statement.asserts(each.first)]
-    on_record = [each for slot in slots for each in _on_record(statement, slot, spans)]
-    on_record = sorted(on_record, key=lambda each: -_promise(statement, each))[:_MOST_PAIRS]
+    spans = [each for each in candidates(assertion) if assertion.asserts(each.first)]
+    on_record = [each for slot in slots for each in _on_record(assertion, slot, spans)]
+    on_record = sorted(on_record, key=lambda each: -_promise(assertion, each))[:_MOST_PAIRS]
     found = [each for score, each in judged(on_record) if score >= _CONFIRMED]
     settled = {id(each.slot) for each in found if not each.negated}
     free = [
@@ -58,36 +58,36 @@ def read(statement: Statement, slots: list[Slot], judge: Judge) -> list[Reading]
         and not any(slot.wording.issuperset(terms(span.text)) for slot in slots)
     ]
     others = [
-        Reading(slot, span, None, _is_denied(statement, span))
+        Reading(slot, span, None, _is_denied(assertion, span))
         for slot in slots
         if id(slot) not in settled or not slot.functional
         for span in free
-        if _may_fill(statement, slot, span) and not _is_explained(slot, span, slots)
+        if _may_fill(assertion, slot, span) and not _is_explained(slot, span, slots)
     ]
-    others.sort(key=lambda each: -_promise(statement, each))
+    others.sort(key=lambda each: -_promise(assertion, each))
     room = max(0, _MOST_PAIRS - _PAIRS_FOR_GUARDS - len(on_record))
     new = _best_fits([each for score, each in judged(others[:room]) if score >= _READ])
-    return found + [each for each in new if not _restates(statement, each, judge)]
+    return found + [each for each in new if not _restates(assertion, each, judge)]
 
 
-def _on_record(statement: Statement, slot: Slot, spans: list[Candidate]) -> Iterator[Reading]:
+def _on_record(assertion: Assertion, slot: Slot, spans: list[Candidate]) -> Iterator[Reading]:
     for value in slot.values:
         # In a number the punctuation counts: 1.5 is not 15.
-        where = None if _PLAIN_NUMBER.fullmatch(value.text) else located(statement, value.text)
+        where = None if _PLAIN_NUMBER.fullmatch(value.text) else located(assertion, value.text)
         where = where or next((span for span in spans if _means(span, value)), None)
-        if where and statement.asserts(where.first) and not _is_subject(slot, where):
-            yield Reading(slot, where, value, _is_denied(statement, where))
+        if where and assertion.asserts(where.first) and not _is_subject(slot, where):
+            yield Reading(slot, where, value, _is_denied(assertion, where))
 
 
-def located(statement: Statement, text: str) -> Candidate | None:
-    """Where a statement has a value's words, whatever the punctuation between them."""
+def located(assertion: Assertion, text: str) -> Candidate | None:
+    """Where an assertion has a value's words, whatever the punctuation between them."""
     wanted = "".join(words(text))
-    folded = statement.folded
+    folded = assertion.folded
     for first in (place for place, each in enumerate(folded) if each and wanted.startswith(each)):
         so_far = ""
         for end in range(first, len(folded)):
             if (so_far := so_far + folded[end]) == wanted:
-                return Candidate(first, end + 1, "name", statement.said(first, end + 1), text)
+                return Candidate(first, end + 1, "name", assertion.said(first, end + 1), text)
             if not wanted.startswith(so_far):
                 break
     return None
@@ -112,8 +112,8 @@ def _is_subject(slot: Slot, span: Candidate) -> bool:
     )
 
 
-def _is_denied(statement: Statement, span: Candidate) -> bool:
-    return not english.NEGATING.isdisjoint(statement.lead_in(span.first))
+def _is_denied(assertion: Assertion, span: Candidate) -> bool:
+    return not english.NEGATING.isdisjoint(assertion.lead_in(span.first))
 
 
 def _is_explained(slot: Slot, span: Candidate, slots: list[Slot]) -> bool:
@@ -126,30 +126,30 @@ def _covers(place: tuple[int, int] | None, span: Candidate) -> bool:
     return place is not None and span.first < place[1] and place[0] < span.end
 
 
-def _may_fill(statement: Statement, slot: Slot, span: Candidate) -> bool:
+def _may_fill(assertion: Assertion, slot: Slot, span: Candidate) -> bool:
     """Whether a candidate is the kind of value that a slot takes."""
     if _covers(slot.named_at, span):
         return False
     if all(_is_figure(each.text) for each in slot.values) and not _is_figure(str(span.value)):
         return False
-    link = statement.words[span.first - 1] if span.first else ""
+    link = assertion.words[span.first - 1] if span.first else ""
     if link in english.DISTANCING and is_verb(slot.label) and link not in slot.label.split():
         return False
-    if not slot.wording & statement.terms and not _may_be_implied(statement, slot, span):
+    if not slot.wording & assertion.terms and not _may_be_implied(assertion, slot, span):
         return False
     if span.form == "words" and any(kind in slot.kinds for kind in _PROPER_KINDS):
         return False
     return any(span.form in _forms_like(value.text) for value in slot.values)
 
 
-def _may_be_implied(statement: Statement, slot: Slot, span: Candidate) -> bool:
-    """Whether a value may fill a slot that the statement has no word for.
+def _may_be_implied(assertion: Assertion, slot: Slot, span: Candidate) -> bool:
+    """Whether a value may fill a slot that the assertion has no word for.
 
     The model accepts almost any noun that stands near the subject, so this takes a whole name.
     """
     if not slot.functional or span.form == "words":
         return False
-    following = statement.words[span.end : span.end + 1]
+    following = assertion.words[span.end : span.end + 1]
     modifies = any(dictionary.tag(word) in ("NN", "NNS") for word in following)
     return bool(slot.kinds) or span.form != "name" or not (modifies or len(span.text) < 3)
 
@@ -168,11 +168,11 @@ def _forms_like(value: str) -> tuple[Form, ...]:
     return ("name", "words") if ordinary else ("name",)
 
 
-def _promise(statement: Statement, reading: Reading) -> float:
+def _promise(assertion: Assertion, reading: Reading) -> float:
     """Which pairs to try first: those whose relation is spoken of, and just before the value."""
     slot, span = reading.slot, reading.where
-    near = set(terms(" ".join(statement.words[max(0, span.first - 4) : span.end + 3])))
-    worded = 2 * bool(slot.wording & near) + bool(slot.wording & statement.terms)
+    near = set(terms(" ".join(assertion.words[max(0, span.first - 4) : span.end + 3])))
+    worded = 2 * bool(slot.wording & near) + bool(slot.wording & assertion.terms)
     return worded + slot.functional + (span.form != "words")
 
 
@@ -188,8 +188,8 @@ def _best_fits(ranked: list[Reading]) -> list[Reading]:
     return chosen
 
 
-def _restates(statement: Statement, reading: Reading, judge: Judge) -> bool:
-    """Whether the statement says the latest value on record in other words, or in part."""
+def _restates(assertion: Assertion, reading: Reading, judge: Judge) -> bool:
+    """Whether the assertion says the latest value on record in other words, or in part."""
     slot, said = reading.slot, set(terms(reading.where.text))
     if reading.negated or not slot.functional:
         return False
@@ -205,5 +205,5 @@ def _restates(statement: Statement, reading: Reading, judge: Judge) -> bool:
     ):
         return True
     return (
-        judge([(statement.premise, hypothesis(slot.subject, slot.label, known))])[0] >= _CONFIRMED
+        judge([(assertion.premise, hypothesis(slot.subject, slot.label, known))])[0] >= _CONFIRMED
     )

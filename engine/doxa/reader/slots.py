@@ -1,4 +1,4 @@
-"""What is on record about the entities that a statement names."""
+"""What is on record about the entities that an assertion names."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from doxa.model.rows import ClaimRow
 from doxa.model.terms import IRI, Literal, Term, name_key
 from doxa.model.time import Instant
 from doxa.model.vocabulary import DIFFERENT_FROM, DOXA, LABEL, SAME_AS, SKOS, TYPE
+from doxa.reader.assertion import Assertion
 from doxa.reader.candidates import candidates
-from doxa.reader.statement import Statement
 from doxa.reasoning.presenter import Presenter
 from doxa.recall.index import labels
 from doxa.tenant.names import Asker
@@ -37,7 +37,7 @@ class Slot(NamedTuple):
     subject: str
     given: object
     named_at: tuple[int, int] | None
-    """Where the statement names the subject, unless it has a pronoun for it."""
+    """Where the assertion names the subject, unless it has a pronoun for it."""
     relation: Term
     name: str
     label: str
@@ -51,10 +51,10 @@ class Slot(NamedTuple):
     values: list[Value]
 
 
-def slots_for(snapshot: Snapshot, statement: Statement, scope: str | None) -> list[Slot]:
+def slots_for(snapshot: Snapshot, assertion: Assertion, scope: str | None) -> list[Slot]:
     presenter, seen = snapshot.presenter(scope), snapshot.visibility(scope)
     identity, found = presenter.world.identity, []
-    for entity, name, where in islice(_subjects(snapshot, statement), _MOST_SUBJECTS):
+    for entity, name, where in islice(_subjects(snapshot, assertion), _MOST_SUBJECTS):
         about = (
             c
             for alias in identity.aliases(entity)
@@ -72,30 +72,30 @@ def slots_for(snapshot: Snapshot, statement: Statement, scope: str | None) -> li
 
 
 def _subjects(
-    snapshot: Snapshot, statement: Statement
+    snapshot: Snapshot, assertion: Assertion
 ) -> Iterator[tuple[Term, str, tuple[int, int] | None]]:
     """Those that pronouns stand for, then those named. Of two names that overlap, the longer."""
-    asker, count = Asker(snapshot), len(statement.tokens)
+    asker, count = Asker(snapshot), len(assertion.tokens)
     for name in dict.fromkeys(
-        statement.persons[w] for w in statement.words if w in statement.persons
+        assertion.persons[w] for w in assertion.words if w in assertion.persons
     ):
         yield asker.entity(name, "a name"), name, None
     runs = {
-        (first, end): name_key(statement.said(first, end))
+        (first, end): name_key(assertion.said(first, end))
         for first in range(count)
         for end in range(first + 1, min(count, first + _LONGEST_NAME) + 1)
-        if not english.FUNCTION_WORDS.issuperset(statement.words[first:end])
+        if not english.FUNCTION_WORDS.issuperset(assertion.words[first:end])
     }
     named = {row.key: row.iri for row in snapshot.db.names.among("key", set(runs.values()))}
     found = {
         run: named[key] for run, key in runs.items() if key in named and snapshot.knows(named[key])
     }
-    for each in candidates(statement) if LABEL in snapshot.setup.program.claimed else ():
+    for each in candidates(assertion) if LABEL in snapshot.setup.program.claimed else ():
         if each.form == "name" and (term := asker.entity(each.text, "a name")) not in asker.fresh:
             found.setdefault((each.first, each.end), term)
     for (first, end), entity in sorted(found.items()):
         if not any(a <= first and end <= b and (a, b) != (first, end) for a, b in found):
-            yield entity, statement.said(first, end), (first, end)
+            yield entity, assertion.said(first, end), (first, end)
 
 
 def _slot(

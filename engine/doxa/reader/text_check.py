@@ -17,9 +17,9 @@ from doxa.model.time import DAY, Instant, Precision, moment, parse_instant, pars
 from doxa.model.vocabulary import ENTITY
 from doxa.ontology.lexicon import shared_lexicon
 from doxa.reader import judging
+from doxa.reader.assertion import MOST_TOKENS, Assertion, asserted
 from doxa.reader.hypotheses import is_verb
 from doxa.reader.slots import Slot, slots_for
-from doxa.reader.statement import MOST_TOKENS, Statement, asserted
 from doxa.records import questions
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.text import dictionary, english
@@ -54,47 +54,47 @@ class TextChecker:
         while parts:
             tokens = parts.popleft()
             carried = {tokens[0].word: topic} if topic and tokens[0].word in _THIRD_PERSON else {}
-            statement = Statement(text, tokens, persons | carried, moment(self._now).date())
-            slots = self._slots(statement)
-            if parts and len(tokens) < MOST_TOKENS and _ends_inside_a_value(statement, slots):
+            assertion = Assertion(text, tokens, persons | carried, moment(self._now).date())
+            slots = self._slots(assertion)
+            if parts and len(tokens) < MOST_TOKENS and _ends_inside_a_value(assertion, slots):
                 parts.appendleft(tokens + parts.popleft())
                 continue
-            findings += self._findings(statement, slots)
+            findings += self._findings(assertion, slots)
             topic = next(
                 (slot.subject for slot in slots if slot.named_at), topic if carried else None
             )
         verdicts = (each.check.verdict for each in findings)
         return TextCheck(max(verdicts, key=_BY_SEVERITY.index, default=Verdict.UNKNOWN), findings)
 
-    def _slots(self, statement: Statement) -> list[Slot]:
+    def _slots(self, assertion: Assertion) -> list[Slot]:
         """Each is read apart, so that no read is held open while the model works."""
         slots: dict[tuple[str, Term], Slot] = {}
         for access in (self.access, *self.layers):
             with Snapshot(access) as snapshot:
-                for slot in slots_for(snapshot, statement, self.scope):
+                for slot in slots_for(snapshot, assertion, self.scope):
                     slots.setdefault((slot.subject, slot.relation), slot)
         return list(slots.values())
 
-    def _findings(self, statement: Statement, slots: list[Slot]) -> Iterator[Finding]:
-        read = judging.read(statement, slots, self.judge)
-        yield from (self._of_reading(statement, each) for each in read)
+    def _findings(self, assertion: Assertion, slots: list[Slot]) -> Iterator[Finding]:
+        read = judging.read(assertion, slots, self.judge)
+        yield from (self._of_reading(assertion, each) for each in read)
         covered = {(name_key(each.slot.subject), each.slot.name) for each in read}
         values = {name_key(each.where.text) for each in read}
-        for proposal in self._by_phrases(statement):
+        for proposal in self._by_phrases(assertion):
             if (name_key(proposal.subject), proposal.relation) not in covered:
-                finding = self._of_proposal(statement, proposal)
+                finding = self._of_proposal(assertion, proposal)
                 # Words that were read under a relation on record are not also unknown.
                 unknown = finding.check.verdict is Verdict.UNKNOWN
                 is_read = unknown and name_key(str(proposal.value)) in values
                 if not (is_read or _is_cut_short(finding)):
                     yield finding
 
-    def _by_phrases(self, statement: Statement) -> list[Proposal]:
+    def _by_phrases(self, assertion: Assertion) -> list[Proposal]:
         """The ontology's phrases also find what is not on record, and need no model."""
         now = moment(self._now)
         episode = Episode(
             id="",
-            text=statement.premise,
+            text=assertion.premise,
             at=now,
             speaker=None,
             source="user",
@@ -110,22 +110,22 @@ class TextChecker:
         )
         proposals = PhraseExtractor()(episode, (), self._lexicon)
         return [
-            each for each in proposals if each.until is None and self._is_asserted(statement, each)
+            each for each in proposals if each.until is None and self._is_asserted(assertion, each)
         ]
 
-    def _is_asserted(self, statement: Statement, proposal: Proposal) -> bool:
-        where = judging.located(statement, str(proposal.value))
-        return statement.asserts(where.first if where else len(statement.tokens) - 1)
+    def _is_asserted(self, assertion: Assertion, proposal: Proposal) -> bool:
+        where = judging.located(assertion, str(proposal.value))
+        return assertion.asserts(where.first if where else len(assertion.tokens) - 1)
 
-    def _of_proposal(self, statement: Statement, proposal: Proposal) -> Finding:
+    def _of_proposal(self, assertion: Assertion, proposal: Proposal) -> Finding:
         claim = proposal.subject, proposal.relation, proposal.value
         start = parse_instant(proposal.since, "since")
         at = start if start is not None and start > self._now else self.at
         return _finding(
-            statement, claim, proposal.negated, self._check(claim, proposal.negated, at)
+            assertion, claim, proposal.negated, self._check(claim, proposal.negated, at)
         )
 
-    def _of_reading(self, statement: Statement, reading: judging.Reading) -> Finding:
+    def _of_reading(self, assertion: Assertion, reading: judging.Reading) -> Finding:
         slot, where, recorded, negated = reading
         value = recorded.given if recorded else where.value
         if (
@@ -141,28 +141,28 @@ class TextChecker:
             if recorded and isinstance(value, IRI) and value.startswith(ENTITY)
             else value,
         )
-        checks = [self._check(claim, negated, at) for at in self._times(statement, reading)]
+        checks = [self._check(claim, negated, at) for at in self._times(assertion, reading)]
         # A year or a month is a stretch of time, and the claim need only hold in some of it.
         check = (
             min(checks, key=lambda each: _BY_SEVERITY.index(each.verdict))
             if checks
             else _undated(reading)
         )
-        return _finding(statement, (slot.subject, slot.name, claim[2]), negated, check)
+        return _finding(assertion, (slot.subject, slot.name, claim[2]), negated, check)
 
-    def _times(self, statement: Statement, reading: judging.Reading) -> list[Instant | None]:
+    def _times(self, assertion: Assertion, reading: judging.Reading) -> list[Instant | None]:
         """When a claim is said to hold. None is now, and an empty list is an unknown time."""
         slot, where, recorded, _ = reading
-        clause = statement.clause(where.first, where.end)
+        clause = assertion.clause(where.first, where.end)
         future = not english.NOT_YET.isdisjoint(clause)
         changes = is_verb(slot.label) or slot.is_dated
         marked = future or not english.NO_LONGER.isdisjoint(clause) or "used to" in " ".join(clause)
         if slot.timeless or not (marked or (changes and _is_past(clause, slot.label))):
             return [self.at]
-        for place, time in statement.times.items():
+        for place, time in assertion.times.items():
             said = time.future if future else time.past
             if said and time.role in ("at", "between") and not place <= where.first < time.end:
-                start, precision = parse_time(said, "a date")
+                start, precision, _ = parse_time(said, "a date")
                 length = _LENGTHS.get(precision, 1)
                 return [start, start + length // 2, start + length - 1]
         if recorded and not reading.negated and not future:
@@ -187,9 +187,9 @@ def _is_cut_short(finding: Finding) -> bool:
     return named and any(said < set(words(str(fact.value))) for fact in finding.check.facts)
 
 
-def _ends_inside_a_value(statement: Statement, slots: list[Slot]) -> bool:
+def _ends_inside_a_value(assertion: Assertion, slots: list[Slot]) -> bool:
     """Whether a sentence's full stop is that of a name on record, as in "Proc. Natl. Acad."."""
-    said = statement.text[slice(*statement.span)]
+    said = assertion.text[slice(*assertion.span)]
     dotted = (value.text for slot in slots for value in slot.values if ". " in value.text)
     return any(
         said.endswith(f" {text[: stop.end() - 1]}")
@@ -219,7 +219,7 @@ def _undated(reading: judging.Reading) -> Check:
 
 
 def _finding(
-    statement: Statement, claim: tuple[str, str, Any], negated: bool, check: Check
+    assertion: Assertion, claim: tuple[str, str, Any], negated: bool, check: Check
 ) -> Finding:
-    start, end = statement.span
-    return Finding(statement.text[start:end], start, end, *claim, negated, check)
+    start, end = assertion.span
+    return Finding(assertion.text[start:end], start, end, *claim, negated, check)

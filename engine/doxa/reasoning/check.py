@@ -12,6 +12,7 @@ from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term, Triple
 from doxa.model.vocabulary import SAME_AS
 from doxa.ontology.rules import predicate_of
+from doxa.reasoning.doubts import doubts_on
 from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import Presenter, parts_of
 from doxa.reasoning.rivalry.group import Entry, RivalGroup, Side
@@ -97,11 +98,15 @@ def _rivalled(
 def why_opposed(
     presenter: Presenter, triple: Triple, group: RivalGroup, side: Side, rival: Entry
 ) -> tuple[Axiom | None, list[Proof]]:
-    """The functional axiom, if any, that sets a rival against a triple, and what else it takes."""
+    """The axiom, if any, that sets a rival against a triple, and what else it takes."""
     finder, other = presenter.world.finder, rival.side
     above = finder.schema.roles.above
     grounds = _aliases(presenter, triple, rival.claim)
-    limit = None if side.negated or other.negated else group.limit(side, other)
+    denies = side.negated or other.negated
+    if not denies and side.filler == other.filler:
+        axiom, *leading = finder.schema.roles.opposition(side.role, other.role)
+        return axiom, [*grounds, *map(presenter.cited, dict.fromkeys(leading))]
+    limit = None if denies else group.limit(side, other)
     if limit is not None:
         inclusions = (*above(side.role)[limit.role], *above(other.role)[limit.role])
     else:
@@ -151,7 +156,11 @@ def _challengers(
     presenter: Presenter, facts: tuple[Fact, ...], groups: list[tuple[RivalGroup, Side]]
 ) -> tuple[Fact, ...]:
     world = presenter.world
-    if all(len(world.timeline.live(group, world.at)) < 2 for group, _ in groups):
+    # Most facts have no rival at all, and every check comes this way.
+    if len(facts) < 2 and all(
+        len(group.active) == len(group.entries) and len(world.timeline.live(group, world.at)) < 2
+        for group, _ in groups
+    ):
         return ()
     cited = {claim.id for fact in facts for claim in fact.claims}
     rivals = [
@@ -162,6 +171,8 @@ def _challengers(
             for other in world.timeline.live(group, world.at)
         )
     ]
+    premises = (world.finder.ledger.claim(fact.claims[-1].id) for fact in facts)
+    rivals += (doubt for claim in premises if claim for doubt in doubts_on(world, claim))
     return tuple(fact for fact in presenter.facts(rivals) if fact.status is Status.HELD)
 
 

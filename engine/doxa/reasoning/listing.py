@@ -12,6 +12,7 @@ from doxa.model.terms import Literal, Term, Triple
 from doxa.model.time import DAWN, NEVER
 from doxa.model.vocabulary import ENTITY
 from doxa.ontology.rules import IDENTITY, Kind, Predicate
+from doxa.reasoning.doubts import is_doubt, is_open
 from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import Presenter, entailed_id, subject_token, token_in
 from doxa.reasoning.standing import Run, Standing
@@ -96,6 +97,8 @@ def awaits_review(run: Run, standing: Standing, world: World) -> bool:
     """Undated claims are about the present, so once a later claim ends them they are moot."""
     if standing.status not in (Status.HELD, Status.DISPUTED):
         return False
+    if all(map(is_doubt, run)):
+        return any(is_open(world, doubt) for doubt in run)
     about_the_present = all(c.since_precision is None and c.until is None for c in run)
     return not (about_the_present and standing.span.end <= world.at)
 

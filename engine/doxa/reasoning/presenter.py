@@ -63,10 +63,12 @@ class Presenter:
             traits.name,
             self.value(row.relation, row.value),
             row.negated,
-            moment(row.start, row.since_precision) if row.since_precision else None,
-            None if row.until is None else moment(row.until, row.until_precision),
+            moment(row.start, row.since_precision, row.since_offset)
+            if row.since_precision
+            else None,
+            None if row.until is None else moment(row.until, row.until_precision, row.until_offset),
             row.source,
-            self._authority.of(row),
+            max(self._authority.of(row), 0.0),
             moment(row.said_at),
             moment(row.recorded_at),
             row.evidence,
@@ -132,9 +134,9 @@ class Presenter:
                 hidden |= instant in (claim.start, claim.until)
                 continue
             if claim.start == instant and claim.since_precision:
-                return moment(instant, claim.since_precision)
+                return moment(instant, claim.since_precision, claim.since_offset)
             if claim.until == instant:
-                return moment(instant, claim.until_precision)
+                return moment(instant, claim.until_precision, claim.until_offset)
             if claim.start == instant:
                 return moment(instant)
         return None if hidden else moment(instant)

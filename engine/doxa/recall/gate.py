@@ -23,6 +23,7 @@ from doxa.model.rows import (
 )
 from doxa.model.time import DAWN, NEVER, Instant, instant_of, microseconds
 from doxa.model.vocabulary import DOXA
+from doxa.reasoning.doubts import doubts_on
 from doxa.reasoning.inference.solver import Step, support
 from doxa.reasoning.presenter import Presenter
 from doxa.recall.query.periods import Period
@@ -121,6 +122,8 @@ class Gate:
             return Pass(fact, Action.CONTEXT)
         if self._is_overdue(claims):
             return Pass(fact, Action.VERIFY_FIRST, "it is past its relation's freshness limit")
+        if any(map(self._is_doubted, claims)):
+            return Pass(fact, Action.VERIFY_FIRST, "something said later suggests a change")
         if any(map(self._is_challenged, claims)):
             return Pass(fact, Action.WARN, "a later, credible claim says otherwise")
         return Pass(fact, Action.ANSWER)
@@ -138,6 +141,10 @@ class Gate:
                 if max(each.said_at for each in run) + microseconds(limit) < self._world.at:
                     return True
         return False
+
+    def _is_doubted(self, claim: ClaimRow) -> bool:
+        cited = [id for doubt in doubts_on(self._world, claim) for id in doubt.evidence]
+        return any(map(self._visibility.may_use, self._snapshot.db.episodes.among("id", cited)))
 
     def _is_challenged(self, claim: ClaimRow) -> bool:
         timeline, authority = self._world.timeline, self._world.authority

@@ -40,7 +40,7 @@ class Statements:
         return self._objections[episode.seq]
 
     def _objection(self, episode: EpisodeRow) -> Withholding | None:
-        # An alias that `sleep` offered is nothing that the episode said.
+        # An alias or a doubt that `sleep` offered is nothing that the episode said.
         cited = [c for c in self._snapshot.db.claims.citing([episode.id]) if c.source != SLEEP]
         echoed = list(self._echoed(episode))
         hidden = [claim for claim in echoed if not self._visible(claim)]

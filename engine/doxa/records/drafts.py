@@ -9,17 +9,15 @@ from doxa.model.forms import CLAIM, NAME
 from doxa.model.reports import ShapeError, Violation
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term, Triple, new_id
-from doxa.model.time import Instant, Precision, parse_instant, parse_time
+from doxa.model.time import Instant, Time, parse_instant, parse_time
 from doxa.model.vocabulary import TYPE
 from doxa.ontology.record_shapes import violations
 from doxa.tenant.arguments import WriteOptions, require_flag
 from doxa.tenant.names import Resolver, is_bare_text
 from doxa.tenant.writer import Writer
 
-Time = tuple[Instant, Precision]
 
-
-class Statement(NamedTuple):
+class Details(NamedTuple):
     """All of a claim but its triple."""
 
     write_options: WriteOptions = WriteOptions()
@@ -34,8 +32,8 @@ class Statement(NamedTuple):
 
 def statement(
     write_options: WriteOptions, negated: object, since: object, until: object, said_at: object
-) -> Statement:
-    return Statement(
+) -> Details:
+    return Details(
         write_options,
         require_flag(negated, "negated"),
         None if since is None else parse_time(since, "since"),
@@ -49,14 +47,14 @@ class Drafts:
         self._writer = writer
         self.resolver = Resolver(writer)
 
-    def draft(self, subject: object, relation: object, value: object, said: Statement) -> ClaimRow:
+    def draft(self, subject: object, relation: object, value: object, said: Details) -> ClaimRow:
         resolver = self.resolver
         predicate = resolver.relation(relation)
         triple = resolver.entity(subject, "subject"), predicate, resolver.value(value, predicate)
         spelling = str.__str__(value) if is_bare_text(value) and predicate != TYPE else None
         return self.of_terms(triple, said, spelling)
 
-    def of_terms(self, triple: Triple, said: Statement, spelling: str | None = None) -> ClaimRow:
+    def of_terms(self, triple: Triple, said: Details, spelling: str | None = None) -> ClaimRow:
         """A row that has no `seq` until it is stored."""
         head, write_options = self._writer.head, said.write_options
         said_at = head.tick if said.said_at is None else said.said_at
@@ -65,10 +63,10 @@ class Drafts:
             new_id("c"),
             *triple,
             said.negated,
-            said.since[0] if said.since else said_at,
-            said.since[1].value if said.since else None,
-            said.until[0] if said.until else None,
-            said.until[1].value if said.until else None,
+            said.since.instant if said.since else said_at,
+            said.since.precision.value if said.since else None,
+            said.until.instant if said.until else None,
+            said.until.precision.value if said.until else None,
             said_at,
             write_options.source,
             said.evidence,
@@ -83,6 +81,8 @@ class Drafts:
             said.quote,
             head.revision,
             head.recorded_at,
+            said.since.offset if said.since else None,
+            said.until.offset if said.until else None,
         )
 
     def faults(self, claims: list[ClaimRow]) -> dict[int, list[Violation]]:

@@ -10,7 +10,7 @@ from doxa.model.forms import EPISODE
 from doxa.model.records import Episode
 from doxa.model.rows import EpisodeRow
 from doxa.model.terms import name_key, new_id, require_text
-from doxa.model.time import Instant, Precision, moment, parse_time
+from doxa.model.time import Instant, Time, moment, parse_time
 from doxa.ontology.record_shapes import require_shape
 from doxa.tenant.arguments import WriteOptions, ids, optional_text, texts
 from doxa.tenant.snapshot import Snapshot
@@ -31,7 +31,7 @@ def draft_episode(
     caused_by: object = (),
 ) -> EpisodeRow:
     """A row that has no `seq` until it is stored."""
-    instant, precision = (writer.now, Precision.INSTANT) if at is None else parse_time(at, "at")
+    instant, precision, offset = Time(writer.now) if at is None else parse_time(at, "at")
     return EpisodeRow(
         0,
         new_id("e"),
@@ -47,6 +47,7 @@ def draft_episode(
         *write_options[1:],
         writer.head.revision,
         writer.head.recorded_at,
+        offset,
     )
 
 
@@ -95,7 +96,7 @@ def present(row: EpisodeRow) -> Episode:
     return Episode(
         row.id,
         row.text,
-        moment(row.at, row.at_precision),
+        moment(row.at, row.at_precision, row.at_offset),
         row.speaker,
         row.source,
         row.thread,

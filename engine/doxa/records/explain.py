@@ -7,13 +7,23 @@ from functools import partial
 from itertools import product
 
 from doxa.integrity.log import actor_name
-from doxa.model.enums import RulingKind, Status
+from doxa.model.enums import RulingKind, StatementKind, Status
 from doxa.model.errors import NotFoundError
-from doxa.model.records import Digest, Episode, Explanation, Fact, Procedure, Proof, Ruling
+from doxa.model.records import (
+    Digest,
+    Episode,
+    Explanation,
+    Fact,
+    Procedure,
+    Proof,
+    Ruling,
+    Statement,
+)
 from doxa.model.rows import DigestRow, EpisodeRow, ProcedureRow
 from doxa.model.terms import one_line
 from doxa.model.time import moment
 from doxa.reasoning.check import why_opposed
+from doxa.reasoning.doubts import is_doubt
 from doxa.reasoning.listing import find_entailed
 from doxa.reasoning.presenter import ENTAILED, Presenter
 from doxa.reasoning.standing import Run, Standing
@@ -59,6 +69,8 @@ def _why_it_stands(presenter: Presenter, fact: Fact, run: Run, standing: Standin
     own = presenter.given(fact)
     if standing.clash is not None:
         return presenter.refutation(statement, standing.clash)
+    if fact.status is Status.HELD and all(map(is_doubt, run)):
+        return Proof(f"{statement}, as sleep only suspects it", premises=(own,))
     if fact.status is Status.HELD and not presenter.world.authority.counts(run[0]):
         floor = presenter.world.authority.trust.floor
         why = f"its source's authority of {fact.authority:g} is under the floor of {floor:g}"
@@ -104,7 +116,18 @@ def _of_episode(snapshot: Snapshot, presenter: Presenter, row: EpisodeRow) -> Ex
     causes = (str(each) for each in chain if each.id != row.id)
     supported = (f"{fact} ({fact.status})" for fact in presenter.facts(citing))
     text = report(proof, Causes=causes, Supports=supported)
-    return Explanation(episode, proof, claims, chain, (), text)
+    shown = {claim.id for claim in claims}
+    statements = [
+        Statement(
+            row.text[start:end],
+            start,
+            end,
+            StatementKind(kind) if kind else None,
+            [id for id in ids if id in shown],
+        )
+        for _, start, end, kind, ids in sorted(snapshot.db.statements.all(seq=row.seq))
+    ]
+    return Explanation(episode, proof, claims, chain, (), text, statements)
 
 
 def _of_derived(snapshot: Snapshot, row: ProcedureRow | DigestRow) -> Explanation:

@@ -15,7 +15,7 @@ from doxa.reasoning.check import check
 from doxa.reasoning.listing import believed
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.world import World
-from doxa.records.drafts import Statement
+from doxa.records.drafts import Details
 from doxa.tenant.arguments import optional_text, require_flag
 from doxa.tenant.names import Asker, is_bare_text
 from doxa.tenant.snapshot import Access, Snapshot
@@ -55,15 +55,15 @@ def check_in(access: Access, layers: Sequence[Access], asked: Asked) -> Check:
 
 
 def layers_veto(
-    access: Access, layers: Sequence[Access], triple: tuple[object, object, object], said: Statement
+    access: Access, layers: Sequence[Access], triple: tuple[object, object, object], said: Details
 ) -> Check | None:
     """The contradiction that a shared layer finds in a claim, if it is a layer that decides."""
     if not layers:
         return None
-    at = said.since[0] if said.since else said.said_at
+    at = said.since.instant if said.since else said.said_at
     if said.until and not said.since:
         # It ended before it was said, or else it holds from then.
-        at = min(said.until[0] - 1, access.context.now() if at is None else at)
+        at = min(said.until.instant - 1, access.context.now() if at is None else at)
     found = check_in(access, layers, Asked(triple, said.negated, at, None, None))
     return found if found.veto and any(fact.layer for fact in found.facts) else None
 

@@ -20,7 +20,7 @@ from doxa.reasoning.presenter import Presenter, parts_of
 from doxa.reasoning.rivalry.authority import Trust
 from doxa.records.activity import mark_surprising
 from doxa.records.author_shapes import enforce_on_claim
-from doxa.records.drafts import Drafts, Statement
+from doxa.records.drafts import Details, Drafts
 from doxa.records.episodes import require_episodes
 from doxa.tenant.writer import Writer
 
@@ -28,7 +28,7 @@ from doxa.tenant.writer import Writer
 def remember(
     writer: Writer,
     triple: tuple[object, object, object],
-    said: Statement,
+    said: Details,
     correct: bool = False,
     reject: bool = False,
 ) -> Admission:
@@ -56,7 +56,7 @@ def remember(
     return replace(admission, warnings=(*admission.warnings, *warnings)) if warnings else admission
 
 
-def alias(writer: Writer, name: object, other: object, said: Statement) -> Admission:
+def alias(writer: Writer, name: object, other: object, said: Details) -> Admission:
     resolver = Drafts(writer).resolver
     one, two = resolver.entity(name, "name"), resolver.entity(other, "other")
     if isinstance(one, Literal) or isinstance(two, Literal):
@@ -102,7 +102,9 @@ def _inheriting(writer: Writer, claim: ClaimRow, corrected: list[ClaimRow]) -> C
         return claim
     first = min(corrected, key=lambda rival: rival.start)
     precision = first.since_precision or Precision.INSTANT.value
-    return claim._replace(start=first.start, since_precision=precision)
+    return claim._replace(
+        start=first.start, since_precision=precision, since_offset=first.since_offset
+    )
 
 
 def _assessed(writer: Writer, claim: ClaimRow, now: Instant) -> Admission:

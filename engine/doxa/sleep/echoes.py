@@ -6,7 +6,7 @@ import re
 
 from doxa.model.enums import Verdict
 from doxa.model.rows import ClaimRow, EpisodeRow
-from doxa.model.time import DAY
+from doxa.model.time import DAY, SECOND
 from doxa.reasoning.check import check
 from doxa.reasoning.presenter import Presenter
 from doxa.tenant.snapshot import Snapshot
@@ -16,8 +16,6 @@ _FRAME = re.compile(r"<memory>.*?(?:</memory>|\Z)", re.DOTALL)
 _FRAMED_LINE = re.compile(r'^- (?:\[\w+\] )?".*" \(.*\)$', re.MULTILINE)
 _RECENT_TRACES = 1000
 _MOST_REPEATED = 100
-# A recall's trace may bear a time just after that of the episode which follows it.
-_SECOND = 1_000_000
 
 
 def without_recalled(text: str) -> str:
@@ -54,7 +52,8 @@ def is_echo(snapshot: Snapshot, episode: EpisodeRow, draft: ClaimRow) -> bool:
 
 
 def _traces_before(snapshot: Snapshot, episode: EpisodeRow) -> list[str]:
-    span = episode.recorded_at - DAY, max(episode.recorded_at, episode.at) + _SECOND
+    # A recall's trace may bear a time just after that of the episode which follows it.
+    span = episode.recorded_at - DAY, max(episode.recorded_at, episode.at) + SECOND
     return snapshot.db.traces.bodies_between(*span, among=_RECENT_TRACES)
 
 

@@ -41,6 +41,7 @@ class Tally:
     refused: list[Proposed] = field(default_factory=list)
     failed: list[Problem] = field(default_factory=list)
     aliases: list[Fact] = field(default_factory=list)
+    doubts: list[Fact] = field(default_factory=list)
     forget_requests: list[ForgetRequest] = field(default_factory=list)
     merged: list[str] = field(default_factory=list)
     procedures: list[Procedure] = field(default_factory=list)

@@ -19,7 +19,7 @@ from doxa.model.receipts import Receipt
 from doxa.model.reports import Problem
 from doxa.model.rows import CONSOLIDATED, DEFERRED, DIGESTED, REDIGEST, DigestRow, EpisodeRow
 from doxa.model.time import Instant, moment
-from doxa.sleep import digests, fading
+from doxa.sleep import digests, fading, statements
 from doxa.sleep.echoes import without_recalled
 from doxa.sleep.facts import reading
 from doxa.sleep.lessons.drawing import Lessons
@@ -60,6 +60,7 @@ class Sleep:
 
     def _steps(self, batches: Iterable[list[reading.Reading]]) -> SleepReport:
         extracted = self._extract(batches)
+        self._divide()
         consolidated = self._draw_lessons()
         self._fade()
         receipt = self._expire()
@@ -74,6 +75,20 @@ class Sleep:
             with self._writing() as writer:
                 count += reading.admit(writer, batch, self._tally)
         return count
+
+    def _divide(self) -> None:
+        """A dry run leaves this out, since the report says nothing of it."""
+        if self._trial is not None:
+            return
+        with self._reading() as snapshot:
+            last = snapshot.head.last_seq
+        while True:
+            with self._reading() as snapshot:
+                if not (batch := statements.Batch(snapshot, last)):
+                    return
+            batch.divide()
+            with self._writing() as writer:
+                batch.store(writer)
 
     def _draw_lessons(self) -> int:
         """Gives how many episodes it took in. Those that arrive meanwhile are left for later."""

@@ -117,6 +117,12 @@ CREATE TABLE seals (seq {serial}, seal BIGINT NOT NULL);
 _FORMAT_2 = """
 ALTER TABLE log ADD COLUMN actor TEXT;
 ALTER TABLE rulings ADD COLUMN actor TEXT;
+ALTER TABLE episodes ADD COLUMN at_offset BIGINT;
+ALTER TABLE claims ADD COLUMN since_offset BIGINT;
+ALTER TABLE claims ADD COLUMN until_offset BIGINT;
+CREATE TABLE statements (
+    seq BIGINT, start BIGINT, stop BIGINT NOT NULL, kind TEXT, claims TEXT, PRIMARY KEY (seq, start)
+) {clustered};
 CREATE TABLE actors (id TEXT PRIMARY KEY, name TEXT NOT NULL, salt TEXT NOT NULL);
 CREATE INDEX actors_by_name ON actors (name);
 CREATE TABLE receipts (id TEXT PRIMARY KEY, revision BIGINT NOT NULL, body TEXT NOT NULL)

@@ -54,6 +54,7 @@ class Tables:
     rulings = _Opened(claims.Rulings)
     claims = _Opened(claims.Claims)
     changes = _Opened(state.Changes)
+    statements = _Opened(texts.Statements)
     cues = _Opened(texts.Cues)
     links = _Opened(texts.Links)
     marks = _Opened(texts.Marks)

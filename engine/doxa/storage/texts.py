@@ -13,6 +13,7 @@ from doxa.model.rows import (
     LinkRow,
     MarkRow,
     ProcedureRow,
+    StatementRow,
 )
 from doxa.model.time import Instant
 from doxa.storage.table import Filter, RecordTable, Table, marks, plain
@@ -129,6 +130,10 @@ class Episodes(
             "AND NOT EXISTS (SELECT 1 FROM digests WHERE seq = citing))"
         )
         return self._select(f"{clauses} AND {uncited}", *given)
+
+
+class Statements(Table[StatementRow], table="statements", row=StatementRow, text=""):
+    pass
 
 
 class Procedures(

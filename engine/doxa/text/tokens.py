@@ -35,6 +35,8 @@ _QUOTED = re.compile(
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _SPEECH = re.compile(r"\b(?:i|my|we|our|me|he|she|is|are)\b|(?:\S+\s+){3}", re.IGNORECASE)
+LONGEST_SENTENCE = 200
+"""In tokens. Anything longer is a log or a table, and not prose."""
 QUOTATION = "«»"
 """The word of a token that stands for someone else's words, or for code."""
 

@@ -40,7 +40,7 @@ _SERIAL = re.compile(r"\d{5,}(?:[.,]\d+)?")
 
 @lru_cache(maxsize=4096)
 def iso_time(text: str, *, day_first: bool | None) -> str:
-    """ISO 8601 text as exact as `text`: a year, a month, a day, or an instant in UTC."""
+    """ISO 8601 text as exact as `text`: a year, a month, a day, or an instant with its offset."""
     calendar, clock = _split(text)
     if not (_NUMERIC.fullmatch(calendar) or _NAMED.fullmatch(calendar)):
         raise InputError(f"{text!r} {_why_unreadable(calendar)}")
@@ -111,7 +111,15 @@ def _instant(day: date, clock: re.Match[str]) -> str:
     if of_day == time.min:
         return day.isoformat()
     instant = datetime.combine(day, of_day, of_day.tzinfo or UTC)
-    return instant.astimezone(UTC).isoformat().replace("+00:00", "Z")
+    instant.astimezone(UTC)  # raises if the offset takes it out of the calendar
+    return instant.isoformat().replace("+00:00", "Z")
+
+
+def in_utc(time: str | None) -> str | None:
+    """What `iso_time` gave, less its offset. Stored keys are made from this form."""
+    if time is None or "T" not in time:
+        return time
+    return datetime.fromisoformat(time).astimezone(UTC).isoformat().replace("+00:00", "Z")
 
 
 def _why_unreadable(text: str) -> str:

@@ -14,11 +14,11 @@ from doxa.model.errors import FormatError, InputError, LoadError
 from doxa.model.reports import LoadReport
 from doxa.model.rows import SLEEP_CURSORS, ClaimRow, DocumentRow
 from doxa.model.terms import IRI, Term, Triple, new_id
-from doxa.model.time import Precision
+from doxa.model.time import Time
 from doxa.model.vocabulary import TYPE
 from doxa.ontology.documents import Document
 from doxa.ontology.record_shapes import violations
-from doxa.records.drafts import Drafts, Statement
+from doxa.records.drafts import Details, Drafts
 from doxa.storage.table import batched
 from doxa.tenant.writer import Writer
 from doxa.transfer.export import FORMAT, PREFIX_MAP, RECORDS, VERSION, beside_records
@@ -79,11 +79,15 @@ def merge(intake: Intake, file: RdfFile) -> None:
             salience=row.salience,
             pinned=row.pinned,
         )
-        said = Statement(
+        said = Details(
             write_options,
             row.negated,
-            (row.start, Precision(row.since_precision)) if row.since_precision else None,
-            None if row.until is None else (row.until, Precision(row.until_precision or "instant")),
+            Time.stored(row.start, row.since_precision, row.since_offset)
+            if row.since_precision
+            else None,
+            None
+            if row.until is None
+            else Time.stored(row.until, row.until_precision, row.until_offset),
             min(row.said_at, writer.now),
             tuple(ids[id] for id in row.evidence if id in ids),
             quote=row.quote,

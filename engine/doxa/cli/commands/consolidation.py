@@ -44,6 +44,8 @@ def _show_sleep(report: doxa.SleepReport) -> None:
     terminal.problems("failed", report.failed)
     for alias in report.aliases:
         terminal.fact("to review", alias)
+    for doubt in report.doubts:
+        terminal.fact("suspected", doubt)
     for request in report.forget_requests:
         output.line(f"asked to forget: {request.text} ({request.episode})")
     for procedure in report.procedures:

@@ -14,6 +14,7 @@ from doxa.ingest.drafts import BadRow, EpisodeDraft, Keys, digest, result_of
 from doxa.ingest.json_entries import Fields, as_json, clean, time_text
 from doxa.ingest.notices import Warn
 from doxa.model.errors import InputError
+from doxa.text.written_dates import in_utc
 
 _NO_PROMPTS = "left out system prompts, which are instructions and not events"
 _TEXT_PARTS = (None, "text", "input_text", "output_text", "audio_transcription")
@@ -78,7 +79,7 @@ class _Turns:
         return [_by(author, draft)]
 
     def _identified(self, draft: EpisodeDraft, entry: Entry) -> EpisodeDraft:
-        content = digest(draft.text, draft.speaker, draft.source, draft.at, draft.scope)
+        content = digest(draft.text, draft.speaker, draft.source, in_utc(draft.at), draft.scope)
         if draft.thread is not None:
             origin = thread = draft.thread
         else:

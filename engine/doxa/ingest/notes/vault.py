@@ -21,6 +21,7 @@ from doxa.ingest.notes.wikilinks import Link, links_of
 from doxa.ingest.notices import NO_AUTHORITY, Warn, once
 from doxa.model.enums import Result
 from doxa.model.errors import InputError, LoadError
+from doxa.text.written_dates import in_utc
 
 _SUFFIXES = (".md", ".markdown")
 
@@ -134,7 +135,7 @@ def _note(text: str, file: Path, relative: Path, day_first: bool | None, warn: W
     )
     # Stored keys come from the note as it is written, with its comments and its own `source`.
     identity = digest(
-        "note", _title(properties, written, name), shared.at, shared.scope, shared.source
+        "note", _title(properties, written, name), in_utc(shared.at), shared.scope, shared.source
     )
     keys = Keys()
     keyed = [(said, keys.next(identity, said)) for _, said in _statements(written)]

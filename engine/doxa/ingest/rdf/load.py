@@ -22,7 +22,7 @@ from doxa.ontology.schema import Schema
 from doxa.ontology.spelling import misspelt
 from doxa.reasoning.inference.coherence import inconsistencies, unsatisfiable
 from doxa.reasoning.presenter import Presenter
-from doxa.records.drafts import Drafts, Statement
+from doxa.records.drafts import Details, Drafts
 from doxa.records.ontologies import install
 from doxa.tenant.names import LONGEST_TEXT
 
@@ -30,7 +30,7 @@ _LOGIC = (
     TYPE,
     OWL,
     *(RDFS + name for name in ("subClassOf", "subPropertyOf", "domain", "range")),
-    *(DOXA + name for name in ("timeless", "merges", "refinesAlong")),
+    *(DOXA + name for name in ("timeless", "merges", "refinesAlong", "opposite")),
 )
 
 
@@ -115,7 +115,7 @@ class RdfLoad:
             self._unnamed_classes.add(value)
         self._note_ill_formed((subject, relation, value))
         return drafts.of_terms(
-            (subject, relation, value), Statement(self._intake.write_options, negated)
+            (subject, relation, value), Details(self._intake.write_options, negated)
         )
 
     def _note_ill_formed(self, triple: Triple) -> None:

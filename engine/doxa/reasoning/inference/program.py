@@ -112,6 +112,7 @@ class Program:
         return (
             traits.family.single
             or traits.backward_family.single
+            or traits.family.has_opposites
             or claim.until is not None
             or claim.ruled
             or claim.relation in self.links

@@ -75,9 +75,10 @@ class RivalGroup:
                     or denial.filler in self._identity.coarser(claim.filler, self.family.along)
                 )
             )
+        if one.filler == other.filler:
+            return self.family.has_opposites and bool(self._roles.opposition(one.role, other.role))
         return (
-            one.filler != other.filler
-            and one.in_range
+            one.in_range
             and other.in_range
             and self.limit(one, other) is not None
             and not self._identity.nested(one.filler, other.filler, self.family.along)

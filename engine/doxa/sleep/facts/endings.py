@@ -11,11 +11,11 @@ from doxa.extraction.open_endings import OpenEnding, Recorded, with_endings
 from doxa.model.enums import Sensitivity
 from doxa.model.rows import ClaimRow, EpisodeRow
 from doxa.model.terms import Term
-from doxa.model.time import DAWN, DAY, Instant, Precision, instant_of, moment
+from doxa.model.time import DAWN, DAY, SECOND, Instant, Precision, Time, instant_of, moment
 from doxa.model.vocabulary import ENTITY, OWL
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.rivalry.timeline import Span
-from doxa.records.drafts import Statement, Time
+from doxa.records.drafts import Details
 from doxa.sleep.facts.vetting import Vetted
 from doxa.tenant.names import Resolver
 from doxa.tenant.snapshot import Snapshot
@@ -31,8 +31,8 @@ _LENGTHS = {
 
 
 def fitted_to_record(
-    snapshot: Snapshot, seen: Visibility, draft: ClaimRow, said: Statement, at: Instant
-) -> Statement:
+    snapshot: Snapshot, seen: Visibility, draft: ClaimRow, said: Details, at: Instant
+) -> Details:
     """The statement, with an end that agrees with its words and with what was said before `at`."""
     if said.until is None or said.since is not None or said.negated:
         return said
@@ -40,13 +40,13 @@ def fitted_to_record(
         return said
     claim, life = max(lives, key=lambda each: each[1].end)
     earliest, latest = _allowed(said.until, at)
-    if earliest <= life.end <= latest[0]:
+    if earliest <= life.end <= latest.instant:
         # "I left last month" repeats "I'm leaving", and "I used to" any end at all.
         return said._replace(until=_end_of(claim, life))
-    if any(c.until is not None and span.end > max(at, said.until[0]) for c, span in lives):
+    if any(c.until is not None and span.end > max(at, said.until.instant) for c, span in lives):
         # It ends sooner than was planned, and only a rival cuts a bounded claim short.
         return said._replace(negated=True, since=said.until, until=None)
-    if any(said.until[0] <= span.start < latest[0] for _, span in lives):
+    if any(said.until.instant <= span.start < latest.instant for _, span in lives):
         # "I left in May" does not mean the 1st, if it still held on the 10th.
         return said._replace(until=latest)
     return said
@@ -63,20 +63,22 @@ def _lives(snapshot: Snapshot, seen: Visibility, draft: ClaimRow) -> list[tuple[
 
 def _allowed(until: Time, at: Instant) -> tuple[Instant, Time]:
     """The earliest and the latest end that the words allow. Ending "now" may be any time ago."""
-    first, precision = until
+    first, precision, offset = until
     if first > at:
         return first, until
-    now = at, Precision.INSTANT
-    if precision in (Precision.DAY, Precision.INSTANT) and first // DAY == at // DAY:
+    now, shift = Time(at, offset=offset), (offset or 0) * SECOND
+    same_day = (first + shift) // DAY == (at + shift) // DAY
+    if same_day and precision in (Precision.DAY, Precision.INSTANT):
         return DAWN, now
-    last = instant_of(moment(first) + _LENGTHS[precision])
-    return first, (last, precision) if last <= at else now
+    last = instant_of(moment(first, offset=offset) + _LENGTHS[precision])
+    return first, until._replace(instant=last) if last <= at else now
 
 
 def _end_of(claim: ClaimRow, life: Span) -> Time:
     ender = life.ended_by or claim
-    precision = ender.until_precision if ender.until == life.end else ender.since_precision
-    return life.end, Precision(precision or Precision.INSTANT)
+    if ender.until == life.end:
+        return Time.stored(life.end, ender.until_precision, ender.until_offset)
+    return Time.stored(life.end, ender.since_precision, ender.since_offset)
 
 
 # For this long, "my dog died" may be told again of the same dog, and is not taken for the other.

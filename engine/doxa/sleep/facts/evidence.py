@@ -9,9 +9,9 @@ from doxa.model.extraction import Proposal
 from doxa.model.records import Admission, ContradictionError
 from doxa.model.rows import MUTED, REDIGEST, ClaimRow, EpisodeRow
 from doxa.model.terms import IRI, Term
-from doxa.model.time import Instant
+from doxa.model.time import SECOND, Instant, Precision, Time
 from doxa.model.vocabulary import DOXA, OWL, RDFS
-from doxa.records.drafts import Drafts, Statement, statement
+from doxa.records.drafts import Details, Drafts, statement
 from doxa.records.remember import remember
 from doxa.sleep.echoes import is_echo
 from doxa.sleep.facts.endings import fitted_to_record, informing
@@ -70,12 +70,18 @@ class EvidenceGate:
         if is_echo(writer, row, draft):
             raise InputError("it repeats what memory gave out, and an echo is not evidence")
 
-    def _statement(self, row: EpisodeRow, relation: Term, proposal: Proposal) -> Statement:
+    def _statement(self, row: EpisodeRow, relation: Term, proposal: Proposal) -> Details:
         write_options = WriteOptions(
             _source(row), row.scope, self._level(row, relation), row.salience, row.pinned
         )
         said = statement(write_options, proposal.negated, proposal.since, proposal.until, None)
-        return said._replace(said_at=self._said_at(row), evidence=(row.id,), quote=proposal.quote)
+        return said._replace(
+            since=_by_the_speakers_clock(said.since, row),
+            until=_by_the_speakers_clock(said.until, row),
+            said_at=self._said_at(row),
+            evidence=(row.id,),
+            quote=proposal.quote,
+        )
 
     def _level(self, row: EpisodeRow, relation: Term) -> str | None:
         """A claim is kept as closely as its episode, or as its relation if that is closer."""
@@ -104,6 +110,14 @@ class EvidenceGate:
         if not self._writer.visibility().trusts(admission.claim.source):
             return "its source is under the trust floor"
         return admission.check.explanation
+
+
+def _by_the_speakers_clock(time: Time | None, row: EpisodeRow) -> Time | None:
+    """A date starts at midnight in UTC, unless the speaker would differ on whether it has come."""
+    if time is None or time.precision is Precision.INSTANT or time.offset or not row.at_offset:
+        return time
+    local = Time(time.instant - row.at_offset * SECOND, time.precision, row.at_offset)
+    return local if (local.instant <= row.at) != (time.instant <= row.at) else time
 
 
 def _source(row: EpisodeRow) -> str:

@@ -13,7 +13,7 @@ from doxa.model.records import Claim, ContradictionError, Fact
 from doxa.model.rows import ClaimRow, NameRow
 from doxa.model.terms import Term, name_key
 from doxa.model.vocabulary import DOXA, ENTITY, SAME_AS
-from doxa.records.drafts import Statement
+from doxa.records.drafts import Details
 from doxa.records.remember import alias
 from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.names import Resolver, is_bare_text
@@ -71,7 +71,7 @@ class Names:
 
     def propose_aliases(self, claim: Claim) -> list[Fact]:
         """Each is stored as a claim that is too weak to be believed, so it waits in `pending`."""
-        said = Statement(
+        said = Details(
             WriteOptions(SLEEP, claim.scope, claim.sensitivity), evidence=tuple(claim.evidence)
         )
         pairs = [*self._given_names(claim), *self._near_misses()]
@@ -93,7 +93,7 @@ class Names:
                 if _near(new, old) and self._is_known(old.iri)
             )
 
-    def _propose(self, name: str, other: str, said: Statement) -> Fact | None:
+    def _propose(self, name: str, other: str, said: Details) -> Fact | None:
         try:
             with self._writer.attempt():
                 return alias(self._writer, name, other, said).fact

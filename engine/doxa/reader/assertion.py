@@ -23,7 +23,7 @@ _IN_TITLES = frozenset({"a", "an", "the", "and", *english.PREPOSITIONS})
 MOST_TOKENS = 120
 
 
-class Statement:
+class Assertion:
     def __init__(
         self, text: str, tokens: list[Token], persons: Mapping[str, str], today: date
     ) -> None:
