@@ -64,6 +64,15 @@ def test_sleep_extracts_for_the_owner_unless_it_is_a_dry_run(run):
     assert run("digests").code == 0
 
 
+def test_sleep_can_read_old_episodes_again(run):
+    run("observe", "I live in Porto.")
+    nothing = reply({"choices": [{"message": {"content": '{"facts": []}'}}]})
+    with serving(nothing) as server:
+        run("sleep", "--owner", "Noor", "--extractor", "m", "--extractor-url", server.url)
+    assert "Porto" not in run("sleep", "--owner", "Noor").out
+    assert "accepted: Noor lives in Porto" in run("sleep", "--owner", "Noor", "--reread").out
+
+
 def test_sleep_shows_that_a_refused_claim_was_a_denial(run):
     run("observe", "I live in Porto.")
     denial = {"subject": "I", "relation": "livesIn", "value": "Graz", "negated": True}

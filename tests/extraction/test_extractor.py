@@ -7,7 +7,7 @@ import pyoxigraph
 import pytest
 
 from doxa.extraction.phrases import PhraseExtractor
-from doxa.extraction.support import supports
+from doxa.extraction.support import mentions, quoted_words
 from doxa.model.enums import Sensitivity
 from doxa.model.errors import InputError
 from doxa.model.rdf import from_oxigraph
@@ -57,7 +57,8 @@ def claims(text, *, speaker=None, thread=(), relations=STARTER):
     """Each proposal in a line, after checking that the evidence gate would pass it."""
     said = episode(text, speaker)
     proposals = extract(said, [episode(each) for each in thread], relations)
-    assert all(each.quote in text and supports(each, said) is None for each in proposals)
+    assert all(each.quote in text for each in proposals)
+    assert all(mentions(quoted_words(p, said), p.value, said.at.date()) for p in proposals)
     return {
         f"{each.subject} {'not ' * each.negated}{each.relation} {each.value}"
         + (f" since {each.since}" if each.since else "")

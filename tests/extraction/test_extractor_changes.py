@@ -25,7 +25,9 @@ RECORD = {
 def changes(text, record=RECORD, relations=STARTER):
     """Each proposal in a line, once the record has settled the open endings."""
     read = extract.read(episode(text), [], relations)
-    settled = with_endings(*read, lambda who, what: record.get(what, []) if who == "Noor" else [])
+    settled = with_endings(
+        *read[:2], lambda who, what: record.get(what, []) if who == "Noor" else []
+    )
     return {
         f"{'ends ' * bool(each.until or each.negated)}{each.relation} {each.value}"
         for each in settled

@@ -6,13 +6,19 @@ import pytest
 from test_extractor import episode
 
 from doxa.extraction.requests import requests_to_forget
-from doxa.extraction.support import supports
+from doxa.extraction.support import mentions, quoted_words
+from doxa.model.errors import InputError
 from doxa.model.extraction import Proposal
 
 
 def reason(text, value, quote=None):
     proposal = Proposal("Noor", "anything", value, text if quote is None else quote)
-    return supports(proposal, episode(text))
+    said = episode(text)
+    try:
+        words = quoted_words(proposal, said)
+    except InputError as error:
+        return str(error)
+    return None if mentions(words, value, said.at.date()) else "it does not mention the value"
 
 
 @pytest.mark.parametrize(

@@ -62,7 +62,6 @@ def test_facts_become_proposals():
     schema = request.body["response_format"]["json_schema"]["schema"]
     fact = schema["properties"]["facts"]["items"]
     assert request.path == "/v1/chat/completions"
-    assert fact["properties"]["relation"]["enum"] == ["livesIn"]
     assert fact["required"] == list(fact["properties"])
     assert "The place of one's home." in request.body["messages"][0]["content"]
 
@@ -113,7 +112,7 @@ def test_no_facts_is_an_empty_list(content):
         (says('{"facts": null}'), '"facts" list'),
         (says('{"facts": ["Graz"]}'), "not an object"),
         (reply({"choices": []}), "chat completion"),
-        (proposes(relation="owns"), "not in the ontology"),
+        (proposes(relation="owl:sameAs"), "neither in the ontology"),
         (proposes(value=["Graz"]), "value"),
         (proposes(quote=""), "quote"),
         (proposes(negated="false"), "negated"),

@@ -15,7 +15,7 @@ from doxa.model.records import Episode
 from doxa.model.terms import name_key
 from doxa.model.time import Precision, TimeLike, moment, parse_time
 from doxa.text import english
-from doxa.text.dictionary import is_past, stem
+from doxa.text.dictionary import is_past, stem, tag
 from doxa.text.tokens import tokenize
 
 _DENYING = frozenset(map(stem, english.DENYING))
@@ -24,12 +24,17 @@ _BEING_OVER = frozenset(map(stem, english.BEING_OVER))
 
 def departure(proposal: Proposal, episode: Episode, reading: Sequence[Proposal]) -> str | None:
     """How a proposal departs from its episode, if it does. `reading` is the built-in one."""
-    alike = [each for each in reading if _says(each) == _says(proposal)]
+    alike = agreeing(proposal, reading)
     return (
         _wrong_subject(proposal, alike)
         or _wrong_polarity(proposal, episode, alike)
         or _wrong_dates(proposal, episode, alike)
     )
+
+
+def agreeing(proposal: Proposal, reading: Sequence[Proposal]) -> list[Proposal]:
+    """Those with the same relation and value."""
+    return [each for each in reading if _says(each) == _says(proposal)]
 
 
 def _says(proposal: Proposal) -> tuple[str, str]:
@@ -80,7 +85,7 @@ def _is_given(given: TimeLike, episode: Episode) -> bool:
     when = moment(*parse_time(given, "the date"))
     day = when.date().isoformat()
     written = day if when.precision is Precision.INSTANT else str(when)
-    if not _is_english(episode.text) and day[:4] in episode.text:
+    if not is_english(episode.text) and day[:4] in episode.text:
         return True
     return any(
         said.startswith(written) or _first_day(said) == day
@@ -102,9 +107,11 @@ def _is_all_present(text: str) -> bool:
 def _lacks(text: str, stems: frozenset[str]) -> bool:
     """Only English is known to lack a word: other languages get the benefit of the doubt."""
     said = re.findall(r"\w+", re.sub(r"n['’]?t\b", " not", text.lower()))
-    return _is_english(text) and stems.isdisjoint(map(stem, said))
+    return is_english(text) and stems.isdisjoint(map(stem, said))
 
 
-def _is_english(text: str) -> bool:
+def is_english(text: str) -> bool:
     said = re.findall(r"\w+", text)
-    return "I" in said or not english.PLAINLY_ENGLISH.isdisjoint(word.lower() for word in said)
+    lower = [word.lower() for word in said]
+    mostly = 2 * sum(bool(tag(word)) for word in lower) > len(lower)
+    return mostly or "I" in said or not english.PLAINLY_ENGLISH.isdisjoint(lower)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from doxa.extraction.patterns import ANYTHING, Node, Phrase, Relation, Slot
+from doxa.extraction.patterns import ANYTHING, Node, Phrase, Slot
+from doxa.extraction.relations import Relation
 from doxa.extraction.sentence import Sentence
 from doxa.extraction.subjects import Subject, SubjectFinder
 from doxa.extraction.values import (
@@ -152,7 +153,7 @@ class Matcher:
             if value is None:
                 continue
             said = sentence.words[value.start : value.end]
-            if relation and _is_passing_remark(sentence, relation, value):
+            if relation and is_passing_remark(sentence, relation, value):
                 return None
             barred = relation.barred.head(said) if relation and said else 0
             # A name may end in a barred word: "Sunday Times", "Bright Home".
@@ -218,9 +219,14 @@ class Matcher:
         return (value,) if value and closed and sentence.is_boundary(value.end) else ()
 
 
-def _is_passing_remark(sentence: Sentence, relation: Relation, value: Value) -> bool:
+def is_passing_remark(sentence: Sentence, relation: Relation, value: Value) -> bool:
     """A remark such as "I love the tattoo" is about one thing in view, not a lasting taste."""
     if value.definite or not relation.habitual or sentence.word(value.start - 1) != "the":
+        return False
+    if any(
+        sentence.has_capital(at) or sentence.word(at)[0].isdigit()
+        for at in range(value.start, value.end)
+    ):
         return False
     return not relation.known.head(sentence.words[value.start : value.end])
 

@@ -89,6 +89,7 @@ def _capitalised(sentence: Sentence, start: int, expected: bool) -> int:
     if not sentence.is_capitalised(start) and not expected:
         word = sentence.word(start)
         ordinary = tag(word) not in ("", "NN") and word not in english.TITLES
+        ordinary &= word not in english.GIVEN_NAMES - english.NAMES_OR_WORDS
         if ordinary and not (is_listed_name(word) and tag(word) in ("JJ", "VB", "NNS")):
             return start
     while end < start + _LONGEST_NAME:

@@ -10,12 +10,11 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from doxa.extraction import values
+from doxa.extraction.relations import Relation, listed, relation_of
 from doxa.extraction.sentence import Sentence
-from doxa.extraction.values import WordList
 from doxa.extraction.verbs import Verb, verbs_at
 from doxa.model.errors import InputError
 from doxa.model.extraction import Lexicon, Wording
-from doxa.model.terms import local_name
 from doxa.text import english
 from doxa.text.dictionary import can_be_verb, is_past, singular, tag
 from doxa.text.tokens import tokenize
@@ -41,7 +40,6 @@ _PROSE = re.compile(r"[^\W_][^][()|{}]*")
 _CLOSERS = {"(": ")", "[": "]"}
 _MOST_WORDINGS = 2000
 _DEEPEST_BRACKETS = 8
-_NUMERIC = re.compile(r"integer|decimal|double|float|int|long|short|byte", re.IGNORECASE)
 _NOUN_PHRASES = (
     "{subject}'s NOUN is [:] {value}",
     "{subject}'s NOUN : {value}",
@@ -58,19 +56,6 @@ _NAMED_NOUN_PHRASES = (
     "{subject} has NOUN [,|:|—|named|called] {value}",
     "{value} , {subject}'s NOUN",
 )
-
-
-@dataclass(frozen=True, eq=False)
-class Relation:
-    wording: Wording
-    kinds: tuple[str, ...]
-    subjects: tuple[str, ...]
-    known: WordList
-    barred: WordList
-    habitual: bool
-    topics: frozenset[str]
-    plain: bool
-    """Whether its label is all that there is to go by."""
 
 
 @dataclass(frozen=True)
@@ -111,7 +96,7 @@ SUBJECT, OWNER = Slot("subject"), Slot("owner")
 
 def compile_phrases(lexicon: Lexicon, only: Container[Wording] | None = None) -> Node:
     """Raises `InputError`, naming the relation, for an annotation that cannot be read."""
-    relations = {wording.name: _relation(wording) for wording in lexicon.relations}
+    relations = {wording.name: relation_of(wording) for wording in lexicon.relations}
     root = Node()
     for relation in relations.values():
         if only is not None and relation.wording not in only:
@@ -127,46 +112,8 @@ def compile_phrases(lexicon: Lexicon, only: Container[Wording] | None = None) ->
     return root
 
 
-def _listed(wording: Wording, annotation: str) -> list[str]:
-    entries = (each for text in wording.annotations.get(annotation, ()) for each in text.split(","))
-    return [" ".join(entry.split()) for entry in entries if entry.strip()]
-
-
-def _relation(wording: Wording) -> Relation:
-    kinds = _listed(wording, "valueKind") or _default_kinds(wording)
-    subjects = _listed(wording, "subjectKind") or ["person", "thing"]
-    for annotation, given, allowed in (
-        ("valueKind", kinds, values.KINDS),
-        ("subjectKind", subjects, {"person", "thing"}),
-    ):
-        if unknown := [kind for kind in given if kind not in allowed]:
-            raise InputError(
-                f"doxa:{annotation} of {wording.name} is {unknown[0]!r}, "
-                f"which is not one of {', '.join(sorted(allowed))}"
-            )
-    return Relation(
-        wording=wording,
-        kinds=tuple(kinds),
-        subjects=tuple(subjects),
-        known=WordList(_listed(wording, "knownValues")),
-        barred=WordList(_listed(wording, "notValues")),
-        habitual=not {"true", "1"}.isdisjoint(_listed(wording, "habitual")),
-        topics=frozenset({wording.name, *_listed(wording, "topic")}),
-        plain=wording.annotations.keys().isdisjoint({*_EFFECTS, "noun"}),
-    )
-
-
-def _default_kinds(wording: Wording) -> list[str]:
-    datatypes = {local_name(datatype) for datatype in wording.datatypes}
-    if any(map(_NUMERIC.search, datatypes)):
-        return ["number"]
-    if datatypes and datatypes.isdisjoint({"string", "token", "normalizedString", "langString"}):
-        return [kind for name, kind in (("date", "date"), ("anyURI", "url")) if name in datatypes]
-    return ["text" if wording.takes_literals else "thing"]
-
-
 def _phrases_of(relation: Relation) -> Iterator[tuple[Effect, str]]:
-    nouns = _listed(relation.wording, "noun")
+    nouns = listed(relation.wording, "noun")
     label = [token.word for token in tokenize(relation.wording.label)]
     # A label is prose: one with marks of its own must not be read as phrase syntax.
     if label and all(word == "'s" or _PROSE.fullmatch(word) for word in label):

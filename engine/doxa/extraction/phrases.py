@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 from doxa.extraction import stance
 from doxa.extraction.open_endings import OpenEnding
+from doxa.extraction.parts import Part
 from doxa.extraction.patterns import Node, compile_phrases
 from doxa.extraction.reading import Finding, Reader
 from doxa.extraction.requests import requests_to_forget
@@ -30,6 +31,9 @@ _TURNS_FOR_GAMES = 12
 class Extracted(NamedTuple):
     proposals: list[Proposal]
     open_endings: list[OpenEnding]
+    findings: Sequence[Finding] = ()
+    """Those behind the proposals and the endings."""
+    parts: Sequence[Part] = ()
 
 
 class PhraseExtractor:
@@ -81,7 +85,11 @@ class PhraseExtractor:
             new = _proposal(finding, episode)
             same = (name_key(new.subject), new.relation, name_key(str(new.value)), new.negated)
             proposals.setdefault((*same, new.until is None), new)
-        return Extracted(list(proposals.values()), list(_open_endings(findings, settled, episode)))
+        unnamed = [each for each in findings if each.phrase.naming != "value"]
+        endings = list(_open_endings(findings, settled, episode))
+        return Extracted(
+            list(proposals.values()), endings, [*settled, *unnamed], reader.parts.found
+        )
 
 
 @lru_cache(maxsize=16)

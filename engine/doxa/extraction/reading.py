@@ -10,6 +10,7 @@ from doxa.extraction import stance
 from doxa.extraction.claims import Holding, holding
 from doxa.extraction.hints import is_conclusive
 from doxa.extraction.matching import Match, Matcher, Progress, past_aside
+from doxa.extraction.parts import Part, Parts
 from doxa.extraction.patterns import OWNER, SUBJECT, Node, Phrase
 from doxa.extraction.sentence import Sentence
 from doxa.extraction.stance import Clause
@@ -40,6 +41,7 @@ class Reader:
         self._speaker = Subject(subjects.speaker, 0, "person", is_speaker=True)
         self._about_speaker = True
         """Whether a sentence with no subject would be about the speaker."""
+        self.parts = Parts(self._speaker)
 
     def read(self, sentence: Sentence) -> Iterator[Finding]:
         matcher = Matcher(sentence, self._subjects)
@@ -58,6 +60,11 @@ class Reader:
                     yield from self._findings(sentence, clause, clause.start, match)
             if clause.asserted:
                 yield from self._mentioned(matcher, sentence, clause, following)
+            if not clause.reported:
+                read = stated or carried
+                own = (stated.verb,) if stated else _finite(matcher, sentence, clause.start)
+                verb = own[-1] if own else None
+                self.parts.add(Part(sentence, clause, following, read.subject, bool(stated), verb))
             if stated and sentence.word(clause.start) not in ("who", "which"):
                 carried = stated
                 self._turn_to(stated.subject, sentence.word(clause.start))
@@ -104,7 +111,8 @@ class Reader:
             for match in matcher.walk(node.verbs[BE], start + 1, Progress(self._speaker, Verb(BE))):
                 if sentence.word(match.end + (sentence.word(match.end) == ",")) == "i":
                     yield match
-        if subject is None:
+        # After a comma, "like" gives an example.
+        if subject is None or (word == "like" and clause.joint in (",", "—", "(")):
             return
         linking = word in english.LINKING_PARTICIPLES and not clause.joint
         if linking and start and not (earlier and earlier.stem == BE and not earlier.negated):

@@ -26,6 +26,8 @@ class Clause(NamedTuple):
     """Whether it gives what someone else said."""
     request: bool
     """Whether it follows "can you", and so is no question though it looks like one."""
+    unreal: bool = False
+    """Whether it is a wish, a guess or a condition."""
 
 
 def opens_game(text: str) -> bool:
@@ -92,7 +94,7 @@ def clauses(sentence: Sentence) -> list[Clause]:
             asking &= "?" in sentence.words
         asking |= _asks(sentence, start) and bool(joint or not number)
         asking |= last and "?" in sentence.words[start:] and not _asks_later(sentence, start)
-        found.append(Clause(start, opening, joint, not (unreal or asking), reported, False))
+        found.append(Clause(start, opening, joint, not (unreal or asking), reported, False, unreal))
     return found
 
 

@@ -66,7 +66,8 @@ class SubjectFinder:
             kind = "person" if word in ("i", "me") else "group"
             return Subject(self.speaker, index + 1, kind, is_speaker=True)
         if user := self._the_user(sentence, index):
-            return user
+            owns = sentence.word(user.end) == "'s"
+            return (owns and self._described(sentence, user.end + 1, own=False)) or user
         if word in ("he", "she"):
             return self._pronoun(sentence, index)
         if word == "it":

@@ -1,4 +1,4 @@
-"""The evidence gate's first test: does the episode hold the words that a proposal rests on?"""
+"""Whether an episode has a proposal's quote, and a text its value, however either is written."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 
 from doxa.extraction.literals import read_number
+from doxa.model.errors import InputError
 from doxa.model.extraction import Proposal
 from doxa.model.literals import PythonValue
 from doxa.model.records import Episode
@@ -31,17 +32,23 @@ _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 60480
 _SLIGHT = english.ARTICLES | {"s", "of", "to", "in", "and"}
 
 
-def supports(proposal: Proposal, episode: Episode) -> str | None:
-    """Why a proposal lacks evidence in the episode, or None if it has it."""
+def quoted_words(proposal: Proposal, episode: Episode) -> str:
+    """The proposal's quote as the episode has it. Raises `InputError` if it does not."""
     quote = _plain(proposal.quote).strip("\"' ")
     if not _WORD.search(quote):
-        return "it gives no quote"
-    context = _in_context(quote, _plain(episode.text))
-    if context is None:
-        return "its quote is not in the episode"
-    if not _holds(context, proposal.value, episode.at.date()):
-        return f"its quote does not mention the value {str(proposal.value)!r}"
-    return None
+        raise InputError("it gives no quote")
+    if (context := _in_context(quote, _plain(episode.text))) is None:
+        raise InputError("its quote is not in the episode")
+    return context
+
+
+def mentions(text: str, value: PythonValue, today: date) -> bool:
+    return _holds(_plain(text), value, today)
+
+
+def is_figure(value: PythonValue) -> bool:
+    """Whether it has to be exact, as a number, a date or an address does."""
+    return not isinstance(value, str) or re.search(r"[\d@/]", value) is not None
 
 
 def _plain(text: str) -> str:
@@ -96,7 +103,9 @@ def _has_text(quote: str, value: str, today: date) -> bool:
         return True
     if _ISO_DATE.fullmatch(value) and "-" in value:
         return False
-    said = {base for word in _WORD.findall(quote) for base in bases(word)}
+    said = {
+        base for word in _WORD.findall(quote) for base in (*bases(word), word.removesuffix("s"))
+    }
     said |= {str(number) for number in _numbers(quote)}
     needed = _WORD.findall(value)
     needed = [word for word in needed if word not in _SLIGHT] or needed

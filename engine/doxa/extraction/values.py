@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -12,14 +13,15 @@ from doxa.model.literals import PythonValue
 from doxa.text import english
 from doxa.text.date_words import NUMBERS
 from doxa.text.dictionary import can_be_verb, is_gerund, is_listed_name, singular, stem, tag
-from doxa.text.tokens import tokenize
+from doxa.text.tokens import QUOTATION, tokenize
 
 NAME_KINDS = frozenset({"name", "person", "place", "organisation", "company", "forename"})
 KINDS = NAME_KINDS | literals.KINDS | {"thing", "activity", "known", "field", "text"}
 
 _LIGHT_STEMS = frozenset(map(stem, english.LIGHT_VERBS))
 _MEASURES = ("-old", "0mg", "5mg", "mcg")
-_LONGEST_PHRASE = 5
+_TITLE = re.compile(r"""[*"“'‘]([A-Z0-9](?:[^*"“”\n]{0,78}?))[*"”'’](?!\w)""")
+_LONGEST_PHRASE, _LONGEST_VALUE = 5, 14
 
 
 @dataclass(frozen=True)
@@ -221,14 +223,43 @@ def _with_field(sentence: Sentence, index: int, known: WordList, limit: int) -> 
     return value
 
 
+def title_at(sentence: Sentence, index: int) -> Value | None:
+    """The name of a work, which quotation marks or asterisks set off."""
+    if index >= len(sentence):
+        return None
+    token = sentence.tokens[index]
+    found = _TITLE.match(sentence.text, token.start - (token.word != QUOTATION))
+    if found is None or not all(len(word) < 5 or not word.islower() for word in found[1].split()):
+        return None
+    end = next(
+        (at for at in range(index, len(sentence)) if sentence.tokens[at].start >= found.end()),
+        len(sentence),
+    )
+    return Value(found[1].rstrip(".,"), index, end, definite=True)
+
+
+def _past_medium(sentence: Sentence, index: int) -> int:
+    """The place after "movie" in "the movie *Jaws*"."""
+    return index + (tag(sentence.word(index)) == "NN" and not sentence.has_capital(index))
+
+
 def _thing(sentence: Sentence, index: int, limit: int, *, adjectives: bool) -> Value | None:
     start = after_determiners(sentence, index)
+    if titled := title_at(sentence, index) or title_at(sentence, _past_medium(sentence, start)):
+        return titled
     named = _name(sentence, start, "name", limit) if sentence.is_capitalised(start) else None
+    if named and sentence.word(named.end) == "'s":
+        owned = noun_phrase_end(sentence, named.end + 1, limit)
+        return _spanning(sentence, start, owned, definite=True) if owned > named.end + 1 else named
     if named and (named.end >= limit or not sentence.is_content(named.end)):
         return named
     end = noun_phrase_end(sentence, start, limit)
     if end == start:
         return None
+    if tag(sentence.word(end - 1)) == "JJ" and sentence.word(end) in ("and", ","):
+        # "Hot and dry places" is one thing.
+        shared = noun_phrase_end(sentence, end + 1, limit)
+        end = shared if shared > end + 2 and tag(sentence.word(end + 1)) == "JJ" else end
     head = sentence.word(end - 1)
     joint = sentence.word(end)
     if joint == "of" or (
@@ -245,7 +276,53 @@ def _thing(sentence: Sentence, index: int, limit: int, *, adjectives: bool) -> V
         return None
     if start > index and end > start + 1 and sentence.word(start) in english.INCIDENTAL_ADJECTIVES:
         start += not sentence.is_capitalised(start) and sentence.word(start) != "baby"
-    return _spanning(sentence, start, end, definite=name_end(sentence, start) >= end)
+    if (last := _qualified_end(sentence, start, end, limit)) is None:
+        return None
+    return _spanning(sentence, start, last, definite=name_end(sentence, start) >= last)
+
+
+def _qualified_end(sentence: Sentence, start: int, end: int, limit: int) -> int | None:
+    """Where a noun phrase ends, with what narrows it: "movies that rely on gore".
+
+    None if that cannot be told, since the bare noun would claim too much.
+    """
+    while end < limit and end not in sentence.times:
+        word, following = sentence.word(end), sentence.word(end + 1)
+        linked = tag(word) in ("VBN", "VBG") or word in ("set", "based")
+        linked &= word not in english.TRAILING - {"based"} and tag(sentence.word(end - 1)) == "NNS"
+        if word in ("that", "which", "who", "where") or (linked and following[:1].isalnum()):
+            if following in english.PRONOUNS and word != "where":
+                return None  # "the books that you sent" are particular ones
+            after = _clause_end(sentence, end + 1, limit)
+            if after - start > _LONGEST_VALUE:
+                return None
+            return after if after > end + 1 else end
+        if word not in english.QUALIFYING and not (
+            word == "like" and sentence.is_capitalised(end + 1)
+        ):
+            break
+        first = after_determiners(sentence, end + 1 + (following in ("my", "too")))
+        first += sentence.word(first) in ("much", "more", "no", "very")
+        first += first in sentence.times and sentence.word(first)[:1].isdigit()
+        after = max(noun_phrase_end(sentence, first, limit), name_end(sentence, first))
+        head = singular(sentence.word(after - 1))
+        if after == first or head in english.VAGUE | english.PEOPLE | english.OCCASIONS:
+            return None if word in ("about", "without") else end
+        if after - start > _LONGEST_VALUE:
+            break
+        end = min(after, limit)
+    return end
+
+
+def _clause_end(sentence: Sentence, index: int, limit: int) -> int:
+    while index < limit and sentence.word(index) not in english.CLAUSE_ENDS:
+        if not (sentence.word(index)[0].isalnum() or sentence.word(index) == "'s"):
+            break
+        after = sentence.after_adverbs(index)
+        if after > index and not sentence.word(after)[:1].isalnum():
+            break
+        index += 1
+    return index
 
 
 def _lacks_noun(sentence: Sentence, start: int, head: str, after: str, adjectives: bool) -> bool:

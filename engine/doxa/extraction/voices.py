@@ -26,7 +26,7 @@ def voice_of(episode: Episode, owner: str) -> Voice:
 
 
 def with_subject(tokens: list[Token], episode: Episode) -> list[Token]:
-    """In an imported memory, "Lives in Graz" and "Name is Noor" are about the user."""
+    """In an imported memory, "Lives in Graz" and "Allergic to nuts" are about the user."""
     if episode.source != MEM0 or not (implied := _implied([each.word for each in tokens])):
         return tokens
     first = tokens[0]
@@ -38,6 +38,10 @@ def _implied(said: list[str]) -> tuple[str, ...]:
     first = said[0]
     if first in english.SUBJECTLESS_OPENERS:
         return ("user",)
+    if first in english.PEOPLE:
+        return ("user", "'s")
+    if tag(first) == "JJ" and said[1:2] and said[1] in english.PREPOSITIONS:
+        return ("user", "is")
     if "is" in said[1 : _LONGEST_ATTRIBUTE + 1]:
         return ("user", "'s") if first != "user" and tag(first) in ("NN", "JJ") else ()
     conjugated = first != singular(first) and can_be_verb(singular(first))

@@ -74,7 +74,11 @@ class Services:
             return self._extractor
 
     def entails(self, pairs: Sequence[tuple[str, str]]) -> Sequence[float]:
-        """Without a working model nothing is entailed, and a warning says why."""
+        """Without a working model nothing is entailed."""
+        return self.judge(pairs) or [0.0] * len(pairs)
+
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> Sequence[float] | None:
+        """None without a working model, and a warning says why."""
         from doxa.providers.entailment import LocalEntailment, probabilities
 
         model = LocalEntailment() if isinstance(self._entailment, Default) else self._entailment
@@ -89,7 +93,7 @@ class Services:
                 warnings.warn(
                     f"Text is read by phrases alone, since {error}", DoxaWarning, stacklevel=2
                 )
-        return [0.0] * len(pairs)
+        return None
 
     def unverified(self, tenant: str) -> dict[str, set[bytes]]:
         """The erased text that a failed erasure has yet to be searched for."""

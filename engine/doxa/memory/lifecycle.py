@@ -19,15 +19,22 @@ from doxa.tenant.writer import Writer
 
 @releasing_turns
 class Lifecycle(Handle):
-    def sleep(self, *, dry_run: bool = False) -> SleepReport:
+    def sleep(self, *, dry_run: bool = False, reread: bool = False) -> SleepReport:
         """Turns new episodes into facts, procedures and digests, and lets go of what has expired.
 
-        It is safe beside other writers, and can be stopped and run again.
+        It is safe beside other writers, and can be stopped and run again. `reread` reads the old
+        episodes too, with today's extractor. What was retracted or erased stays so.
         """
         from doxa.sleep.run import Sleep
 
         services, tenant = self._services, self._access.tenant
-        sleep = Sleep(self._access, services.extractor, services.unverified(tenant))
+        sleep = Sleep(
+            self._access,
+            services.extractor,
+            services.judge,
+            services.unverified(tenant),
+            reread=require_flag(reread, "reread"),
+        )
         report = sleep.run(require_flag(dry_run, "dry_run"))
         if report.receipt and not dry_run:
             services.drop(tenant)

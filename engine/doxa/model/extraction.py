@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from typing import NamedTuple
 
 from doxa.model.base import Frozen
 from doxa.model.literals import PythonValue
@@ -13,6 +14,7 @@ from doxa.model.time import TimeLike
 PHRASE_ANNOTATIONS = (
     *("phrase", "startPhrase", "endPhrase", "denialPhrase", "noun"),
     *("valueKind", "subjectKind", "knownValues", "notValues", "habitual", "topic"),
+    *("meaning", "implied", "endSign"),
 )
 """The local names of the `doxa:` annotations that say how a relation is worded."""
 
@@ -54,6 +56,14 @@ class Proposal:
     negated: bool = False
     since: TimeLike | None = None
     until: TimeLike | None = None
+
+
+class Held(NamedTuple):
+    """A fact on record, in words."""
+
+    subject: str
+    relation: str
+    value: str
 
 
 Extractor = Callable[[Episode, Sequence[Episode], Lexicon], Iterable[Proposal]]

@@ -37,6 +37,9 @@ def _wording(schema: Schema, relation: Term) -> Wording:
         if predicate.startswith(DOXA) or predicate == SKOS + "altLabel"
         if (texts := tuple(each.lexical for each in values if isinstance(each, Literal)))
     }
+    pairs = (pair for pair in graph.pairs(DOXA + "opposite") if relation in pair)
+    if opposites := sorted({end for pair in pairs for end in pair} - {relation}):
+        annotations["opposite"] = tuple(schema.traits(each).name for each in opposites)
     return Wording(
         name=traits.name,
         label=traits.label,

@@ -10,7 +10,7 @@ from decimal import Decimal
 from typing import Any
 
 from doxa.model.errors import ExtractionError, InputError
-from doxa.model.extraction import Lexicon, Proposal, Wording
+from doxa.model.extraction import Held, Lexicon, Proposal, Wording
 from doxa.model.literals import FLOATS, INTEGER_BOUNDS, PythonValue
 from doxa.model.records import Episode
 from doxa.model.terms import require_text
@@ -21,11 +21,12 @@ from doxa.providers.prompts import extraction_messages, facts_schema, narration_
 
 _DEFAULTS = {"temperature": 0, "max_tokens": 2048}
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+_NEW_RELATION = re.compile(r"[a-z][A-Za-z0-9]{1,39}")
 _FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
 
 
 class ModelExtractor:
-    """An `Extractor` that sends each episode, with a few turns before it, to `base_url`.
+    """An `Extractor` that sends turns, with their thread and their speaker's facts, to a URL.
 
     `options` are added to every request, and one set to None is left out.
     """
@@ -56,26 +57,44 @@ class ModelExtractor:
         self, episode: Episode, thread: Sequence[Episode], lexicon: Lexicon
     ) -> list[Proposal]:
         """The claims proposed, not yet checked against their quotes. Empty means "no facts"."""
+        return self.read([episode], thread, lexicon)[0]
+
+    def read(
+        self,
+        turns: Sequence[Episode],
+        earlier: Sequence[Episode],
+        lexicon: Lexicon,
+        on_record: Sequence[Held] = (),
+    ) -> list[list[Proposal]]:
+        """The claims of each of some turns, from one call."""
+        found: list[list[Proposal]] = [[] for _ in turns]
         if not lexicon.relations:
-            return []
-        schema = {"name": "facts", "strict": True, "schema": facts_schema(lexicon)}
+            return found
+        schema = {"name": "facts", "strict": True, "schema": facts_schema(len(turns))}
         answer = self._ask(
-            messages=extraction_messages(episode, thread, lexicon),
+            messages=extraction_messages(turns, earlier, lexicon, on_record),
             response_format={"type": "json_schema", "json_schema": schema},
         )
+        relations = {wording.name: wording for wording in lexicon.relations}
+        try:
+            for fact in self._facts_in(answer):
+                if not isinstance(fact, dict):
+                    raise InputError("it is not an object")
+                index = _turn_of(fact, turns)
+                found[index].append(_proposal(fact, relations, speaker_of(turns[index], lexicon)))
+        except InputError as error:
+            raise self._fault(f"gave a fact of the wrong shape: {error}") from None
+        return found
+
+    def _facts_in(self, answer: str) -> list[object]:
         fenced = _FENCED.fullmatch(answer)
         try:
             parsed = json.loads(fenced[1] if fenced else answer)
         except (ValueError, RecursionError):
             raise self._fault("did not answer in JSON") from None
-        if not isinstance(parsed, dict) or not isinstance(parsed.get("facts"), list):
+        if not isinstance(parsed, dict) or not isinstance(facts := parsed.get("facts"), list):
             raise self._fault('answered in JSON, but without a "facts" list')
-        relations = {wording.name: wording for wording in lexicon.relations}
-        speaker = speaker_of(episode, lexicon)
-        try:
-            return [_proposal(fact, relations, speaker) for fact in parsed["facts"]]
-        except InputError as error:
-            raise self._fault(f"gave a fact of the wrong shape: {error}") from None
+        return facts
 
     def narrate(self, texts: Sequence[str]) -> str:
         """A few sentences that tell the story of some digests, given oldest first."""
@@ -148,12 +167,19 @@ def _adapted(settings: dict[str, object], refused: frozenset[str]) -> dict[str, 
     return settings
 
 
-def _proposal(fact: object, relations: Mapping[str, Wording], speaker: str) -> Proposal:
-    if not isinstance(fact, dict):
-        raise InputError("it is not an object")
-    wording = relations.get(_text(fact, "relation"))
-    if wording is None:
-        raise InputError("its relation is not in the ontology")
+def _turn_of(fact: Mapping[str, object], turns: Sequence[Episode]) -> int:
+    """The turn that has its quote, since small models miscount. Its number settles a tie."""
+    quote, number = _text(fact, "quote").casefold(), fact.get("turn")
+    quoted = [at for at, turn in enumerate(turns) if quote in turn.text.casefold()]
+    given = [at for at in quoted or range(len(turns)) if at + 1 == number]
+    return next(iter(given or quoted), 0)
+
+
+def _proposal(fact: dict[str, object], relations: Mapping[str, Wording], speaker: str) -> Proposal:
+    relation = _text(fact, "relation")
+    wording = relations.get(relation)
+    if wording is None and not _NEW_RELATION.fullmatch(relation):
+        raise InputError("its relation is neither in the ontology nor a name in camelCase")
     negated = fact.get("negated", False)
     if not isinstance(negated, bool):
         raise InputError("negated is not true or false")
@@ -163,8 +189,8 @@ def _proposal(fact: object, relations: Mapping[str, Wording], speaker: str) -> P
     return Proposal(
         # Small models keep the pronoun, though they are told not to.
         subject=speaker if subject.lower() in {"i", "me", "my", "myself"} else subject,
-        relation=wording.name,
-        value=_typed(_text(fact, "value"), wording.datatypes),
+        relation=relation,
+        value=_typed(_text(fact, "value"), wording.datatypes if wording else ()),
         quote=_text(fact, "quote"),
         negated=negated,
         since=_time(fact, "since"),

@@ -7,19 +7,17 @@ slot that it fits best. The model only says what the assertion implies: the grap
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
 from doxa.model.terms import name_key
 from doxa.reader.assertion import Assertion
 from doxa.reader.candidates import Candidate, Form, candidates
-from doxa.reader.hypotheses import hypothesis, is_verb
+from doxa.reader.hypotheses import Judge, hypothesis, is_verb
 from doxa.reader.slots import Slot, Value
 from doxa.text import dictionary, english
 from doxa.text.words import terms, words
-
-Judge = Callable[[Sequence[tuple[str, str]]], Sequence[float]]
 
 # A value on record is confirmed more readily than a new one is read, since only that can veto.
 _CONFIRMED, _READ = 0.5, 0.8

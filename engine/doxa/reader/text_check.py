@@ -18,7 +18,7 @@ from doxa.model.vocabulary import ENTITY
 from doxa.ontology.lexicon import shared_lexicon
 from doxa.reader import judging
 from doxa.reader.assertion import MOST_TOKENS, Assertion, asserted
-from doxa.reader.hypotheses import is_verb
+from doxa.reader.hypotheses import Judge, is_verb
 from doxa.reader.slots import Slot, slots_for
 from doxa.records import questions
 from doxa.tenant.snapshot import Access, Snapshot
@@ -36,7 +36,7 @@ _LENGTHS = {Precision.YEAR: 365 * DAY, Precision.MONTH: 28 * DAY, Precision.DAY:
 class TextChecker:
     access: Access
     layers: Sequence[Access]
-    judge: judging.Judge
+    judge: Judge
     speaker: str
     at: Instant | None
     scope: str | None

@@ -19,9 +19,11 @@ from doxa.model.receipts import Receipt
 from doxa.model.reports import Problem
 from doxa.model.rows import CONSOLIDATED, DEFERRED, DIGESTED, REDIGEST, DigestRow, EpisodeRow
 from doxa.model.time import Instant, moment
+from doxa.reader.hypotheses import OptionalJudge
 from doxa.sleep import digests, fading, statements
 from doxa.sleep.echoes import without_recalled
 from doxa.sleep.facts import reading
+from doxa.sleep.facts.extractors import Extraction, Reading
 from doxa.sleep.lessons.drawing import Lessons
 from doxa.sleep.lessons.duplicates import merge_duplicates
 from doxa.sleep.progress import Tally, advance, mark, marked, unmark
@@ -36,7 +38,16 @@ _DIGESTS_AT_ONCE = 200
 
 
 class Sleep:
-    def __init__(self, access: Access, extractor: Extractor | None, unverified: Unverified) -> None:
+    def __init__(
+        self,
+        access: Access,
+        extractor: Extractor | None,
+        judge: OptionalJudge,
+        unverified: Unverified,
+        *,
+        reread: bool,
+    ) -> None:
+        self._judge, self._reread = judge, reread
         self._access, self._extractor, self._unverified = access, extractor, unverified
         self._trial: Writer | None = None
         """The one transaction of a dry run, which is rolled back."""
@@ -48,9 +59,10 @@ class Sleep:
         with Snapshot(self._access) as snapshot:
             if snapshot.head is UNWRITTEN:
                 return SleepReport(dry_run=dry_run)
-        batches: Iterable[list[reading.Reading]] = ()
+        batches: Iterable[list[Reading]] = ()
         if self._extractor is not None:
-            batches = reading.batches(self._access, self._extractor, self._tally)
+            extraction = Extraction(self._access, self._extractor, self._judge)
+            batches = reading.batches(self._access, extraction, self._tally, self._reread)
         if not dry_run:
             return self._steps(batches)
         batches = list(batches)  # the extractor does its work before the lock is taken
@@ -58,7 +70,7 @@ class Sleep:
             self._trial.abandon()
             return replace(self._steps(batches), dry_run=True)
 
-    def _steps(self, batches: Iterable[list[reading.Reading]]) -> SleepReport:
+    def _steps(self, batches: Iterable[list[Reading]]) -> SleepReport:
         extracted = self._extract(batches)
         self._divide()
         consolidated = self._draw_lessons()
@@ -69,11 +81,11 @@ class Sleep:
         episodes = consolidated if self._extractor is None else extracted
         return SleepReport(episodes, receipt=receipt, **vars(self._tally))
 
-    def _extract(self, batches: Iterable[list[reading.Reading]]) -> int:
+    def _extract(self, batches: Iterable[list[Reading]]) -> int:
         count = 0
         for batch in batches:
             with self._writing() as writer:
-                count += reading.admit(writer, batch, self._tally)
+                count += reading.admit(writer, batch, self._tally, self._reread)
         return count
 
     def _divide(self) -> None:

@@ -43,6 +43,10 @@ def may_be_one_place(one: str, other: str) -> bool | None:
     return any(_holds(a, b) or _holds(b, a) for a, b in product(first, second))
 
 
+def is_listed_place(name: str) -> bool:
+    return _place_key(name) in _gazetteer()
+
+
 def _core(name: str) -> list[str]:
     """A name's words, less an article, what is in brackets and its legal form."""
     said = list(words(_BRACKETED.sub("", name).replace(".", "").replace("&", " and ")))

@@ -9,7 +9,7 @@ from typer import Option
 import doxa
 from doxa.cli import Exit, options
 from doxa.cli.call import Call
-from doxa.cli.options import argument, text
+from doxa.cli.options import argument, flag, text
 from doxa.cli.verbs import Verbs
 from doxa.display import output, terminal
 from doxa.display.terminal import count
@@ -29,10 +29,11 @@ def sleep(
         str | None,
         text("An OpenAI-compatible endpoint. Its key is read from DOXA_EXTRACTOR_KEY.", "URL"),
     ] = None,
+    reread: Annotated[bool, flag("--reread", "Read the old episodes again too.")] = False,
 ) -> Exit:
     """Turn new episodes into facts, procedures and digests. Exit 5 if any step failed."""
     call.extractor = extractor, extractor_url
-    report = call.memory.sleep(dry_run=dry_run)
+    report = call.memory.sleep(dry_run=dry_run, reread=reread)
     call.show(report, _show_sleep)
     unfinished = report.failed or (report.receipt and report.receipt.incomplete)
     return Exit.FAULTS_FOUND if unfinished else Exit.OK

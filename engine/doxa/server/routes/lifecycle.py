@@ -17,6 +17,7 @@ routes = Routes("Upkeep")
 
 class SleepRequest(fields.Fields):
     dry_run: StrictBool = False
+    reread: StrictBool = Field(False, description="Reads the old episodes again too.")
 
 
 class UpgradeRequest(fields.Fields):
@@ -52,7 +53,7 @@ def token(caller: Caller) -> Token:
 @routes.post("/sleep", Right.MANAGE, Work.UPKEEP)
 def sleep(caller: Caller, body: SleepRequest | None = None) -> SleepReport:
     """Turns new episodes into facts, procedures and digests, and erases what has expired."""
-    return caller.memory.sleep(dry_run=body is not None and body.dry_run)
+    return caller.memory.sleep(**body.model_dump() if body else {})
 
 
 @routes.post("/forget", Right.MANAGE, Work.UPKEEP)

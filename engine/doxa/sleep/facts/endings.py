@@ -9,10 +9,11 @@ from dateutil.relativedelta import relativedelta
 
 from doxa.extraction.open_endings import OpenEnding, Recorded, with_endings
 from doxa.model.enums import Sensitivity
+from doxa.model.extraction import Held
 from doxa.model.rows import ClaimRow, EpisodeRow
-from doxa.model.terms import Term
+from doxa.model.terms import Term, name_key
 from doxa.model.time import DAWN, DAY, SECOND, Instant, Precision, Time, instant_of, moment
-from doxa.model.vocabulary import ENTITY, OWL
+from doxa.model.vocabulary import OWL
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.rivalry.timeline import Span
 from doxa.records.drafts import Details
@@ -98,6 +99,13 @@ def settled(
     return [*(Vetted(each, None) for each in proposals), *(v for v in vetted if v.objection)]
 
 
+def may_end(writer: Writer, row: EpisodeRow, fact: Held) -> bool:
+    """Whether the fact held when the turn was said, and is one that the turn may bear on."""
+    writer.next_revision()
+    record = _record(writer, row, fact.subject, fact.relation)
+    return any(each.may_end for each in record if name_key(each.value) == name_key(fact.value))
+
+
 def _record(writer: Writer, row: EpisodeRow, subject: str, relation: str) -> list[Recorded]:
     # Turns that share one timestamp have their claims just after it.
     seen = informing(writer, row, Resolver(writer).relation(relation))
@@ -112,9 +120,9 @@ def _record(writer: Writer, row: EpisodeRow, subject: str, relation: str) -> lis
             usable = list(filter(seen, claims))
             record.append(
                 Recorded(
-                    value=presenter.entity(value),
+                    value=presenter.words(value),
                     first_day=moment(min(span.start for span in lately)).date().isoformat(),
-                    may_end=value.startswith(ENTITY) and any(map(world.believes, usable)),
+                    may_end=any(map(world.believes, usable)),
                     quotes=tuple(each.quote for each in usable if each.quote),
                 )
             )

@@ -5,16 +5,18 @@ from __future__ import annotations
 from doxa.model.consolidation import Proposed
 from doxa.model.enums import Outcome, Sensitivity, levels_up_to
 from doxa.model.errors import InputError
-from doxa.model.extraction import Proposal
-from doxa.model.records import Admission, ContradictionError
+from doxa.model.extraction import Held, Proposal
+from doxa.model.policy import SLEEP
+from doxa.model.records import Admission, Claim, ContradictionError
 from doxa.model.rows import MUTED, REDIGEST, ClaimRow, EpisodeRow
 from doxa.model.terms import IRI, Term
-from doxa.model.time import SECOND, Instant, Precision, Time
+from doxa.model.time import SECOND, Instant, Precision, Time, instant_of, moment
 from doxa.model.vocabulary import DOXA, OWL, RDFS
+from doxa.reader.changes import Change
 from doxa.records.drafts import Details, Drafts, statement
 from doxa.records.remember import remember
 from doxa.sleep.echoes import is_echo
-from doxa.sleep.facts.endings import fitted_to_record, informing
+from doxa.sleep.facts.endings import fitted_to_record, informing, may_end
 from doxa.sleep.facts.names import Names
 from doxa.sleep.facts.vetting import Vetted
 from doxa.sleep.progress import Tally, mark
@@ -25,9 +27,13 @@ from doxa.text.speakers import is_machine
 _MOST_OUTDATED = 50
 
 
+class _NoNewsError(InputError):
+    """What a first reading lists as refused, and a second passes over."""
+
+
 class EvidenceGate:
-    def __init__(self, writer: Writer, tally: Tally) -> None:
-        self._writer, self._tally = writer, tally
+    def __init__(self, writer: Writer, tally: Tally, *, rereading: bool) -> None:
+        self._writer, self._tally, self._rereading = writer, tally, rereading
         self._names = Names(writer, writer.visibility())
 
     def admit(self, row: EpisodeRow, vetted: Vetted) -> None:
@@ -37,11 +43,52 @@ class EvidenceGate:
                 with self._writer.attempt():
                     admission = self._admission(row, proposal)
             except (InputError, ContradictionError) as error:
-                objection = str(error)
+                self._refuse(row, proposal, error)
+                return
             else:
                 self._account_for(row, proposal, admission)
+                if admission.outcome is Outcome.HELD and _is_over(admission.claim, row):
+                    # It cannot end what a greater source stated, but is a reason to ask.
+                    self._doubt(
+                        row,
+                        Held(proposal.subject, proposal.relation, str(admission.claim.value)),
+                        proposal.quote,
+                    )
                 return
         self._tally.refused.append(Proposed(row.id, proposal, objection))
+
+    def admit_change(self, row: EpisodeRow, change: Change) -> None:
+        """Ends the fact, or puts it in doubt, if it still held when the turn was said."""
+        if not change.settled:
+            self._doubt(row, change.fact, change.quote)
+        elif may_end(self._writer, row, change.fact):
+            ending = Proposal(
+                *change.fact, change.quote, until=moment(row.at, offset=row.at_offset)
+            )
+            self.admit(row, Vetted(ending, None))
+
+    def _doubt(self, row: EpisodeRow, fact: Held, quote: str) -> None:
+        writer, drafts = self._writer, Drafts(self._writer)
+        if not (writer.visibility().trusts(_source(row)) and may_end(writer, row, fact)):
+            return
+        denial = Proposal(*fact, quote, negated=True)
+        try:
+            with writer.attempt():
+                relation = drafts.resolver.relation(denial.relation)
+                said = self._statement(row, relation, denial)
+                said = said._replace(write_options=said.write_options._replace(source=SLEEP))
+                triple = denial.subject, IRI(relation), denial.value
+                self._require_news(row, drafts.draft(*triple, said))
+                doubt = remember(writer, triple, said).fact
+        except (InputError, ContradictionError) as error:
+            self._refuse(row, denial, error)
+        else:
+            doubts = self._tally.doubts
+            doubts[:] = [*(each for each in doubts if each.id != doubt.id), doubt]
+
+    def _refuse(self, row: EpisodeRow, proposal: Proposal, error: Exception) -> None:
+        if not (self._rereading and isinstance(error, _NoNewsError)):
+            self._tally.refused.append(Proposed(row.id, proposal, str(error)))
 
     def _admission(self, row: EpisodeRow, proposal: Proposal) -> Admission:
         writer, drafts = self._writer, Drafts(self._writer)
@@ -54,6 +101,7 @@ class EvidenceGate:
         self._names = Names(writer, seen)
         subject = self._names.subject_in_full(proposal.subject, row.text)
         value = self._names.value_in_full(subject, relation, proposal.value)
+        self._names.require_kind(relation, value)
         said = self._statement(row, relation, proposal)
         draft = drafts.draft(subject, IRI(relation), value, said)
         self._require_news(row, draft)
@@ -65,8 +113,15 @@ class EvidenceGate:
         writer = self._writer
         if writer.db.marks.exists(kind=MUTED, seq=row.seq, detail=draft.relation):
             raise InputError("what this episode says of that relation was forgotten")
-        if _gist(draft) in map(_gist, writer.db.claims.citing([row.id])):
-            raise InputError("a claim that says this already cites the episode")
+        citing = list(writer.db.claims.citing([row.id]))
+        if _gist(draft) in map(_gist, citing):
+            raise _NoNewsError("a claim that says this already cites the episode")
+        if self._rereading:
+            # Today's wording of a retracted claim may differ from the one that was stored.
+            alike = [each for each in citing if each.relation == draft.relation]
+            alike += writer.db.claims.claims(draft.relation, draft.subject, draft.value)
+            if any(map(writer.world().authority.retracted, alike)):
+                raise InputError("it was retracted")
         if is_echo(writer, row, draft):
             raise InputError("it repeats what memory gave out, and an echo is not evidence")
 
@@ -118,6 +173,10 @@ def _by_the_speakers_clock(time: Time | None, row: EpisodeRow) -> Time | None:
         return time
     local = Time(time.instant - row.at_offset * SECOND, time.precision, row.at_offset)
     return local if (local.instant <= row.at) != (time.instant <= row.at) else time
+
+
+def _is_over(claim: Claim, row: EpisodeRow) -> bool:
+    return not claim.negated and claim.until is not None and instant_of(claim.until) <= row.at
 
 
 def _source(row: EpisodeRow) -> str:

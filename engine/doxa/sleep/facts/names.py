@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
+from itertools import islice
 
 from doxa.model.errors import InputError
 from doxa.model.literals import PythonValue
@@ -19,6 +20,9 @@ from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.names import Resolver, is_bare_text
 from doxa.tenant.visibility import Visibility
 from doxa.tenant.writer import Writer
+from doxa.text import english
+from doxa.text.similar_names import is_listed_place, may_be_the_same
+from doxa.text.words import words
 
 _ALIKE = 0.87
 _NEIGHBOURS = 20
@@ -43,6 +47,9 @@ class Names:
         if not longer or (owner := self._named(self._writer.access.owner)) is None:
             return name
         claims, relations = self._writer.db.claims.claims, self._writer.setup.program.claimed
+        # "My sister Anna" is not the doctor Anna Kowalski.
+        if called := _introduced_as(text, name):
+            relations = frozenset(each for each in relations if called in self._nouns(each))
         tied = [
             row
             for row in longer
@@ -62,6 +69,26 @@ class Names:
             row for row in longer if any(map(self._seen, claims(relation, holder.iri, row.iri)))
         ]
         return _only(str(value), held)
+
+    def require_kind(self, relation: Term, value: PythonValue) -> None:
+        """To move to Velmont is not to live there, if Velmont is on record only as a firm."""
+        if self._kind(relation) != "place" or not (row := self._named(str(value))):
+            return
+        mentions = islice(self._writer.db.claims.mentions(row.iri), _MOST_LONGER)
+        kinds = {self._kind(c.relation) for c in mentions if c.value == row.iri and self._seen(c)}
+        if "organisation" in kinds and "place" not in kinds and not is_listed_place(row.label):
+            raise InputError(f"{row.label!r} is on record as an organisation, and not as a place")
+
+    def _kind(self, relation: Term) -> str | None:
+        return self._writer.setup.schema.graph.text(relation, DOXA + "valueKind")
+
+    def _nouns(self, relation: Term) -> set[str]:
+        schema = self._writer.setup.schema
+        nouns = (
+            str(getattr(each, "lexical", ""))
+            for each in schema.graph.values(relation, DOXA + "noun")
+        )
+        return set(words(" ".join([schema.traits(relation).label, *nouns])))
 
     def note_new(self, fresh: Mapping[Term, NameRow], draft: ClaimRow) -> None:
         """Notes the names that the next claim brings, or is the first to bring into sight."""
@@ -133,6 +160,11 @@ def _mentions(text: str, name: str) -> bool:
     return re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) is not None
 
 
+def _introduced_as(text: str, name: str) -> str | None:
+    found = re.search(rf"(\w+),? {re.escape(name)}(?!\w)", text)
+    return found[1].lower() if found and found[1].lower() in english.PEOPLE else None
+
+
 def _only(name: str, candidates: list[NameRow]) -> str:
     if len(candidates) > 1:
         raise InputError(f"{name!r} could be any of {len(candidates)} names on record")
@@ -148,6 +180,8 @@ def _near(one: NameRow, other: NameRow) -> bool:
     """Names that differ in a number, such as two lockers, are never near."""
     if re.findall(r"\d+", one.key) != re.findall(r"\d+", other.key):
         return False
+    if may_be_the_same(one.label, other.label):
+        return True
     short, long = sorted((one, other), key=lambda row: len(row.key))
     if long.key.startswith(short.key + " "):
         return _is_proper(short) and _is_proper(long)

@@ -3,22 +3,14 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
 
-from doxa.extraction.open_endings import OpenEnding
-from doxa.extraction.phrases import PhraseExtractor
-from doxa.model.errors import ExtractionError
-from doxa.model.extraction import Extractor, Lexicon, Proposal
-from doxa.model.records import Episode
 from doxa.model.reports import Problem
-from doxa.model.rows import EXTRACTED, RETRY, EpisodeRow
+from doxa.model.rows import EXTRACTED, RESTATE, RETRY, EpisodeRow
 from doxa.ontology.lexicon import shared_lexicon
-from doxa.records.episodes import present
-from doxa.sleep.echoes import without_recalled
 from doxa.sleep.facts.endings import settled
 from doxa.sleep.facts.evidence import EvidenceGate
-from doxa.sleep.facts.vetting import Vetted, Vetting
+from doxa.sleep.facts.extractors import Extraction, Reading
 from doxa.sleep.progress import Tally, advance, mark, marked, unmark
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.visibility import stated_level
@@ -26,25 +18,17 @@ from doxa.tenant.writer import Writer
 
 _THREAD_CONTEXT = 6
 # Batches grow while they are quick, so a slow model loses little to a crash.
-_FIRST_BATCH, _LARGEST_BATCH = 8, 256
+_FIRST_BATCH, _LARGEST_BATCH = 12, 256
 _QUICK_SECONDS = 1.0
 _MOST_FAILURES_IN_A_ROW = 20
 
 
-@dataclass
-class Reading:
-    row: EpisodeRow
-    thread: list[EpisodeRow]
-    cleared: bool
-    proposals: list[Vetted] = field(default_factory=list)
-    endings: list[OpenEnding] = field(default_factory=list)
-    failure: str | None = None
-
-
-def batches(access: Access, extractor: Extractor, tally: Tally) -> Iterator[list[Reading]]:
+def batches(
+    access: Access, extraction: Extraction, tally: Tally, reread: bool
+) -> Iterator[list[Reading]]:
     """Gives up on an extractor that keeps failing, and leaves the rest to the next sleep."""
     with Snapshot(access) as snapshot:
-        unread = _unread(snapshot)
+        unread = snapshot.db.episodes.seqs_after(0) if reread else _unread(snapshot)
     done, size, failures = 0, _FIRST_BATCH, 0
     while done < len(unread) and failures < _MOST_FAILURES_IN_A_ROW:
         seqs, began = unread[done : done + size], time.monotonic()
@@ -52,8 +36,8 @@ def batches(access: Access, extractor: Extractor, tally: Tally) -> Iterator[list
             wording = shared_lexicon(snapshot.setup.schema, access.owner)
             rows = sorted(snapshot.db.episodes.among("seq", seqs))
             readings = [_prepare(snapshot, row) for row in rows]
-        for reading in (each for each in readings if each.cleared):
-            _extract(reading, extractor, wording)
+            extraction.look_up(snapshot, readings)
+        for reading in extraction.read(readings, wording):
             failures = failures + 1 if reading.failure else 0
         done += size
         quick = time.monotonic() - began < _QUICK_SECONDS
@@ -77,45 +61,18 @@ def _prepare(snapshot: Snapshot, row: EpisodeRow) -> Reading:
         snapshot.db.episodes.leading_up_to(row, seen.filter, _THREAD_CONTEXT) if row.thread else []
     )
     thread = [e for e in earlier[::-1] if e.source == row.source or seen.trusts(e.source)]
-    return Reading(row, thread, snapshot.sees(row))
+    return Reading(row, thread, snapshot.sees(row), seen.trusts(row.source))
 
 
-def _extract(reading: Reading, extractor: Extractor, wording: Lexicon) -> None:
-    episode = replace(present(reading.row), text=without_recalled(reading.row.text))
-    if not episode.text.strip():
-        return
-    thread = tuple(map(present, reading.thread))
-    try:
-        if type(extractor) is PhraseExtractor:
-            proposals, reading.endings = extractor.read(episode, thread, wording)
-        else:
-            proposals = _proposals(extractor, episode, thread, wording)
-    except Exception as error:  # noqa: BLE001 - the caller's code may raise anything
-        reading.failure = f"the extractor failed: {type(error).__name__}: {error}"
-        return
-    vetting, built_in = Vetting(episode, thread, wording), type(extractor) is PhraseExtractor
-    reading.proposals = [vetting.vet(each, built_in=built_in) for each in proposals]
-
-
-def _proposals(
-    extractor: Extractor, episode: Episode, thread: tuple[Episode, ...], wording: Lexicon
-) -> list[Proposal]:
-    given = extractor(episode, thread, wording)
-    if given is None or isinstance(given, str | Mapping):
-        raise ExtractionError(f"it gave {type(given).__name__}, and not a list of proposals")
-    return [each if isinstance(each, Proposal) else Proposal(**each) for each in given]
-
-
-def admit(writer: Writer, readings: list[Reading], tally: Tally) -> int:
+def admit(writer: Writer, readings: list[Reading], tally: Tally, reread: bool) -> int:
     """Gives how many episodes were read. Those that were erased or read meanwhile are left out."""
-    gate, count = EvidenceGate(writer, tally), 0
+    count = 0
     through, stored = writer.db.settings.cursor(EXTRACTED), _as_stored(writer, readings)
     for reading in readings:
         row = reading.row
         is_retry = row.seq <= through
-        if row.seq not in stored or (
-            is_retry and not writer.db.marks.exists(kind=RETRY, seq=row.seq)
-        ):
+        again = is_retry and not writer.db.marks.exists(kind=RETRY, seq=row.seq)
+        if row.seq not in stored or (again and not (reread and reading.cleared)):
             continue
         if reading.failure:
             tally.failed.append(Problem(row.id, reading.failure))
@@ -124,15 +81,23 @@ def admit(writer: Writer, readings: list[Reading], tally: Tally) -> int:
             mark(writer, RETRY, [row])
             continue
         unmark(writer, RETRY, [row] if is_retry else [])
+        mark(writer, RESTATE, [row] if is_retry else [])
         count += 1
+        gate = EvidenceGate(writer, tally, rereading=is_retry and reread)
         for vetted in settled(writer, row, reading.proposals, reading.endings):
             gate.admit(row, vetted)
+        for change in reading.changes:
+            gate.admit_change(row, change)
     advance(writer, EXTRACTED, max((each.row.seq for each in readings), default=0))
     return count
 
 
 def _rests_on(reading: Reading) -> list[EpisodeRow]:
-    return [reading.row, *reading.thread] if reading.proposals or reading.endings else [reading.row]
+    return (
+        [reading.row, *reading.thread]
+        if reading.proposals or reading.endings or reading.changes
+        else [reading.row]
+    )
 
 
 def _as_stored(writer: Writer, readings: list[Reading]) -> dict[int, EpisodeRow]:

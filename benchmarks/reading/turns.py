@@ -1,4 +1,4 @@
-"""Scores the built-in extractor on labelled turns, through `observe` and `sleep`.
+"""Precision and recall on labelled turns, through `observe` and `sleep`.
 
 Each turn goes into an empty tenant. A proposal counts if the evidence gate let it in, and is
 right if it agrees with a label that no other proposal has used on all of these:
@@ -11,16 +11,12 @@ A symmetric relation may be given either way round. An optional label can make a
 but recall does not ask for it. Start dates are scored apart.
 """
 
-import argparse
 import json
-import tempfile
 from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
-import doxa
-
-TURNS = Path(__file__).parent / "data" / "turns"
+TURNS = Path(__file__).parents[1] / "data" / "turns"
 OWNER = "I"
 SYMMETRIC = {"partnerOf", "marriedTo", "siblingOf", "friendOf", "worksWith"}
 
@@ -101,18 +97,10 @@ def summary(name, counts):
     )
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("files", nargs="*", type=Path, default=sorted(TURNS.glob("*.jsonl")))
-    parser.add_argument("--errors", action="store_true", help="print each turn that went wrong")
-    options, total = parser.parse_args(), Counter()
-    with tempfile.TemporaryDirectory() as folder, doxa.open(folder, embedder=None) as store:
-        for path in options.files:
-            counts = score_file(store, path, options.errors)
-            print(summary(path.name, counts))
-            total += counts
+def run(store, given):
+    total = Counter()
+    for path in given.turns or sorted(TURNS.glob("*.jsonl")):
+        counts = score_file(store, path, given.verbose)
+        print(summary(path.name, counts))
+        total += counts
     print(summary("all", total))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,17 +1,13 @@
 """check_text on WebNLG's sentences: what it confirms, what it catches, and what it vetoes wrongly.
 
-python benchmarks/text_check.py DEV.jsonl, where each line has an entry's "triples" and "texts".
+Each line of the file has an entry's "triples" and "texts".
 """
 
-import argparse
 import json
 import random
-import tempfile
 import time
 from collections import Counter, defaultdict
-from pathlib import Path
 
-import doxa
 from doxa.ontology.naming import spelling_key
 
 
@@ -79,33 +75,14 @@ def score(memory, claims, chosen, verbose):
     return {name: counts[name] / len(chosen) for name in ("confirmed", "caught", "vetoed")}, spent
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("entries", type=Path)
-    parser.add_argument("--every", type=int, default=1, help="score only each nth case")
-    parser.add_argument("--first", type=int, default=0, help="the case to start from")
-    parser.add_argument("--no-model", action="store_true")
-    parser.add_argument("--verbose", action="store_true", help="print each miss")
-    given = parser.parse_args()
-    entries = [json.loads(line) for line in given.entries.read_text(encoding="utf-8").splitlines()]
+def run(store, given):
+    lines = given.webnlg.read_text(encoding="utf-8").splitlines()
+    entries = list(map(json.loads, lines))
     functional, found = cases(entries)
-    chosen = found[given.first :: given.every]
-    model = None if given.no_model else doxa.LocalEntailment()
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        doxa.open(folder, embedder=None, entailment=model) as store,
-    ):
-        memory = store.memory("webnlg")
-        claims = fill(memory, entries, functional)
-        memory.check_text(chosen[0][0])
-        shares, spent = score(memory, claims, chosen, given.verbose)
-    print(
-        f"{len(chosen)} of {len(found)} cases:",
-        *(f"{n} {s:.3f}" for n, s in shares.items()),
-        sep="  ",
-    )
+    chosen, memory = found[:: given.every], store.memory("webnlg")
+    claims = fill(memory, entries, functional)
+    memory.check_text(chosen[0][0])
+    shares, spent = score(memory, claims, chosen, given.verbose)
+    figures = ", ".join(f"{name} {share:.3f}" for name, share in shares.items())
+    print(f"{len(chosen)} of {len(found)} cases: {figures}")
     print(f"a text takes {1000 * spent / len(chosen):.0f} ms")
-
-
-if __name__ == "__main__":
-    main()

@@ -1,0 +1,1 @@
+"""How well doxa reads what other people wrote."""
