@@ -202,7 +202,7 @@ def test_a_turn_that_a_model_cannot_read_does_not_hold_up_its_call(using):
 
 
 def test_a_model_is_shown_only_what_could_inform_the_turn(using):
-    with serving(facts()) as server:
+    with serving(facts(), facts()) as server:
         memory = using(ModelExtractor("local", base_url=server.url))
         memory.remember("noor", "worksAt", "Wise")
         memory.remember("noor", "likes", "jazz", sensitivity="secret")

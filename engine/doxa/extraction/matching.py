@@ -157,7 +157,7 @@ class Matcher:
                 return None
             barred = relation.barred.head(said) if relation and said else 0
             # A name may end in a barred word: "Sunday Times", "Bright Home".
-            named = barred < len(said) and sentence.is_capitalised(value.end - 1)
+            named = barred < len(said) and (sentence.is_capitalised(value.end - 1) or "'s" in said)
             return None if barred and not named else value
         return None
 

@@ -67,9 +67,10 @@ class Part:
     def names(self) -> list[tuple[int, int]]:
         """Where each proper name starts and ends."""
         found, index = [], self.start
-        careless = self.sentence.is_uncased and not self.sentence.tokens[0].text.istitle()
+        careless = self.sentence.tokens[0].text.islower()
         while index < self.end:
             cased = self.sentence.has_capital(index) or careless
+            cased &= not (self.verb and self.verb.end == index + 1)  # "I QUIT"
             if (end := name_end(self.sentence, index)) > index and cased:
                 found.append((index, end))
             index = max(end, index + 1)

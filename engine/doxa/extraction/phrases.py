@@ -21,6 +21,7 @@ from doxa.model.extraction import Lexicon, Proposal, Wording
 from doxa.model.records import Episode
 from doxa.model.terms import name_key
 from doxa.model.time import TimeLike
+from doxa.text.english import pattern
 from doxa.text.speakers import is_machine
 from doxa.text.tokens import LONGEST_SENTENCE, tokenized_sentences
 
@@ -133,6 +134,8 @@ def _best(findings: list[Finding]) -> list[Finding]:
             # An author who gave only a label has no way to outbid the starter's phrases.
             return False
         if one.value.start < other.value.end and other.value.start < one.value.end:
+            if one.holding.negated != other.holding.negated and _says_no_longer(one):
+                return one.holding.negated  # not to like it any more is not yet to dislike it
             ranks = [(each.phrase.weight, each.value.end) for each in (one, other)]
             return ranks[0] > ranks[1]
         # "A dog, Biscuit" is one pet.
@@ -140,6 +143,11 @@ def _best(findings: list[Finding]) -> list[Finding]:
         return same and apposed and one.phrase.weight > other.phrase.weight
 
     return [each for each in findings if not any(beats(other, each) for other in findings)]
+
+
+def _says_no_longer(finding: Finding) -> bool:
+    after = " ".join(finding.sentence.words[finding.end :])
+    return pattern("ANY_MORE").search(after.partition(",")[0]) is not None
 
 
 def _slot_of(finding: Finding) -> tuple[str, str]:

@@ -84,6 +84,8 @@ def clauses(sentence: Sentence) -> list[Clause]:
         if joint in ("but", ";", "—"):
             unreal = reported = False
             lead = " ".join(sentence.words[opening : start + 1])
+        if joint == "," and sentence.words[previous : previous + 2] == ["speaking", "of"]:
+            unreal, lead = False, sentence.word(start)
         unreal |= pattern("UNREAL").search(lead) is not None
         reported |= joint in ("", ",", ":") and _is_reported(sentence.words[previous:start])
         request = sentence.words[start : start + 2] in (["can", "you"], ["could", "you"])
@@ -187,6 +189,8 @@ def _opens_unmarked(sentence: Sentence, index: int) -> bool:
         # "The things I love ..." goes on about the things.
         if sentence.word(index - 2) == "the" and tag(before).startswith("NN"):
             return sentence.word(index - 3) in english.PREPOSITIONS - {"with", "of", "about"}
+        if before in ("why", "how") and sentence.word(index - 2) in ("of", "about", "is", "'s"):
+            return True  # "that's why I like it" takes it as given
         return not (
             before in english.QUESTION_WORDS | english.AUXILIARIES | english.PREPOSITIONS
             or before in ("that", "or", "nor", "whenever", "time", "say", "once")

@@ -20,7 +20,8 @@ KINDS = NAME_KINDS | literals.KINDS | {"thing", "activity", "known", "field", "t
 
 _LIGHT_STEMS = frozenset(map(stem, english.LIGHT_VERBS))
 _MEASURES = ("-old", "0mg", "5mg", "mcg")
-_TITLE = re.compile(r"""[*"“'‘]([A-Z0-9](?:[^*"“”\n]{0,78}?))[*"”'’](?!\w)""")
+_TITLE = re.compile(r"""[*"“'‘](\w(?:[^*"“”\n]{0,78}?))[*"”'’](?!\w)""")
+_WITHIN_A_TITLE = ("of", "on", "the", "at")
 _LONGEST_PHRASE, _LONGEST_VALUE = 5, 14
 
 
@@ -123,6 +124,8 @@ def after_determiners(sentence: Sentence, index: int) -> int:
         word = sentence.word(index)
         if word in english.AMOUNTS and sentence.word(index + 1) == "of":
             index += 2
+        elif word == "the" and sentence.is_capitalised(index) and sentence.has_capital(index + 1):
+            return index  # "The Smiths"
         elif word in english.ARTICLES or word in ("some", "any", "all", "several", "many", "few"):
             index += 1
         elif word == "both" or word in NUMBERS or (word.isdigit() and len(word) < 3):
@@ -223,13 +226,15 @@ def _with_field(sentence: Sentence, index: int, known: WordList, limit: int) -> 
     return value
 
 
-def title_at(sentence: Sentence, index: int) -> Value | None:
+def title_at(sentence: Sentence, index: int, *, capitalised: bool = True) -> Value | None:
     """The name of a work, which quotation marks or asterisks set off."""
     if index >= len(sentence):
         return None
     token = sentence.tokens[index]
     found = _TITLE.match(sentence.text, token.start - (token.word != QUOTATION))
-    if found is None or not all(len(word) < 5 or not word.islower() for word in found[1].split()):
+    if found is None or len(said := found[1].split()) > _LONGEST_VALUE:
+        return None
+    if capitalised and (said[0].islower() or any(len(w) > 4 and w.islower() for w in said)):
         return None
     end = next(
         (at for at in range(index, len(sentence)) if sentence.tokens[at].start >= found.end()),
@@ -238,14 +243,28 @@ def title_at(sentence: Sentence, index: int) -> Value | None:
     return Value(found[1].rstrip(".,"), index, end, definite=True)
 
 
-def _past_medium(sentence: Sentence, index: int) -> int:
-    """The place after "movie" in "the movie *Jaws*"."""
-    return index + (tag(sentence.word(index)) == "NN" and not sentence.has_capital(index))
+def _after_medium(sentence: Sentence, index: int, limit: int) -> Value | None:
+    """The name in "the movie *Jaws*" or "the band TV on the Radio"."""
+    if sentence.word(index - 1) != "the":
+        return None
+    for start in (index + 1, index + 2):
+        if tag(sentence.word(start - 1)) != "NN" or sentence.has_capital(start - 1):
+            break
+        if title := title_at(sentence, start, capitalised=False):
+            return title
+        if sentence.is_capitalised(start):
+            end = _clause_end(sentence, start, min(limit, start + _LONGEST_VALUE))
+            lower = (at for at in range(start, end) if not sentence.has_capital(at))
+            end = next((at for at in lower if sentence.word(at) not in _WITHIN_A_TITLE), end)
+            while not sentence.has_capital(end - 1):
+                end -= 1
+            return _spanning(sentence, start, end, definite=True) if end > start else None
+    return None
 
 
 def _thing(sentence: Sentence, index: int, limit: int, *, adjectives: bool) -> Value | None:
     start = after_determiners(sentence, index)
-    if titled := title_at(sentence, index) or title_at(sentence, _past_medium(sentence, start)):
+    if titled := title_at(sentence, index) or _after_medium(sentence, start, limit):
         return titled
     named = _name(sentence, start, "name", limit) if sentence.is_capitalised(start) else None
     if named and sentence.word(named.end) == "'s":
@@ -360,6 +379,8 @@ def _activity(sentence: Sentence, index: int, limit: int) -> Value | None:
     if not (is_gerund(word) or can_be_verb(word) or not tag(word)):
         return None
     after = start + 1
+    if title := title_at(sentence, after):
+        return title
     particle = sentence.word(after)
     if particle in ("out", "up") and sentence.is_boundary(after + 1):
         return _spanning(sentence, start, after + 1, definite=False)

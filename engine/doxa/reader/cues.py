@@ -51,7 +51,7 @@ class Cues:
         """Those, and the stems of its other labels and its phrases."""
         self.ending = _ending_stems([*self.signs, *given.get("endPhrase", ())])
         new = stems_of(noun for sign in self.signs for noun in _NEW_NOUN.findall(sign))
-        self.replaced = new | single_nouns if self.functional else new
+        self.replaced = new | single_nouns if self.functional or new & single_nouns else new
         """The stems of the nouns of which a new one takes the place of the old."""
 
 

@@ -94,6 +94,12 @@ def guesses(
     return sorted(found, key=lambda guess: guess.rank)[:_MOST_GUESSES]
 
 
+def is_passing(part: Part) -> bool:
+    """Whether its sentence is about something brief, or its turn about a journey."""
+    brief = pattern("NO_LASTING_CHANGE").search(" ".join(part.sentence.words))
+    return bool(brief or pattern("ON_A_JOURNEY").search(part.sentence.text))
+
+
 def _is_asserted(part: Part) -> bool:
     verb = part.verb or Verb()
     asks = not part.stated and "?" in part.sentence.words[part.start :]
@@ -160,13 +166,17 @@ def _mood(part: Part, cues: Cues, value: Value, rank: Rank) -> Mood | None:
     lasted = pattern("FOR_A_SPELL").search(part.said)
     if pattern("ANOTHER_TIME").search(part.said) or (verb.past and lasted):
         return "former" if verb.past and cues.functional and lasted else None
-    if cues.functional and pattern("NO_LASTING_CHANGE").search(" ".join(part.sentence.words)):
+    before = " ".join(part.sentence.words[part.start : value.start])
+    if pattern("FORMER_ONE").search(before) or (cues.functional and is_passing(part)):
         return None
     if rank is Rank.VALUE and not NAME_KINDS.isdisjoint(relation.kinds) and not cues.lists_values:
         # To be "at Wise" or "in Leeds" may be for an hour.
         return "holds" if pattern("A_NEW_STATE").search(part.said) and not verb.past else None
+    if verb.past and rank is not Rank.OWN and cues.lists_values and "name" in relation.kinds:
+        return None
+    named = value.definite or not str(value.value).islower() or re.search(r"\d", str(value.value))
     once = verb.past or pattern("FOR_A_SHORT_TIME").search(part.said)
-    if relation.habitual and once and not (cues.implied and value.definite and rank <= Rank.NEAR):
+    if relation.habitual and once and not (cues.implied and named and rank <= Rank.NEAR):
         return None
     return "holds"
 

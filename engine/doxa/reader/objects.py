@@ -25,10 +25,13 @@ class Objects:
         """The object, with the rest of its list. Or the subject, if it acts on "me"."""
         part, sentence = self._part, self._sentence
         if part.stated and not (part.subject and part.subject.kind != "thing"):
-            if part.mentions_speaker and (subject := self._subject()):
+            cued = self._cues.near & part.stems or not self._cues.implied
+            if cued and part.mentions_speaker and (subject := self._subject()):
                 yield subject
             if not self._cues.relation.plain:
                 return
+        if part.verb and not tag(sentence.word(part.verb.end - 1)):
+            return  # a slip of spelling, which may not be the verb at all
         value = self._first()
         while value and sentence.is_boundary(value.end):
             yield value

@@ -19,10 +19,11 @@ from doxa.extraction.verbs import Verb
 from doxa.model.extraction import Held, Proposal
 from doxa.model.terms import name_key
 from doxa.reader.cues import Cues, stems_of, telling_stems
+from doxa.reader.guesses import is_passing
 from doxa.reader.hypotheses import Mood, sentence_about
 from doxa.reader.values import Values
 from doxa.text import english
-from doxa.text.dictionary import is_past, singular, stem
+from doxa.text.dictionary import is_past, singular, stem, tag
 from doxa.text.english import pattern
 
 _LIKELY, _SURE, _SETTLED = 0.5, 0.9, 0.95
@@ -38,8 +39,12 @@ class Turn:
     """The text of the turn before."""
 
     @cached_property
+    def own_stems(self) -> frozenset[str]:
+        return frozenset().union(*(each.stems for each in self.parts))
+
+    @cached_property
     def stems(self) -> frozenset[str]:
-        return stems_of([self.said_before]).union(*(each.stems for each in self.parts))
+        return self.own_stems | stems_of([self.said_before])
 
     @cached_property
     def tells_of_news(self) -> bool:
@@ -77,17 +82,18 @@ class Inquiry:
             return
         yield from self._of_proposals()
         for before, part in zip([None, *parts], parts, strict=False):
-            if not self._is_about_subject(part):
-                continue
-            named = self._is_named_in(part)
-            if self._is_called_former(part) or (not named and self._has_successor(part)):
+            named, own = self._is_named_in(part), self._is_about_subject(part)
+            if self._is_called_former(part, own) or (
+                own and not named and self._has_successor(part)
+            ):
                 yield Trial(self._fact, part.quote)
-            if not _may_tell_of_change(part):
+            if not (own and _may_tell_of_change(part)):
                 continue
             if named:
                 yield from () if self._is_proposed(part) else self._of_value(part, part.premise)
             elif before and self._is_named_in(before) and pattern("POINTS_BACK").search(part.said):
-                yield from self._of_value(part, f"{before.premise} {part.premise}")
+                brief = pattern("NO_LASTING_CHANGE").search(before.said)
+                yield from () if brief else self._of_value(part, f"{before.premise} {part.premise}")
             elif not (before and before.names):
                 yield from self._of_pronoun(part)
             if replaceable and self._may_replace(part):
@@ -98,9 +104,13 @@ class Inquiry:
         name = None if self._subject.is_speaker else self._subject.name
         return sentence_about(name, self._cues.label, value, mood)
 
-    def _ended(self, part: Part, premise: str, settles_at: float = _SETTLED) -> Trial:
+    def _ended(self, part: Part, premise: str, settles_at: float = _SETTLED) -> Iterator[Trial]:
+        """To be "done with Boston" ends it for the model, so the words must be final too."""
         pair = premise, self._says(self._fact.value, "ended")
-        return Trial(self._fact, part.quote, pair, _SURE, settles_at)
+        if part.mentions_speaker and pattern("FOR_GOOD").search(part.said):
+            yield Trial(self._fact, part.quote, pair, _LIKELY, settles_at)
+        elif part.stems & stems_of(english.ENDING_VERBS):
+            yield Trial(self._fact, part.quote, pair, _SURE)
 
     def _of_proposals(self) -> Iterator[Trial]:
         """The turn ends a value that is worded otherwise, or gives one in place of this."""
@@ -125,7 +135,7 @@ class Inquiry:
     def _of_value(self, part: Part, premise: str) -> Iterator[Trial]:
         """The clause names the value, or points back at it."""
         fact = self._fact
-        yield self._ended(part, premise)
+        yield from self._ended(part, premise)
         if part.verb and part.verb.former:
             # "I used to be all about the 1920s" ends a liking for music from the 1920s.
             telling = " ".join(w for w in fact.value.split() if stems_of([w]) & self._stems)
@@ -134,7 +144,8 @@ class Inquiry:
                     fact, part.quote, (premise, self._says(value, "former")), _LIKELY, _SURE
                 )
         for sign in self._signs:
-            yield Trial(fact, part.quote, (premise, sign.replace("{value}", fact.value)), _SURE)
+            if "{value}" in sign or part.mentions_speaker:
+                yield Trial(fact, part.quote, (premise, sign.replace("{value}", fact.value)), _SURE)
 
     def _of_pronoun(self, part: Part) -> Iterator[Trial]:
         """As in "I don't work there anymore", where the thread or else the record says where."""
@@ -147,19 +158,21 @@ class Inquiry:
             and (found := pattern("AN_OBJECT").search(part.premise))
         ):
             said = f"{cues.preposition or 'at'} {value}" if found[0] == "there" else value
-            yield self._ended(
+            yield from self._ended(
                 part, part.premise[: found.start()] + said + part.premise[found.end() :]
             )
 
     def _may_replace(self, part: Part) -> bool:
         """Not if the clause is of something brief, of someone else's, or ends another value."""
-        brief = pattern("NO_LASTING_CHANGE").search(" ".join(part.sentence.words))
+        of_value = part.subject and not part.mentions_speaker and self._is_named_in(part)
         ends_another = any(
             (each.relation, each.quote) == (self._fact.relation, part.quote)
             and (each.negated or each.until)
             for each in self._proposals
         )
-        return not (brief or ends_another) and _ANOTHERS.isdisjoint(part.words)
+        return not (is_passing(part) or of_value or ends_another) and _ANOTHERS.isdisjoint(
+            part.words
+        )
 
     def _of_rivals(self, part: Part) -> Iterator[Trial]:
         """The clause has another value, and the turn says that something is new."""
@@ -182,17 +195,22 @@ class Inquiry:
             and not self._is_named_in(part)
         ):
             return  # "I left Tern" is about Tern
+        if cues.lists_values and not cues.functional and self._names_only_another(part):
+            return
         bare = ends and part.mentions_speaker and part.stems <= cues.ending
         if bare and (cues.functional or "we" in part.words) and not (verb and verb.negated):
             yield Trial(self._fact, part.quote)  # "I quit!"
         # The model takes the end of one name for the end of any.
-        yield self._ended(part, part.premise, math.inf if part.names else _SETTLED)
-        for sign in self._signs:
+        yield from self._ended(part, part.premise, math.inf if part.names else _SETTLED)
+        for sign in self._signs if ends else ():
             # It also takes a new office for a new job, so the clause must have the sign's words.
             if "{value}" not in sign and (" new " not in sign or stems_of([sign]) <= part.stems):
-                yield Trial(
-                    self._fact, part.quote, (part.premise, sign), _LIKELY if ends else _SURE
-                )
+                yield Trial(self._fact, part.quote, (part.premise, sign), _LIKELY)
+
+    def _names_only_another(self, part: Part) -> bool:
+        """As "I finished the antibiotics" does, for someone on omeprazole."""
+        instead = self._turn.tells_of_a_switch or self._is_named_in(part)
+        return not instead and any(Values(part).of(self._cues))
 
     def _has_successor(self, part: Part) -> bool:
         """As "my new boss" says, even in a question. "A new car" may be only a wish."""
@@ -207,24 +225,17 @@ class Inquiry:
                     return True
         return False
 
-    def _is_called_former(self, part: Part) -> bool:
-        """As in "my old employer, Tern" and "back when I was at Tern"."""
+    def _is_called_former(self, part: Part, own: bool) -> bool:
+        """As in "my old firm, Tern", "back when I was at Tern" and "he is no longer my boss"."""
         words, cues = part.sentence.words, self._cues
         for at in range(part.clause.opening, part.end) if not cues.implied else ():
-            if words[at].startswith("ex-") and stem(words[at][3:]) in self._stems:
-                return True
-            first = at
-            while stem(words[at]) in self._stems and first > max(0, at - _REACH):
-                if pattern("LOOKS_BACK").search(" ".join(words[max(0, first - _REACH) : first])):
+            before = " ".join(words[max(0, at - _REACH - 2) : at])
+            if own and stem(words[at].removeprefix("ex-")) in self._stems:
+                if words[at].startswith("ex-") or pattern("LOOKS_BACK").search(before):
                     return True
-                first -= 1
-                word = words[first]
-                if (
-                    word.isalnum()
-                    and word not in english.PREPOSITIONS
-                    and stem(word) not in cues.near
-                ):
-                    break
+            # "My ex husband" may be an earlier one, unless the turn has his name too.
+            elif words[at] in cues.nouns and pattern("NO_LONGER_MY").search(before):
+                return self._subject.is_speaker and self._stems <= self._turn.own_stems
         return False
 
     def _is_proposed(self, part: Part) -> bool:
@@ -252,7 +263,9 @@ class Inquiry:
         opening = [singular(word) for word in part.sentence.words[part.start : part.start + 3]]
         if any(cues.relation.known.head([word]) or word in cues.nouns for word in opening):
             return True
-        if opening[0] in ("my", "our") and not stems_of(opening) & (cues.near | self._stems):
+        compound = opening[2:] and tag(opening[2]) in ("NN", "") and opening[2].isalpha()
+        noun = opening[2:] if compound else opening[1:2]
+        if opening[0] in ("my", "our") and not stems_of(noun) & (cues.near | self._stems):
             return False
         return opening[0] not in {"he", "she", "you", *_ANOTHERS} and english.PEOPLE.isdisjoint(
             opening
@@ -262,7 +275,11 @@ class Inquiry:
 def _may_tell_of_change(part: Part) -> bool:
     verb = part.verb or Verb()
     bars = ("NOT_A_STATEMENT", "NO_LASTING_CHANGE", "ANOTHER_TIME")
-    barred = verb.future or any(pattern(name).search(part.said) for name in bars)
+    barred = (
+        verb.future
+        or (verb.past and verb.negated)
+        or any(pattern(name).search(part.said) for name in bars)
+    )
     # "At the museum we split up" sets a scene, and "I was jobless for a year" is over.
     scene = (
         not part.clause.joint

@@ -10,13 +10,13 @@ from doxa.extraction.matching import is_passing_remark
 from doxa.extraction.names import is_place
 from doxa.extraction.parts import Part
 from doxa.extraction.values import NAME_KINDS, Value, read_value
-from doxa.reader.cues import Cues
+from doxa.reader.cues import Cues, stems_of
 from doxa.reader.objects import Objects
 from doxa.text import english
 from doxa.text.dictionary import is_gerund, is_past, singular, stem, tag
 from doxa.text.similar_names import is_listed_place
 
-_LONGEST_PERSON = 3
+_LONGEST_PERSON, _LONGEST_FRAGMENT = 3, 4
 _UNMISTAKABLE = ("email", "phone", "address")
 _DETERMINERS = english.ARTICLES | english.POSSESSIVES | english.INCIDENTAL_ADJECTIVES
 _PLACING = ("to", "at", "for", "with", "from", "in")
@@ -62,7 +62,8 @@ class Values:
             for value in self._read(cues, kind, self._names):
                 is_town = is_listed_place(str(value.value))
                 placed = self._sentence.word(value.start - 1) in ("at", "to")
-                if is_town if kind == "place" else placed and not is_town:
+                fits = is_town if kind == "place" else placed and not is_town
+                if fits and not self._follows_an_object(cues, value):
                     yield value
 
     def topic(self, cues: Cues, *, personal: bool) -> Value | None:
@@ -122,16 +123,26 @@ class Values:
         sentence = self._sentence
         said, before = sentence.words[value.start : value.end], sentence.word(value.start - 1)
         barred = cues.relation.barred.head(said)
-        named = barred < len(said) and sentence.is_capitalised(value.end - 1)
+        named = barred < len(said) and (sentence.is_capitalised(value.end - 1) or "'s" in said)
         if (barred and not named) or cues.own.issuperset(map(stem, said)):
             return True
-        if cues.describes and before in english.POSSESSIVES:
-            return True  # "my dentist" is somebody else
+        # "My dentist" is somebody else, and so is whoever a caption names.
+        another = before in english.POSSESSIVES or not self._is_predicated()
+        if cues.describes and another:
+            return True
+        if before == "like" and not (self._part.verb and self._part.verb.end == value.start):
+            return True  # a comparison
         if cues.implied and singular(said[-1]) in english.COMPANY and not value.definite:
             return True
         in_view = before in ("that", "this", "those", "these")
         in_view |= not {"you", "your"}.isdisjoint(sentence.words[self._part.start : value.start])
         return in_view or is_passing_remark(sentence, cues.relation, value)
+
+    def _is_predicated(self) -> bool:
+        part = self._part
+        return part.verb is not None or (
+            not part.stated and part.end - part.start <= _LONGEST_FRAGMENT
+        )
 
     def _is_placed(self, cues: Cues, value: Value, rank: Rank) -> bool:
         """Whether a name stands where the relation's values do: "at Wise", for "works at"."""
@@ -146,6 +157,8 @@ class Values:
                 if before in english.PREPOSITIONS
                 else self._has_noun(cues)
             )
+        if self._follows_an_object(cues, value):
+            return False
         is_town = before in english.PREPOSITIONS and is_listed_place(str(value.value))
         if is_town and "organisation" in kinds:
             return own and before == cues.preposition
@@ -157,6 +170,14 @@ class Values:
         if own:
             return not cues.preposition or before in _PLACING or stem(following) in cues.own
         return rank is Rank.NEAR and changeable and before in _PLACING
+
+    def _follows_an_object(self, cues: Cues, value: Value) -> bool:
+        """As in "we moved the wedding to Jeju", where it is the wedding that is placed."""
+        verb, word = self._part.verb, self._sentence.word
+        if not (verb and cues.functional and word(verb.end) in ("the", "a", "an")):
+            return False
+        between = stems_of(self._sentence.words[verb.end : value.start])
+        return verb.stem in cues.near and bool(between) and between.isdisjoint(cues.near)
 
     def _is_person(self, value: Value) -> bool:
         return value.end - value.start <= _LONGEST_PERSON and self._sentence.has_capital(
