@@ -94,12 +94,18 @@ _PROVIDERS = {
     "LocalEntailment": "doxa.providers.entailment",
     "LocalEmbedder": "doxa.providers.embedders",
     "ModelExtractor": "doxa.providers.chat_model",
+    "MultilingualEmbedder": "doxa.providers.embedders",
     "OpenAIEmbedder": "doxa.providers.embedders",
 }
 
 if _typing.TYPE_CHECKING:
     from doxa.providers.chat_model import ModelExtractor
-    from doxa.providers.embedders import Embedder, LocalEmbedder, OpenAIEmbedder
+    from doxa.providers.embedders import (
+        Embedder,
+        LocalEmbedder,
+        MultilingualEmbedder,
+        OpenAIEmbedder,
+    )
     from doxa.providers.entailment import Entailment, LocalEntailment
 else:
 
@@ -155,6 +161,7 @@ __all__ = [
     "MemoryType",
     "ModelExtractor",
     "Moment",
+    "MultilingualEmbedder",
     "NotFoundError",
     "OnConflict",
     "Ontology",

@@ -73,7 +73,9 @@ def test_doctor_finds_what_a_rebuild_mends(tmp_path):
         store.memory("noor").reindex()
     (file,) = (p for p in tmp_path.rglob("*") if p.is_file() and p.read_bytes()[:6] == b"SQLite")
     with closing(sqlite3.connect(file)) as db, db:
-        db.execute("INSERT INTO vectors SELECT model, 99, vector FROM vectors LIMIT 1")
+        db.execute(
+            "INSERT INTO vectors (model, seq, vector) SELECT model, 99, vector FROM vectors LIMIT 1"
+        )
         db.execute("UPDATE vectors SET vector = zeroblob(length(vector)) WHERE seq = 1")
     with doxa.open(tmp_path, embedder=ThemeEmbedder()) as store:
         found = store.memory("noor").doctor()

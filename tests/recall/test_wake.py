@@ -43,6 +43,7 @@ def test_each_record_is_in_its_section(lived):
         "state": ["Noor lives in Graz"],
         "threads": ["Can you find a hotel in Oslo?"],
         "patterns": ["Night trains sell out early."],
+        "decisions": [],
     }
     assert str(wake) == wake.text
 

@@ -132,6 +132,8 @@ def _provider(part: str, class_name: str, model: str | None, url: str | None) ->
     model, url = model or os.environ.get(variable), url or os.environ.get(f"{variable}_URL")
     if model == "none":
         return {part: None}
+    if (part, model) == ("embedder", "multilingual") and not url:
+        return {part: doxa.MultilingualEmbedder()}
     if model == "builtin" or not (model or url):
         return {}
     if not model:

@@ -61,7 +61,8 @@ Policy = Annotated[
 Embedder = Annotated[
     str | None,
     _common(
-        metavar="NAME", help="builtin, none, or a model at --embedder-url. Default: DOXA_EMBEDDER."
+        metavar="NAME",
+        help="builtin, multilingual, none, or a model at --embedder-url. Default: DOXA_EMBEDDER.",
     ),
 ]
 EmbedderUrl = Annotated[

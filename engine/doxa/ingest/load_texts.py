@@ -11,7 +11,7 @@ from doxa.ingest.notes.vault import Note
 from doxa.model.enums import ProcedureKind
 from doxa.model.errors import InputError
 from doxa.model.forms import EPISODE
-from doxa.model.rows import ALIAS, EpisodeRow, LinkRow, ProcedureRow
+from doxa.model.rows import ALIAS, EDITED_OUT, EpisodeRow, LinkRow, MarkRow, ProcedureRow
 from doxa.model.terms import name_key
 from doxa.ontology.record_shapes import violations
 from doxa.records import procedures
@@ -19,7 +19,10 @@ from doxa.records.episodes import draft_episode
 from doxa.storage.table import batched
 from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.writer import Writer
+from doxa.text.dictionary import can_be_verb, is_past, tag
+from doxa.text.words import words
 
+_FEWEST_STEPS = 3
 _KINDS = {kind.value: kind for kind in ProcedureKind} | dict.fromkeys(
     ("procedural", "howto", "how-to", "runbook", "playbook", "skill", "process"),
     ProcedureKind.PROCEDURE,
@@ -37,13 +40,39 @@ def load_notes(intake: Intake, notes: Iterable[Note | BadRow]) -> None:
             intake.reject(note.reason)
             continue
         try:
-            kind = _KINDS.get(note.type or "")
+            kind = _KINDS.get(note.type) if note.type else _kind_by_form(note)
             seq = _as_episodes(intake, note) if kind is None else _as_procedure(intake, note, kind)
         except InputError as error:
             intake.reject(f"{note.path}: {error}")
             continue
         if seq is not None:
+            _mark_edited_out(intake, note, () if kind else note.statements or None)
             _link(intake, note, seq)
+
+
+def _kind_by_form(note: Note) -> ProcedureKind | None:
+    """A note that is mostly numbered orders is a runbook, whether or not it says so."""
+    openings = (next(words(step), "") for step in note.steps)
+    orders = sum((can_be_verb(word) and not is_past(word)) or not tag(word) for word in openings)
+    is_runbook = len(note.steps) >= max(_FEWEST_STEPS, len(note.prose)) and 2 * orders > len(
+        note.steps
+    )
+    return ProcedureKind.PROCEDURE if is_runbook else None
+
+
+def _mark_edited_out(intake: Intake, note: Note, kept: Sequence[EpisodeDraft] | None) -> None:
+    """What an earlier load of the note stored, and this one does not have, is past."""
+    writer, options = intake.writer, _write_options(intake, note)
+    if kept is None or not writer.db.links.exists(note=note.name):
+        return
+    keys = {each.key for each in kept}
+    stored = [
+        row
+        for row in writer.db.episodes.all(thread=note.name, source=options.source)
+        if row.key and row.speaker is None and row.scope == options.scope and writer.sees(row)
+    ]
+    writer.db.marks.delete_among("seq", (r.seq for r in stored if r.key in keys), kind=EDITED_OUT)
+    writer.db.marks.insert_new([MarkRow(r.seq, EDITED_OUT) for r in stored if r.key not in keys])
 
 
 def _named_apart(notes: list[Note | BadRow]) -> Iterator[Note | BadRow]:

@@ -93,6 +93,7 @@ class Recalling(Handle):
         steps: Iterable[str] = (),
         cues: Iterable[str] = (),
         action: Action | str | None = None,
+        when: Iterable[str] = (),
         source: str = "user",
         replaces: Procedure | str | None = None,
         evidence: Iterable[Episode | str] = (),
@@ -102,7 +103,9 @@ class Recalling(Handle):
         salience: float | None = None,
         pin: bool = False,
     ) -> Procedure:
-        """Stores know-how. A rule's `action` is `warn`, `verify_first` or `block`."""
+        """Stores know-how. A rule's `action` is `warn`, `verify_first` or `block`, and it
+        applies only if all the cues in `when` recur.
+        """
         filed = write_options(source, scope, sensitivity, salience, pin, key)
         with Writer(self._access, "learn", source=filed.source) as writer:
             draft = procedures.draft_procedure(
@@ -113,6 +116,7 @@ class Recalling(Handle):
                 steps=steps,
                 cues=cues,
                 action=action,
+                when=when,
                 replaces=replaces,
                 evidence=evidence,
             )

@@ -73,6 +73,7 @@ class Wake(Frozen):
     threads: Sequence[Item]
     patterns: Sequence[Item]
     text: str
+    decisions: Sequence[Item] = ()
 
     def __str__(self) -> str:
         return self.text

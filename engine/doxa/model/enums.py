@@ -141,6 +141,11 @@ class ProcedureKind(StrEnum):
     LESSON = auto()
     OBSTACLE = auto()
     RULE = auto()
+    DECISION = auto()
+
+
+STANDING_KINDS = (ProcedureKind.PREFERENCE, ProcedureKind.DECISION)
+"""Those that `sleep` draws from a single statement."""
 
 
 class Action(StrEnum):

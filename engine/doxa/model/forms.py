@@ -212,6 +212,7 @@ PROCEDURE = Form(
         _own("steps", STEPS, "step"),
         _own("cues", TEXTS, "cue"),
         _own("action", TEXT),
+        _own("occasion", TEXTS),
         Field("replaces", PROV + "wasRevisionOf", ID),
         Field("evidence", PROV + "wasDerivedFrom", IDS),
         _own("derived", FLAG, "extracted"),

@@ -271,7 +271,7 @@ class Episode(Shown, Frozen):
 
 @dataclass(frozen=True)
 class Procedure(Shown, Frozen):
-    """Know-how: steps to follow, a preference, a lesson, an obstacle or a rule."""
+    """Know-how: steps to follow, a preference, a lesson, an obstacle, a rule or a decision."""
 
     id: str
     text: str
@@ -291,6 +291,8 @@ class Procedure(Shown, Frozen):
     sensitivity: Sensitivity
     salience: float | None
     pinned: bool
+    when: Sequence[str] = ()
+    """The cues that must all recur for a rule to apply."""
 
     def __str__(self) -> str:
         steps = (f"{number}. {step}" for number, step in enumerate(self.steps, start=1))

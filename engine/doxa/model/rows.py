@@ -135,6 +135,8 @@ class ProcedureRow(NamedTuple):
     key: str | None
     revision: int
     recorded_at: Instant
+    occasion: tuple[str, ...] = ()
+    """The cues that must all recur for a rule to apply."""
 
 
 class DigestRow(NamedTuple):
@@ -183,6 +185,8 @@ class VectorRow(NamedTuple):
     seq: int
     vector: bytes
     """Little-endian 16-bit floats."""
+    passages: bytes | None = None
+    """Those of each passage in turn, for an episode that has several."""
 
 
 class SealRow(NamedTuple):
@@ -261,6 +265,8 @@ MUTED = "muted"
 REDIGEST = "redigest"
 RESTATE = "restate"
 """Its text or its claims have changed since its statements were worked out."""
+EDITED_OUT = "edited_out"
+"""It was a statement of a note that no longer has it."""
 DEFERRED = "deferred"
 """It was above the clearance of the `sleep` that came to it."""
 

@@ -84,11 +84,14 @@ def new_id(prefix: str) -> str:
 
 def name_key(name: str) -> str:
     """What two spellings of one name have in common."""
-    if name.isascii():
-        folded = name.lower()
-    else:
-        folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
-    return short_key(" ".join(folded.split()))
+    return short_key(folded(name))
+
+
+def folded(text: str) -> str:
+    """Without its case, its spacing or the forms of its characters."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
+    return " ".join((text.lower() if text.isascii() else text).split())
 
 
 def short_key(key: str) -> str:

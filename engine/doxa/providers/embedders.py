@@ -13,7 +13,7 @@ from typing import Any, Protocol, runtime_checkable
 from doxa.model.errors import InputError, ProviderError
 from doxa.model.terms import require_text
 from doxa.providers.endpoint import Endpoint, require_name
-from doxa.providers.local_model import EMBEDDING_MODEL, Encoder
+from doxa.providers.local_model import EMBEDDING_MODEL, MULTILINGUAL_MODEL, Encoder
 
 # The model reads 512 tokens. Cutting well beyond them saves tokenising a whole book.
 _LONGEST_TEXT = 16_384
@@ -33,6 +33,10 @@ class Embedder(Protocol):
     def embed_documents(self, texts: Sequence[str]) -> Sequence[Sequence[float]]: ...
 
 
+class _Encodes(Protocol):
+    def encode(self, text: str) -> list[float]: ...
+
+
 class LocalEmbedder:
     """The quantised all-MiniLM-L6-v2 on the CPU: unit vectors of 384 numbers.
 
@@ -41,6 +45,7 @@ class LocalEmbedder:
     """
 
     id = f"{EMBEDDING_MODEL.repository}:quantized"
+    _files = EMBEDDING_MODEL
 
     def __init__(
         self,
@@ -52,10 +57,10 @@ class LocalEmbedder:
         self._folder = None if folder is None else Path(folder).expanduser()
         self._download = download
         self._threads = _require_count(threads, "threads")
-        self._model: Encoder | None = None
+        self._model: _Encodes | None = None
 
     def __repr__(self) -> str:
-        return f"LocalEmbedder({str(self._folder)!r})" if self._folder else "LocalEmbedder()"
+        return f"{type(self).__name__}({repr(str(self._folder)) if self._folder else ''})"
 
     def embed_query(self, text: str) -> Sequence[float]:
         text = require_text(text, "the text to embed")
@@ -71,21 +76,36 @@ class LocalEmbedder:
         with ThreadPoolExecutor(workers, thread_name_prefix="doxa-embed") as pool:
             return list(pool.map(self.embed_query, texts))
 
-    def _loaded(self) -> Encoder:
+    def _loaded(self) -> _Encodes:
         if self._model is None:
             with _LOADING:
                 self._model = self._model or self._load()
         return self._model
 
-    def _load(self) -> Encoder:
+    def _load(self) -> _Encodes:
         try:
-            folder = self._folder or EMBEDDING_MODEL.default_folder()
-            EMBEDDING_MODEL.ensure(folder, download=self._download)
-            return Encoder(folder, self._threads)
+            folder = self._folder or self._files.default_folder()
+            self._files.ensure(folder, download=self._download)
+            return self._encoder(folder)
         except ProviderError:
             raise
         except Exception as error:  # ONNX Runtime's errors have no narrower base.
             raise ProviderError(f"the embedding model cannot be loaded: {error}") from error
+
+    def _encoder(self, folder: Path) -> _Encodes:
+        return Encoder(folder, self._threads)
+
+
+class MultilingualEmbedder(LocalEmbedder):
+    """paraphrase-multilingual-MiniLM-L12-v2 on the CPU, for some 50 languages and across them."""
+
+    id = f"{MULTILINGUAL_MODEL.repository}:quantized"
+    _files = MULTILINGUAL_MODEL
+
+    def _encoder(self, folder: Path) -> _Encodes:
+        from doxa.providers.multilingual import MultilingualEncoder
+
+        return MultilingualEncoder(folder, self._threads)
 
 
 class OpenAIEmbedder:

@@ -1,4 +1,4 @@
-"""Runs the default embedding model."""
+"""The local embedding models' files, and the running of the default one."""
 
 from __future__ import annotations
 
@@ -22,6 +22,18 @@ EMBEDDING_MODEL = ModelFiles(
     },
     megabytes=24,
     variable="DOXA_MODEL_DIR",
+)
+
+MULTILINGUAL_MODEL = ModelFiles(
+    "embedding",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    {
+        _TOKENIZER: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+        "model.safetensors": "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    },
+    megabytes=480,
+    variable="DOXA_MULTILINGUAL_DIR",
 )
 
 

@@ -37,7 +37,8 @@ class Objects:
             yield value
             after = value.end + (sentence.word(value.end) == ",")
             after += sentence.word(after) in ("and", "or", "&")
-            value = self._read(after, part.end) if value.end < after < part.end else None
+            listed = value.end < after < part.end and tag(sentence.word(after)) not in ("VB", "VBP")
+            value = self._read(after, part.end) if listed else None
 
     def topic(self, *, personal: bool) -> Value | None:
         """What an "it" in a later clause would stand for, or a "his" if it is `personal`."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from doxa.model.enums import Action, ProcedureKind, Status, Withholding
+from doxa.model.enums import STANDING_KINDS, Action, ProcedureKind, Status, Withholding
 from doxa.model.errors import StorageError
 from doxa.model.literals import duration_of
 from doxa.model.recalled import Record
@@ -26,13 +27,17 @@ from doxa.model.vocabulary import DOXA
 from doxa.reasoning.doubts import doubts_on
 from doxa.reasoning.inference.solver import Step, support
 from doxa.reasoning.presenter import Presenter
+from doxa.recall.prompt import quoted
 from doxa.recall.query.periods import Period
 from doxa.recall.stated import Statements
 from doxa.records import digests, episodes, procedures
 from doxa.tenant.snapshot import Snapshot
+from doxa.text.passages import excerpt
+from doxa.text.sentences import sentence_spans
 
 _BACKGROUND = (ProcedureKind.LESSON, ProcedureKind.OBSTACLE)
 _PAST = (Withholding.SUPERSEDED, Withholding.ENDED)
+_LONGEST_CHALLENGE = 200
 _log = logging.getLogger("doxa")
 
 
@@ -41,6 +46,8 @@ class Pass(NamedTuple):
     action: Action
     caution: str | None = None
     frozen: bool = False
+    withheld: Withholding | None = None
+    """Why a part of an episode was left out of the record."""
 
 
 Decision = Pass | Withholding
@@ -124,8 +131,9 @@ class Gate:
             return Pass(fact, Action.VERIFY_FIRST, "it is past its relation's freshness limit")
         if any(map(self._is_doubted, claims)):
             return Pass(fact, Action.VERIFY_FIRST, "something said later suggests a change")
-        if any(map(self._is_challenged, claims)):
-            return Pass(fact, Action.WARN, "a later, credible claim says otherwise")
+        if other := next((other for claim in claims for other in self._challengers(claim)), None):
+            says = quoted(self._presenter.sentence(other[2:5], other.negated)[:_LONGEST_CHALLENGE])
+            return Pass(fact, Action.WARN, f"a later, credible claim says otherwise: {says}")
         return Pass(fact, Action.ANSWER)
 
     def held_then(self, fact: Fact) -> bool:
@@ -146,16 +154,17 @@ class Gate:
         cited = [id for doubt in doubts_on(self._world, claim) for id in doubt.evidence]
         return any(map(self._visibility.may_use, self._snapshot.db.episodes.among("id", cited)))
 
-    def _is_challenged(self, claim: ClaimRow) -> bool:
+    def _challengers(self, claim: ClaimRow) -> Iterator[ClaimRow]:
         timeline, authority = self._world.timeline, self._world.authority
-        return any(
-            group.opposed(entry.side, other.side)
+        return (
+            other.claim
+            for group, entry in self._world.finder.memberships(claim)
+            for other in timeline.live(group, self._world.at)
+            if group.opposed(entry.side, other.side)
             and authority.credible(other.claim)
             and other.claim.said_at > max(each.said_at for each in self._presenter.runs.of(claim))
             and not authority.approved_over(claim, other.claim)
             and self._presenter.seen([other.claim])
-            for group, entry in self._world.finder.memberships(claim)
-            for other in timeline.live(group, self._world.at)
         )
 
     def text(self, row: TextRow, activity: ActivityRow) -> Decision:
@@ -178,10 +187,17 @@ class Gate:
     def _episode(self, row: EpisodeRow) -> Decision:
         if not self._visibility.trusts(row.source):
             return Withholding.UNTRUSTED
-        reason = self.statements.objection(row)
-        if reason is not None and not (reason in _PAST and self._past is not None):
-            return reason
-        return Pass(episodes.present(row), Action.CONTEXT, "it is out of date" if reason else None)
+        episode = episodes.present(row)
+        if (objection := self.statements.objection(row)) is None:
+            return Pass(episode, Action.CONTEXT)
+        if objection.reason in _PAST and self._past is not None:
+            return Pass(episode, Action.CONTEXT, "it is out of date")
+        rest = [span for span in sentence_spans(row.text) if span not in objection.spans]
+        if not (objection.spans and rest):
+            return objection.reason
+        caution = "it was said beside something that has changed"
+        left = replace(episode, text=excerpt(row.text, rest))
+        return Pass(left, Action.CONTEXT, caution, withheld=objection.reason)
 
     def _procedure(self, row: ProcedureRow) -> Decision:
         procedure = procedures.present(self._snapshot, row)
@@ -189,14 +205,21 @@ class Gate:
             return Pass(procedure, Action.CONTEXT, "a newer version has replaced it")
         if procedure.status is not Status.CURRENT:
             return Withholding(procedure.status.value)
-        if row.derived and not all(
-            self._visibility.trusts(e.source)
-            for e in self._snapshot.db.episodes.among("id", row.evidence)
-        ):
+        cited = self._snapshot.db.episodes.among("id", row.evidence) if row.derived else ()
+        if not all(self._visibility.trusts(each.source) for each in cited):
+            return Withholding.STALE
+        if row.kind in STANDING_KINDS and cited and all(self._is_outdated(row, e) for e in cited):
             return Withholding.STALE
         if procedure.action is not None:
             return Pass(procedure, procedure.action)
         return Pass(procedure, Action.CONTEXT if procedure.kind in _BACKGROUND else Action.ANSWER)
+
+    def _is_outdated(self, row: ProcedureRow, episode: EpisodeRow) -> bool:
+        """Whether the words that it was drawn from no longer stand."""
+        objection = self.statements.objection(episode)
+        if objection is None or not objection.spans:
+            return objection is not None
+        return any(row.text in episode.text[start:end] for start, end in objection.spans)
 
     def is_stale(self, digest: DigestRow) -> bool:
         """A digest is only as good as each episode whose words it rests on."""

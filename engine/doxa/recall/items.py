@@ -8,10 +8,11 @@ import re
 from doxa.model.enums import Action, MemoryType, Status, Temperature
 from doxa.model.recalled import Item, Record
 from doxa.model.records import Digest, Episode, Fact, Procedure
-from doxa.model.rows import ActivityRow
+from doxa.model.rows import ActivityRow, EpisodeRow
 from doxa.reasoning.inference.solver import Step
 from doxa.recall import ranker
 from doxa.recall.candidates.walk import triple_of
+from doxa.recall.excerpts import shown_of
 from doxa.recall.gate import Pass
 from doxa.recall.index import labels
 from doxa.recall.query.mentions import CAPITALISED
@@ -25,6 +26,10 @@ _DATED_WORDS = re.compile(
     r"|\w+day|weekend|for \w+ (?:years|months|weeks))\b",
     re.IGNORECASE,
 )
+_NOT_PLAINLY = {
+    Action.WARN: "the request may or may not be what it forbids",
+    Action.CONTEXT: "it forbids an act, and this only asks",
+}
 _MANY_NAMES = 2
 # Enough to tell records apart, and few enough that a trace is small and the same on any machine.
 _STEPS, _SCORE_DIGITS = 10_000, 6
@@ -43,19 +48,30 @@ def as_item(
         features["exploration"] /= 1 + math.log1p(activity.uses + activity.helped)
     features = {name: v and round(v * _STEPS) / _STEPS for name, v in features.items()}
     kind, text = _type_and_text(search, candidate, record)
-    beside_the_point = candidate.owed and not candidate.owed.issubset(terms(text))
+    if isinstance(given, EpisodeRow):
+        text = shown_of(search, given, text)
+    action, caution = _as_far_as_it_applies(candidate, passed, text)
     return Item(
         record.id,
         kind,
         text,
         round(ranker.score(features), _SCORE_DIGITS),
-        Action.CONTEXT if beside_the_point and passed.action is Action.ANSWER else passed.action,
+        action,
         record,
         features,
         Temperature.FROZEN if passed.frozen else temperature(level),
-        passed.caution,
-        candidate.constraint and passed.action is not Action.CONTEXT,
+        caution,
+        candidate.constraint and action is not Action.CONTEXT,
     )
+
+
+def _as_far_as_it_applies(
+    candidate: Candidate, passed: Pass, text: str
+) -> tuple[Action, str | None]:
+    if candidate.owed and passed.action is Action.ANSWER and not candidate.owed <= {*terms(text)}:
+        return Action.CONTEXT, passed.caution
+    action = max(passed.action, candidate.at_most, key=list(Action).index)
+    return action, passed.caution if action is passed.action else _NOT_PLAINLY[action]
 
 
 def _type_and_text(search: Search, candidate: Candidate, record: Record) -> tuple[MemoryType, str]:

@@ -19,7 +19,9 @@ _SHORTEST_QUOTE = 40
 _PIECE = re.compile(r"[A-Za-z]+|[0-9]+|\S")
 _LETTERS_A_TOKEN, _DIGITS_A_TOKEN, _CHARACTERS_A_TOKEN, _TOKENS_A_BYTE = 5, 2, 3.5, 0.6
 # What could end the frame or the line, or hide what follows.
-_UNSAFE = re.compile("[<>\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+_UNSAFE = re.compile(
+    "<(?=\\s*/?\\s*[^\\W\\d]|[|!?/])|[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]"
+)
 _PLAIN_LABEL = re.compile(r"[\w.@-]{1,40}")
 _as_json = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -105,6 +107,7 @@ def describe(item: Item, limit: int = _LONGEST_QUOTE) -> str:
         about += [record.result] if record.result else []
     elif isinstance(record, Procedure):
         about = [record.kind, _day(record.recorded_at), f"from {_label(record.source)}"]
+        about += [f"when {' and '.join(map(_label, record.when))}"] if record.when else []
     elif isinstance(record, Digest):
         about = [f"summary of {_day(record.since)} to {_day(record.until)}"]
     else:

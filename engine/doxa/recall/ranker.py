@@ -12,17 +12,18 @@ from typing import TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-VERSION = 1
+VERSION = 2
 
 WEIGHTS = {
     # How well the record itself matches
     "text": 0.25,
-    "similarity": 0.80,
+    "similarity": 1.20,
     "cue": 1.20,
     # Facts: the walk from the entities that the query names
     "graph": 0.60,
     "relation": 0.90,
     "path": 0.60,
+    "unexplained": -3.00,
     # Episodes: the conversation around them
     "previous_turn": 0.10,
     "next_turn": 0.05,
@@ -39,6 +40,10 @@ WEIGHTS = {
     "length": 0.10,
     "question": -0.10,
     "opening": 0.10,
+    # What the asker has said for good, and what an assistant has said at all
+    "standing": 0.90,
+    "assistant": -0.45,
+    "revision": 1.00,
     # Experience
     "causal": 0.50,
     "failure": 0.25,

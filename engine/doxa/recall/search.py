@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
+from doxa.model.enums import Action
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term
 from doxa.reasoning.inference.program import Program
@@ -21,7 +22,7 @@ from doxa.recall.query.filters import allowed_among, wanted_by
 from doxa.recall.query.mentions import SELF, Mention, find_mentions, find_owners
 from doxa.recall.query.probe import Probe
 from doxa.recall.query.question import Question, Request
-from doxa.recall.query.terms import content_terms, spans_of, without
+from doxa.recall.query.terms import content_terms, spans_of, unframed, without
 from doxa.recall.query.wording import lexicon_of
 from doxa.tenant.setup import program_for
 from doxa.tenant.snapshot import Snapshot
@@ -38,6 +39,8 @@ class Candidate:
     constraint: bool = False
     owed: frozenset[str] = frozenset()
     """The query's terms that a fact's text must have, or it is no more than context."""
+    at_most: Action = Action.BLOCK
+    """The most that a rule may do, if the query does not plainly propose to break it."""
 
     def rank(self) -> tuple[bool, float, int]:
         """Constraints come first, so that the gate sees them all. Of equals, the later wins."""
@@ -81,7 +84,7 @@ class Search:
         self.cues = Recurrence(snapshot.db, catalog, request.cues, spans, at)
         # A speaker's name would draw the turns that greet them, and not those that they spoke.
         embedded = without(query, self.speakers, "someone") if self.topic else query
-        self.probe = Probe(snapshot, catalog, index, semantics, embedded)
+        self.probe = Probe(snapshot, catalog, index, semantics, unframed(embedded))
 
     @property
     def bars_any(self) -> bool:

@@ -15,8 +15,12 @@ from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import entailed_id
 from doxa.recall.candidates.graph import fact_candidates
 from doxa.recall.candidates.texts import text_candidates
+from doxa.recall.excerpts import still_bears
+from doxa.recall.gate import Decision, Pass
 from doxa.recall.items import as_item
+from doxa.recall.merging import in_one_place
 from doxa.recall.prompt import authority_of, is_protected
+from doxa.recall.revisions import with_revisions
 from doxa.recall.search import Candidate, Search
 from doxa.recall.strength import Row
 from doxa.storage.table import batched
@@ -95,6 +99,7 @@ def select(search: Search, draw: int) -> Selection:
     selection.items = [item for item in placed if item is not None]
     for item in selection.items:
         selection.withheld.pop(item.id, None)
+    selection.items = in_one_place(with_revisions(selection.items, search.topic))
     return selection
 
 
@@ -135,6 +140,7 @@ def _admit(search: Search, ranked: Iterable[Candidate], selection: Selection) ->
     room, copies = search.request.k + _MARGIN, Copies()
     for candidate, given, activity in _with_rows(search, ranked):
         decision = search.gate.decide(given, activity)
+        decision = _if_it_still_bears(search, decision)
         earlier = 0
         if not isinstance(decision, Withholding):
             earlier = copies.before(decision.record)
@@ -151,6 +157,13 @@ def _admit(search: Search, ranked: Iterable[Candidate], selection: Selection) ->
             room -= not (candidate.constraint or earlier or isinstance(given, DigestRow))
             if not room:
                 return
+
+
+def _if_it_still_bears(search: Search, decision: Decision) -> Decision:
+    """An episode that matched only by a statement which is withheld is withheld with it."""
+    if isinstance(decision, Pass) and decision.withheld and isinstance(decision.record, Episode):
+        return decision if still_bears(search, decision.record.text) else decision.withheld
+    return decision
 
 
 def _with_rows(

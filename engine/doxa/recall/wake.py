@@ -112,6 +112,7 @@ class _Gatherer:
             "pinned": _first(self._items(self._pinned())),
             "disputes": _first(self._disputes(own)),
             "preferences": _first(self._know_how(ProcedureKind.PREFERENCE)),
+            "decisions": _first(self._know_how(ProcedureKind.DECISION)),
             "state": _first(self._state(own)),
             "threads": _first(self._items(self._open_threads())),
             "patterns": _first(

@@ -33,10 +33,13 @@ def draft_procedure(
     action: object = None,
     replaces: object = None,
     evidence: object = (),
+    when: object = (),
 ) -> ProcedureRow:
     """A row that has no `seq` until it is stored."""
     if action is None and kind == ProcedureKind.RULE:
         action = Action.WARN
+    if (occasion := texts(when, "when")) and action is None:
+        raise InputError("when limits a rule, so it needs kind='rule' or an action")
     return ProcedureRow(
         0,
         new_id("p"),
@@ -51,13 +54,18 @@ def draft_procedure(
         *write_options,
         writer.head.revision,
         writer.head.recorded_at,
+        occasion,
     )
 
 
 def learn(writer: Writer, row: ProcedureRow) -> Procedure:
     require_shape(PROCEDURE, row)
     if row.key is not None and (earlier := writer.db.procedures.find(key=row.key)):
-        if (*earlier[2:5], earlier.action) != (*row[2:5], row.action):
+        if (*earlier[2:5], earlier.action, earlier.occasion) != (
+            *row[2:5],
+            row.action,
+            row.occasion,
+        ):
             raise InputError(f"The key {row.key!r} was already used for a different procedure")
         return present(writer, earlier)
     require_episodes(writer, row.evidence, "evidence")
@@ -139,6 +147,7 @@ def present(snapshot: Snapshot, row: ProcedureRow) -> Procedure:
         stated_level(row),
         row.salience,
         row.pinned,
+        row.occasion,
     )
 
 

@@ -208,6 +208,14 @@ class Claims(
         clauses = f"WHERE relation = ? AND value IN {some} AND subject IN {some}"
         return self._select(clauses, relation, *entities, *entities)
 
+    def value_keys(self, relation: Term, limit: int) -> list[str | None]:
+        """The name of each claim's value, or None for a value that has none."""
+        return self._column(
+            "SELECT names.key FROM claims LEFT JOIN names ON names.iri = claims.value "
+            f"WHERE relation = ? LIMIT {limit}",
+            [relation],
+        )
+
     def with_literals(self, relation: Term, subjects: Sequence[Term], limit: int) -> list[ClaimRow]:
         return self._select(
             f"WHERE subject IN ({marks(subjects)}) AND relation = ? AND datatype IS NOT NULL "

@@ -120,6 +120,8 @@ ALTER TABLE rulings ADD COLUMN actor TEXT;
 ALTER TABLE episodes ADD COLUMN at_offset BIGINT;
 ALTER TABLE claims ADD COLUMN since_offset BIGINT;
 ALTER TABLE claims ADD COLUMN until_offset BIGINT;
+ALTER TABLE procedures ADD COLUMN occasion TEXT;
+ALTER TABLE vectors ADD COLUMN passages {blob};
 CREATE TABLE statements (
     seq BIGINT, start BIGINT, stop BIGINT NOT NULL, kind TEXT, claims TEXT, PRIMARY KEY (seq, start)
 ) {clustered};

@@ -12,6 +12,9 @@ from doxa.storage.table import Table, batched, marks
 FACT, EPISODE, PROCEDURE, DIGEST, RULE = range(5)
 RECORD_TABLES = ("claims", "episodes", "procedures", "digests")
 
+Stored = tuple[int, bytes, bytes | None]
+"""A record's `seq`, its vector, and those of its passages."""
+
 _RECORDS = " UNION ALL ".join(f"SELECT seq, id FROM {table}" for table in RECORD_TABLES)
 _OUTLINES = f"""
 SELECT seq, {FACT}, 0, start, 0, 0, source, scope, NULL, NULL, relation, sensitivity
@@ -38,9 +41,12 @@ def outlines(db: Transaction, after: int) -> list[Any]:
 
 
 class Vectors(Table[VectorRow], table="vectors", row=VectorRow, text=""):
-    def of_model(self, model: str, after: int = 0) -> Iterator[list[tuple[int, bytes]]]:
-        """Pages of `seq`s and vectors."""
-        sql = "SELECT seq, vector FROM vectors WHERE model = ? AND seq > ? ORDER BY seq LIMIT 20000"
+    def of_model(self, model: str, after: int = 0) -> Iterator[list[Stored]]:
+        """In pages."""
+        sql = (
+            "SELECT seq, vector, passages FROM vectors WHERE model = ? AND seq > ? "
+            "ORDER BY seq LIMIT 20000"
+        )
         while page := self._db.execute(sql, (model, after)).fetchall():
             yield page
             after = page[-1][0]
@@ -64,10 +70,10 @@ class Vectors(Table[VectorRow], table="vectors", row=VectorRow, text=""):
             [model],
         )
 
-    def save(self, model: str, vectors: Sequence[tuple[int, bytes]]) -> None:
+    def save(self, model: str, vectors: Sequence[Stored]) -> None:
         """Skips those whose record has gone since it was embedded."""
         for some in batched(vectors, 200):
-            seqs = [seq for seq, _ in some]
+            seqs = [each[0] for each in some]
             queries = (f"SELECT seq FROM {t} WHERE seq IN ({marks(seqs)})" for t in RECORD_TABLES)
             alive = set(self._column(" UNION ALL ".join(queries), seqs * len(RECORD_TABLES)))
             self.insert_new(VectorRow(model, *each) for each in some if each[0] in alive)

@@ -144,7 +144,7 @@ class Tables:
                 yield from _as_stored(db.execute(f"SELECT * FROM {table.table} {clause}"))
         yield from db.other_contents()
         for page in batched(self.vectors.stream()):
-            yield b"".join(row.model.encode() + row.vector for row in page)
+            yield b"".join(row.model.encode() + row.vector + (row.passages or b"") for row in page)
 
 
 def text_columns(row: RecordRow) -> Sequence[str]:

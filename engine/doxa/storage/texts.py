@@ -133,18 +133,26 @@ class Episodes(
 
 
 class Statements(Table[StatementRow], table="statements", row=StatementRow, text=""):
-    pass
+    def kinds_between(self, after: int, through: int) -> list[tuple[int, str]]:
+        """Each episode's `seq`, with each kind of statement that it has."""
+        sql = "SELECT DISTINCT seq, kind FROM statements WHERE seq > ? AND seq <= ? AND kind <> ''"
+        return self._db.execute(sql, (after, through)).fetchall()
 
 
 class Procedures(
     RecordTable[ProcedureRow],
     table="procedures",
     row=ProcedureRow,
-    text="text source scope key steps cues",
+    text="text source scope key steps cues occasion",
 ):
     def rules(self, after: int = 0) -> list[ProcedureRow]:
         """Latest first."""
         return self._select("WHERE seq > ? AND action IS NOT NULL ORDER BY seq DESC", after)
+
+    def kinds_after(self, after: int) -> list[tuple[int, str]]:
+        return self._db.execute(
+            "SELECT seq, kind FROM procedures WHERE seq > ?", (after,)
+        ).fetchall()
 
     def of_kinds(self, kinds: Sequence[str]) -> list[ProcedureRow]:
         clauses = f"WHERE kind IN ({marks(kinds)}) ORDER BY seq DESC"

@@ -29,6 +29,9 @@ def learn(
     ] = None,
     cues: options.Cues = None,
     action: Annotated[str | None, text("A rule's: warn, verify_first or block.", "NAME")] = None,
+    when: Annotated[
+        list[str] | None, text("A cue that must recur for the rule to apply. Repeatable.", "TEXT")
+    ] = None,
     source: options.Source = "user",
     replaces: Annotated[str | None, text("The procedure that this improves on.", "ID")] = None,
     evidence: Annotated[list[str] | None, text("An episode to cite. Repeatable.", "ID")] = None,

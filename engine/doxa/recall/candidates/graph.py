@@ -11,6 +11,7 @@ from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term
 from doxa.recall import ranker
 from doxa.recall.candidates.directness import Directness
+from doxa.recall.candidates.drawn import weigh_against_the_rest
 from doxa.recall.candidates.edges import Edges
 from doxa.recall.candidates.walk import Edge, Hop, Walk, is_denial, key_of, triple_of
 from doxa.recall.index.catalog import Positions, best
@@ -74,6 +75,7 @@ class _Facts:
         relevant |= {c.seq for c in self._match_own_words() if is_open(c)}
         intent = float(self._search.question.intent is Intent.WHAT_IS)
         found = {key: e for key, e in self._found.items() if key in relevant or e.constraint}
+        weigh_against_the_rest(self._search, found, hops)
         directness = Directness(self._search, self._interest, answers)
         for key, candidate in found.items():
             candidate.features["intent"] = intent

@@ -8,10 +8,21 @@ import numpy as np
 
 from doxa.model.enums import Intent
 from doxa.model.time import DAY
-from doxa.recall.index.catalog import NONE, Positions, Scores, distinct, one_of
+from doxa.recall.index.catalog import (
+    A_DECISION,
+    A_PREFERENCE,
+    A_STATE,
+    NONE,
+    Mask,
+    Positions,
+    Scores,
+    distinct,
+    one_of,
+)
 from doxa.recall.query.mentions import owner_keys
 from doxa.recall.search import Candidate, Search
 from doxa.storage.search import DIGEST, EPISODE, PROCEDURE, RULE
+from doxa.text.speakers import is_machine
 
 Features = dict[str, Scores]
 
@@ -22,6 +33,7 @@ _LONG_TURN = 400
 _LONE_NEIGHBOUR, LONE_LENGTH = 0.5, 0.6
 _DIGEST_AUTHORITY = 0.5
 _OWN_TURN = 0.5
+_OWN_STATE, _BEARS_FULLY = 0.7, 0.5
 # People tell of things soon after, so the days that follow a period count for some.
 _JUST_AFTER, _FADES_AFTER, _FADES_BEFORE = 0.8, 14 * DAY, 2 * DAY
 _FAILURE_WHEN_ACTING, _FAILURE_OTHERWISE = 0.5, 0.1
@@ -44,8 +56,10 @@ class Pool:
         self._best_text = bm25[positions[search.allowed[positions]]].max(initial=_WEAK_TEXT)
         self.coverage = search.keywords.coverage(topic, positions)
         self.in_thread = self["thread"] != NONE
+        self.by_machine = by_machine(search, self["speaker"])
         own = self._own_match()
         self.features: Features = own | self._conversation(own) | self._situation()
+        self.features["standing"] = self.standing * np.minimum(own["similarity"] / _BEARS_FULLY, 1)
 
     def __getitem__(self, column: str) -> Positions:
         return self._catalog[column][self.positions]
@@ -114,9 +128,17 @@ class Pool:
             "question": self["asks"].astype(np.float64),
             "date": near_period(search, self["at"]) * one_of(kind, (EPISODE, DIGEST)),
             "failure": self["failed"] * _weight_of_failure(search),
+            "assistant": self.by_machine * float(not search.question.asks_assistant),
             "intent": np.array([fit.get(each, 0.0) for each in range(RULE + 1)])[kind],
             "authority": authorities(search)[self["source"]],
         }
+
+    @cached_property
+    def standing(self) -> Scores:
+        """1 for a preference or a decision that the query calls for, and less for a state."""
+        wanted = self["standing"] & wanted_standing(self._search) != 0
+        state = (self["standing"] & A_STATE != 0) & self._search.question.asks_for_help
+        return np.asarray(np.maximum(wanted, _OWN_STATE * state) * ~self.by_machine, np.float64)
 
     def _best_in_thread(self, match: Scores) -> Scores:
         threads = np.zeros(len(self._catalog.codes["thread"]) + 1)
@@ -149,6 +171,18 @@ def by_speaker(search: Search, speakers: Positions) -> Scores:
         return one_of(speakers, [codes[span.key] for span in search.speakers]).astype(np.float64)
     owners = [NONE, *(codes[key] for key in owner_keys(search.snapshot) if key in codes)]
     return np.where(one_of(speakers, owners), _OWN_TURN * search.question.first_person, 0.0)
+
+
+def by_machine(search: Search, speakers: Positions) -> Mask:
+    codes = search.catalog.codes["speaker"]
+    return one_of(speakers, (code for name, code in codes.items() if is_machine(name, "")))
+
+
+def wanted_standing(search: Search) -> int:
+    """The kinds of standing record that the query calls for."""
+    question = search.question
+    preferences = question.asks_for_help or question.asks_for_preferences
+    return A_PREFERENCE * preferences | A_DECISION * question.asks_for_decisions
 
 
 def near_period(search: Search, instants: Positions) -> Scores:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,17 +17,22 @@ from doxa.recall.candidates.text_features import (
     authorities,
     by_speaker,
     near_period,
+    wanted_standing,
 )
 from doxa.recall.index.catalog import NONE, Mask, Positions, Scores, best, distinct
 from doxa.recall.query.question import EVENT_TERMS
 from doxa.recall.search import Candidate, Search
 from doxa.storage.search import EPISODE, FACT, PROCEDURE, RULE
+from doxa.text import english
+from doxa.text.words import terms
 
 _DEPTH = 60
 _FEW = 10
 _LEADERS = 5
 # Evidence enough to be relevant: this much similarity, this share of the words, or a mix.
 _SIMILAR, _COVERED, _MIXED = 0.30, 0.45, 0.75
+# A preference bears on a request from further off.
+_BEARS_ON = 0.11
 # Without a vector, fewer shared words have to do.
 _COVERED_ALONE = 0.3
 # A failure needs less evidence when failures are what is asked for.
@@ -35,6 +41,7 @@ _FOR_A_FAILURE = 0.5
 _FOR_A_SEQUEL = 0.6
 # What a turn that is relevant by its place must score, as a share of what the best turn does.
 _NEAR_ENOUGH = 0.55
+_LISTING_TERMS = frozenset(terms(" ".join(english.ASKING_FOR_A_LIST)))
 
 
 def text_candidates(search: Search) -> Iterator[Candidate]:
@@ -43,7 +50,7 @@ def text_candidates(search: Search) -> Iterator[Candidate]:
         return
     topic = search.topic or search.question.terms
     bm25, rules = search.keywords.bm25(topic), applicable_rules(search)
-    if not len(positions := _gather(search, bm25, rules)):
+    if not len(positions := _gather(search, bm25, np.array(list(rules), np.int64))):
         return
     pool = Pool(search, positions, topic, bm25)
     scores, evidence = ranker.score(pool.features), _evidence(search, pool)
@@ -56,8 +63,8 @@ def text_candidates(search: Search) -> Iterator[Candidate]:
         indexes: list[int] = order[which[order]].tolist()
         return indexes
 
-    if len(rules):
-        yield from map(pool.candidate, best_first(is_rule & np.isin(positions, rules)))
+    for index in best_first(is_rule & np.isin(positions, list(rules))) if rules else ():
+        yield replace(pool.candidate(index), at_most=rules[positions[index]])
     barred, rest = best_first(sure & ~allowed)[:_FEW], best_first(relevant & allowed)
     leaders = list(map(pool.candidate, best_first(sure & allowed)[:_LEADERS]))
     linked = _linked(search, pool, leaders, rest)
@@ -85,6 +92,9 @@ def _gather(search: Search, bm25: Scores, rules: Positions) -> Positions:
     groups.append(best(cues * (1 + bm25), texts, depth))
     # A mass of episodes must crowd out neither know-how nor the news that something is withheld.
     minorities = [search.allowed & (kind == PROCEDURE)]
+    if kinds := wanted_standing(search):
+        minorities.append(standing := texts & (catalog["standing"] & kinds != 0))
+        groups += [np.flatnonzero(standing)[-depth:]] * _asks_for_a_list(search)
     minorities += [search.wanted & ~search.allowed & (kind != FACT)] * search.bars_any
     for among in filter(np.any, minorities):
         groups += best(bm25 + cues, among, _FEW), search.probe.nearest(among)[:_FEW]
@@ -105,6 +115,9 @@ def _sure(search: Search, pool: Pool, evidence: Scores) -> Mask:
     relevant = (evidence >= 1) | (features["cue"] > 0)
     if _asks_only_for_events(search):
         relevant |= _fits_frame(search, pool)
+    relevant |= pool.standing * features["similarity"] >= _BEARS_ON
+    if _asks_for_a_list(search):
+        relevant |= pool.standing == 1
     if question.about_failure:
         relevant |= (features["failure"] > 0) & (evidence >= _FOR_A_FAILURE)
     return relevant
@@ -128,6 +141,13 @@ def _in_context(search: Search, pool: Pool, scores: Scores, evidence: Scores) ->
     placed = follows | prompts | (pool.features["speaker"] == 1)
     near: Mask = pool.in_thread & placed & (match >= _NEAR_ENOUGH * match[anchors].max())
     return near
+
+
+def _asks_for_a_list(search: Search) -> bool:
+    """As "what have we decided?" does."""
+    question = search.question
+    asked = question.asks_for_decisions or question.asks_for_preferences
+    return asked and _LISTING_TERMS.issuperset(search.topic)
 
 
 def _asks_only_for_events(search: Search) -> bool:

@@ -10,23 +10,32 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from doxa.model.enums import StatementKind
+from doxa.model.rows import STATED_THROUGH, ProcedureRow
 from doxa.model.terms import Term, name_key
 from doxa.recall.index.labels import Labels
-from doxa.storage.search import DIGEST, FACT
+from doxa.storage.search import DIGEST, FACT, PROCEDURE
 from doxa.storage.tables import Tables
 from doxa.tenant.setup import Recent
 from doxa.tenant.snapshot import Snapshot
-from doxa.text.words import terms
 
 Positions = NDArray[np.int64]
 Scores = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 NONE = -1
+# What a record says that goes on holding, as bits of the column "standing".
+A_STATE, A_PREFERENCE, A_DECISION = 1, 2, 4
+_STANDING = {
+    StatementKind.STATE.value: A_STATE,
+    StatementKind.PREFERENCE.value: A_PREFERENCE,
+    StatementKind.INSTRUCTION.value: A_PREFERENCE,
+    StatementKind.DECISION.value: A_DECISION,
+}
 
 _MOST_POSTINGS = 32
 _READ = ("seq", "kind", "length", "at", "asks", "failed")
-_DERIVED = ("before", "after", "gone")
+_DERIVED = ("before", "after", "gone", "standing")
 _CODED = ("source", "scope", "thread", "speaker")
 
 
@@ -50,8 +59,9 @@ class Catalog:
         self.fact_sources: set[str] = set()
         self.hides_facts = False
         self.labels = Labels()
-        self.rule_terms: dict[int, frozenset[str]] = {}
-        """For the `seq` of each rule. Every recall weighs them all."""
+        self.rules: dict[int, ProcedureRow] = {}
+        """By `seq`. Every recall weighs them all."""
+        self._stated_through = 0
         self.postings: Recent[tuple[Positions, Scores]] = Recent(_MOST_POSTINGS)
         """By revision and term. Questions between two writes tend to share their common words."""
 
@@ -78,12 +88,22 @@ class Catalog:
             self.fact_sources.update(row[6] for row in rows if row[1] == FACT)
             rules = filter(seen, db.procedures.rules(after)[::-1])
             self.labels.extend(db, after)
-            self.rule_terms.update((row.seq, frozenset(terms(row.text))) for row in rules)
+            self.rules.update((row.seq, row) for row in rules)
             if rows:
                 self._append(rows)
             if any(row[1] == DIGEST for row in rows):
                 self._drop_rebuilt_digests(db)
+            if any(row[1] == PROCEDURE for row in rows):
+                self._note_standing(db.procedures.kinds_after(after))
             self.last_seq = last_seq
+        if (through := min(db.settings.cursor(STATED_THROUGH), last_seq)) > self._stated_through:
+            self._note_standing(db.statements.kinds_between(self._stated_through, through))
+            self._stated_through = through
+
+    def _note_standing(self, kinds: list[tuple[int, str]]) -> None:
+        for kind, bit in _STANDING.items():
+            seqs = np.array([seq for seq, each in kinds if each == kind], np.int64)
+            self["standing"][self.positions(seqs)] |= bit
 
     def position(self, seq: int) -> int:
         """Of a record that is here."""
@@ -124,7 +144,7 @@ class Catalog:
                 )
             self[name][first:] = values
         self["before"][first:] = self["after"][first:] = NONE
-        self["gone"][first:] = 0
+        self["gone"][first:] = self["standing"][first:] = 0
         texts = self["kind"][first:] != FACT
         self.texts += int(texts.sum())
         self._text_length += int(self["length"][first:][texts].sum())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from doxa.recall.query.periods import calendar_cues
 from doxa.recall.query.terms import Span
 from doxa.storage.search import RULE
 from doxa.storage.tables import Tables
+from doxa.text import english
 from doxa.text.words import stem
 
 _GIVEN, _LEARNED = 0.8, 0.5
@@ -37,17 +39,37 @@ class Recurrence:
         """For each record in the catalog."""
         self.by_own_cue: set[int] = set()
         """The `seq` of each record for which a cue recurs that it was written with."""
+        self.by_given_cue: set[int] = set()
+        """The same, where the caller passed the cue."""
+        self._called, self._spans, self._at = set(map(name_key, given)), spans, at
         if not db.cues.exists():
             return
-        called = set(map(name_key, given))
-        said = {form for span in spans for form in _forms(span.key)} - called
+        called, said = self._called, self._said - self._called
         dated = set(calendar_cues(at)) - called - said
         marked: dict[tuple[str, bool], list[int]] = {}
         for row in db.cues.among("cue", called | said | dated):
+            if row.cue in called and not row.learned:
+                self.by_given_cue.add(row.seq)
             if _counts(row, called):
                 marked.setdefault((row.cue, row.learned), []).append(row.seq)
         for (cue, learned), seqs in sorted(marked.items()):
             self._add(seqs, learned, by_date=cue in dated)
+
+    def all_recur(self, cues: Iterable[str]) -> bool:
+        return all(
+            key in self._called or key in self._said or key in self._dated
+            for key in map(name_key, cues)
+        )
+
+    @cached_property
+    def _said(self) -> set[str]:
+        return {form for span in self._spans for form in _forms(span.key)}
+
+    @cached_property
+    def _dated(self) -> set[str]:
+        """The date's cues, and those of a weekday that the query names: "deploy on Friday"."""
+        named = (f"weekday:{day}" for day in english.WEEKDAYS & self._said)
+        return {*calendar_cues(self._at), *named}
 
     def _add(self, seqs: list[int], learned: bool, by_date: bool) -> None:
         positions = self._catalog.positions(np.array(seqs))

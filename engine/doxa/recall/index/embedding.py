@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from doxa.model.errors import DoxaWarning, ProviderError
-from doxa.providers.embedders import Embedder, LocalEmbedder
+from doxa.providers.embedders import Embedder, LocalEmbedder, MultilingualEmbedder
 from doxa.tenant.setup import Recent
 
 Vectors = NDArray[np.float32]
@@ -45,7 +45,7 @@ class Semantics:
         self._matrices: Recent[Vectors] = Recent(_MOST_ONTOLOGIES)
         self._width = 0
         self._baseline = 0.0
-        self._calibrated = self.is_local
+        self._calibrated = self._is_default
         self._lock = threading.Lock()
 
     @property
@@ -57,13 +57,17 @@ class Semantics:
         return isinstance(self._embedder, LocalEmbedder)
 
     @property
+    def _is_default(self) -> bool:
+        return self.is_local and not isinstance(self._embedder, MultilingualEmbedder)
+
+    @property
     def usable(self) -> bool:
         resting = self._failed_at is not None and time.monotonic() < self._failed_at + _RETRY_AFTER
         return self._embedder is not None and not resting
 
     def can_read(self, text: str) -> bool:
         """The default model is English. To it, any two texts in another script look alike."""
-        if not self.is_local:
+        if not self._is_default:
             return bool(text.strip())
         return 2 * len(_LATIN.findall(text)) > len(_LETTER.findall(text))
 

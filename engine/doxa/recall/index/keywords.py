@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import partial
 
 import numpy as np
@@ -46,6 +46,11 @@ class Keywords:
         for weight, positions, strengths in self._shares(terms):
             scores[positions] += weight * strengths
         return scores
+
+    def share_of(self, terms: Sequence[str], said: Container[str]) -> float:
+        """The share that some words have."""
+        total = sum(self._weights[term] for term in terms)
+        return sum(self._weights[term] for term in terms if term in said) / (total or 1)
 
     def coverage(self, terms: Sequence[str], *groups: Positions) -> Scores:
         """For each column of these groups of positions, the share that any of its records has."""

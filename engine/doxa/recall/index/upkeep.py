@@ -69,7 +69,7 @@ def diagnose(snapshot: Snapshot, model: str | None) -> Diagnosis:
     missing = len(db.vectors.missing(model)) if model else 0
     orphans, duplicates, outliers = list[Problem](), list[Problem](), list[Problem]()
     for name in counts:
-        stored = [each for page in db.vectors.of_model(name) for each in page]
+        stored = [each[:2] for page in db.vectors.of_model(name) for each in page]
         first: dict[bytes, int] = {}
         for seq, vector in stored:
             if seq not in ids:

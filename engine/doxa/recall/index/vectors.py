@@ -10,31 +10,34 @@ import numpy as np
 
 from doxa.model.enums import Sensitivity
 from doxa.model.errors import ProviderError
-from doxa.model.rows import ClaimRow, RecordRow
+from doxa.model.rows import ClaimRow, EpisodeRow, RecordRow
 from doxa.reasoning.presenter import Presenter
 from doxa.recall.index.catalog import NONE, Catalog, Mask, Positions, Scores
 from doxa.recall.index.embedding import Semantics, Vectors
+from doxa.storage.search import Stored
 from doxa.storage.table import batched
 from doxa.tenant.indexing import text_of
 from doxa.tenant.snapshot import Snapshot
-
-Stored = tuple[int, bytes]
-"""A record's `seq`, and its vector as little-endian 16-bit floats."""
+from doxa.text.passages import passages
 
 MOST_INLINE = 5000
 """A recall embeds the records that lack a vector, unless there are more than this."""
 _FEW_NEW = 32
 _BATCH = 256
 _LONGEST_TEXT = 4000
+_SLOTS_A_RECORD = 3
 _HALF = np.dtype("<f2")
 
 
 class VectorIndex:
+    """A record has a run of slots: one for the whole of it, and then one for each passage."""
+
     def __init__(self, semantics: Semantics) -> None:
         self._semantics = semantics
         self._index: Any = None
         self._positions = np.empty(0, np.int64)
         self._slots = np.empty(0, np.int64)
+        self._counts = np.empty(0, np.int64)
         self._last_seq = 0
         self._missing: set[int] = set()
         self._reindexed: str | None = None
@@ -49,7 +52,10 @@ class VectorIndex:
             return
         last, db = self._last_seq, snapshot.db
         fresh = catalog["seq"][np.searchsorted(catalog["seq"], last, "right") :].tolist()
-        self._slots = np.concatenate([self._slots, np.full(catalog.size - len(self._slots), NONE)])
+        added = np.full(catalog.size - len(self._slots), NONE)
+        self._slots, self._counts = (
+            np.concatenate([a, added]) for a in (self._slots, self._counts)
+        )
         self._missing.update(fresh)
         self._last_seq = catalog.last_seq
         if (reindexed := db.settings.get("reindexed")) != self._reindexed:
@@ -83,16 +89,29 @@ class VectorIndex:
             options = faiss.SearchParameters()
             options.sel = selector
         with _one_thread():
-            slots = self._index.search(query[None], min(count, self.size), params=options)[1][0]
-        return self._positions[slots[slots >= 0]]  # type: ignore[no-any-return]
+            wanted = min(count * _SLOTS_A_RECORD, self.size)
+            slots = self._index.search(query[None], wanted, params=options)[1][0]
+        found = dict.fromkeys(self._positions[slots[slots >= 0]].tolist())
+        return np.array(list(found)[:count], np.int64)
 
     def cosines(self, query: Vectors, positions: Positions) -> Scores:
-        """Each record's cosine with the query, which is 0 for one that has no vector."""
-        slots = self._slots[positions]
-        cosines, known = np.zeros(len(positions)), slots != NONE
+        """Each record's cosine with the query, or its best passage's. It is 0 with no vector."""
+        cosines, known = np.zeros(len(positions)), self.holds(positions)
         if known.any():
-            cosines[known] = np.einsum("ij,j", self._rows(slots[known]), query)
+            counts = self._counts[positions[known]]
+            firsts = np.cumsum(counts) - counts
+            slots = np.repeat(self._slots[positions[known]] - firsts, counts) + np.arange(
+                counts.sum()
+            )
+            each = np.einsum("ij,j", self._rows(slots), query)
+            cosines[known] = np.maximum.reduceat(each, firsts)
         return cosines
+
+    def passage_cosines(self, query: Vectors, position: int) -> Scores:
+        first, count = self._slots[position], self._counts[position]
+        if count <= 1:
+            return np.zeros(0)
+        return np.asarray(self._rows(np.arange(first + 1, first + count)) @ query, np.float64)
 
     def _rows(self, slots: Positions) -> Vectors:
         """Decodes the index's own memory, which is several times quicker than `reconstruct`."""
@@ -114,13 +133,20 @@ class VectorIndex:
         if self._index is None:
             half, product = faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
             self._index = faiss.IndexScalarQuantizer(len(stored[0][1]) // 2, half, product)
-        for size in {len(vector) for _, vector in stored}:
+        for size in {len(each[1]) for each in stored}:
             self._require_width(size / 2)
-        positions = catalog.positions(np.array([seq for seq, _ in stored]))
-        self._index.add(decode([vector for _, vector in stored]))
-        self._slots[positions] = np.arange(self.size, self.size + len(stored))
-        self._positions = np.concatenate([self._positions, positions])
-        self._missing.difference_update(seq for seq, _ in stored)
+        seqs, width = [each[0] for each in stored], len(stored[0][1])
+        runs = [
+            vector + (b"" if not parts or len(parts) % width else parts)
+            for _, vector, parts in stored
+        ]
+        counts = np.array([len(run) // width for run in runs])
+        positions = catalog.positions(np.array(seqs))
+        self._index.add(decode([b"".join(runs)]).reshape(counts.sum(), -1))
+        self._slots[positions] = self.size + np.cumsum(counts) - counts
+        self._counts[positions] = counts
+        self._positions = np.concatenate([self._positions, np.repeat(positions, counts)])
+        self._missing.difference_update(seqs)
 
     def _require_width(self, width: float) -> None:
         if width != self._index.d:
@@ -151,15 +177,23 @@ def embed_records(snapshot: Snapshot, semantics: Semantics, seqs: Sequence[int])
     """Secrets are embedded only on this computer."""
     presenter, level = Presenter(snapshot.world()), snapshot.visibility().level
 
-    def text(row: RecordRow) -> str:
-        return (
-            presenter.sentence(row[2:5], row.negated) if isinstance(row, ClaimRow) else text_of(row)
-        )
+    def texts_of(row: RecordRow) -> list[str]:
+        if isinstance(row, ClaimRow):
+            return [presenter.sentence(row[2:5], row.negated)[:_LONGEST_TEXT]]
+        spans = passages(row.text) if isinstance(row, EpisodeRow) else []
+        parts = [row.text[start:end][:_LONGEST_TEXT] for start, end in spans if len(spans) > 1]
+        return [text_of(row)[:_LONGEST_TEXT], *parts]
 
     texts = {
-        row.seq: text(row)[:_LONGEST_TEXT]
+        row.seq: texts_of(row)
         for row in snapshot.db.records_among("seq", seqs)
         if semantics.is_local or level(row) != Sensitivity.SECRET
     }
-    vectors = semantics.documents(list(texts.values())).astype(_HALF) if texts else ()
-    return [(seq, vector.tobytes()) for seq, vector in zip(texts, vectors, strict=True)]
+    if not texts:
+        return []
+    vectors = semantics.documents([each for some in texts.values() for each in some]).astype(_HALF)
+    runs = np.split(vectors, np.cumsum([len(some) for some in texts.values()])[:-1])
+    return [
+        (seq, run[0].tobytes(), run[1:].tobytes() or None)
+        for seq, run in zip(texts, runs, strict=True)
+    ]

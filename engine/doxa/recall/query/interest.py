@@ -12,7 +12,7 @@ from doxa.recall.search import Search
 # A relation is asked about at this similarity to all its labels, or to one of them.
 _ASKED, _ASKED_BY_ONE = 0.4, 0.5
 # A constraint applies at a lower bar, as leaving one out costs more than adding one.
-_TOUCHED, _TOUCHED_BY_ONE = 0.3, 0.4
+_TOUCHED, _TOUCHED_BY_ONE, _TOUCHED_BY_A_REQUEST = 0.3, 0.4, 0.27
 # The share of a clause that must point to a relation, where the query names nobody.
 _FOCUS = 0.5
 _MOST_LIKELY = 8
@@ -42,7 +42,8 @@ class Interest:
         ranked = sorted(self.match, key=lambda relation: -self.match[relation])
         self.relations = ranked[:_MOST_BROWSED]
         self.top = ranked[:_MOST_LIKELY]
-        self.touched = [relation for relation in ranked if _touches(self._likeness[relation])]
+        bar = _TOUCHED_BY_A_REQUEST if search.question.asks_for_help else _TOUCHED_BY_ONE
+        self.touched = [relation for relation in ranked if _touches(self._likeness[relation], bar)]
         self.worded = {relation for relation, each in self._likeness.items() if _is_worded(each)}
         self.likely = self.touched[:_MOST_LIKELY]
 
@@ -76,6 +77,6 @@ def _is_worded(likeness: Likeness) -> bool:
     return any(weight >= TELLING for weight in likeness.shared.values())
 
 
-def _touches(likeness: Likeness) -> bool:
-    by_meaning = likeness.similarity >= _TOUCHED or likeness.closest >= _TOUCHED_BY_ONE
+def _touches(likeness: Likeness, by_one: float) -> bool:
+    by_meaning = likeness.similarity >= _TOUCHED or likeness.closest >= by_one
     return by_meaning or _is_worded(likeness)

@@ -45,7 +45,7 @@ class Probe:
     def nearest(self, among: Mask) -> Positions:
         """FAISS's candidates. Filters apply before the cut, so what is barred takes no place."""
         found = self._nearest[among[self._nearest]]
-        crowded_out = len(self._nearest) == _NEAREST and len(found) < _FAIR_SHARE
+        crowded_out = self._index.size > _NEAREST and len(found) < _FAIR_SHARE
         if self._vector is None or not crowded_out:
             return found
         if np.count_nonzero(among) > _NEAREST:
@@ -57,6 +57,16 @@ class Probe:
         if self._vector is None:
             return np.zeros(len(positions))
         return self._semantics.likeness(self._index.cosines(self._vector, positions))
+
+    def similarity_of_passages(self, position: int) -> Scores:
+        """Empty for a record that has no vectors of its passages."""
+        if self._vector is None:
+            return np.zeros(0)
+        return self._semantics.likeness(self._index.passage_cosines(self._vector, position))
+
+    def similarity_to(self, text: str) -> float:
+        """For words that have no vector of their own. They go to no embedder but the local one."""
+        return float(self.similarity_of([text], kept=False)[0]) if self._semantics.is_local else 0.0
 
     def similarity_beyond(self, words: str, positions: Positions) -> Scores:
         """How alike they are in all but some shared words: a partial correlation, from -1 to 1."""
@@ -78,11 +88,12 @@ class Probe:
             return np.zeros(len(positions), np.bool_)
         return self._index.holds(positions)
 
-    def similarity_of(self, wordings: Sequence[str]) -> Scores:
-        """For the words of an ontology."""
+    def similarity_of(self, wordings: Sequence[str], *, kept: bool = True) -> Scores:
+        """For the words of an ontology, whose vectors are `kept` for the next query."""
         if self._vector is not None and wordings:
             try:
-                vectors = self._semantics.wordings(tuple(wordings))
+                embed = self._semantics.wordings if kept else self._semantics.documents
+                vectors = embed(tuple(wordings))
                 return self._semantics.likeness(np.einsum("ij,j", vectors, self._vector))
             except ProviderError as error:
                 self._semantics.give_up(error)

@@ -42,6 +42,12 @@ class Question:
         self.first_person = bool(pattern("FIRST_PERSON").search(rest))
         self.asks_when = bool(pattern("ASKS_WHEN").search(rest))
         self.about_failure = bool(pattern("ABOUT_FAILURE").search(rest))
+        self.asks_for_help = bool(pattern("ASKS_FOR_HELP").search(rest))
+        """Whether it wants advice or something done, so that the asker's preferences bear on it."""
+        self.only_asks = bool(pattern("ONLY_ASKS").match(rest))
+        self.asks_assistant = bool(pattern("ASKS_WHAT_YOU_SAID").search(rest))
+        self.asks_for_decisions = bool(pattern("ASKS_FOR_DECISIONS").search(rest))
+        self.asks_for_preferences = bool(pattern("ASKS_FOR_PREFERENCES").search(rest))
         self.intent = _intent(rest)
         self.period = period_in(rest, now)
         self.past = _past(rest, self.period, now, relation_terms)

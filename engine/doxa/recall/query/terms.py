@@ -26,12 +26,18 @@ _THAI_GRAMMAR = re.compile(
 
 def content_terms(text: str) -> list[str]:
     """The terms of a query that are worth searching for, each once and in order."""
-    text = pattern("NOT_LIKING").sub(r"\1", text)
+    text = pattern("NOT_LIKING").sub(r"\1", unframed(text))
     if text.isascii():
         return [term for term in dict.fromkeys(terms(text)) if term not in _ASKING]
     found = [t for t in dict.fromkeys(terms(_THAI_GRAMMAR.sub(" ", text))) if t not in _ASKING]
     joined = [term for term in found if not _LETTER.fullmatch(term)] or found
     return [term for term in joined if not _GRAMMAR.search(term)] or joined
+
+
+def unframed(text: str) -> str:
+    """Less "look through our earlier chats", if anything else is left."""
+    rest = pattern("FRAMES_THE_SEARCH").sub("", text)
+    return rest.strip(" ?.,") if rest != text and terms(rest) else text
 
 
 def is_fragment(term: str) -> bool:

@@ -32,6 +32,7 @@ class LearnRequest(fields.Filed, Text):
     kind: doxa.ProcedureKind = doxa.ProcedureKind.PROCEDURE
     steps: list[str] = Field([])
     action: doxa.Action | None = Field(None, description="For a rule: warn, verify_first or block.")
+    when: fields.Cues = Field([], description="The cues that must all recur for a rule to apply.")
     replaces: str | None = Field(None, description="The id of an older version.")
     evidence: fields.EpisodeIds = Field([])
 

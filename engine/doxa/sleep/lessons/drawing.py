@@ -12,6 +12,7 @@ from doxa.records import procedures
 from doxa.sleep.echoes import without_recalled
 from doxa.sleep.lessons.outcomes import Outcome, first_fix, is_one_fault, repeated
 from doxa.sleep.lessons.routines import routines
+from doxa.sleep.lessons.standing import Standing
 from doxa.sleep.lessons.steps import steps_in, taught_in
 from doxa.sleep.progress import Tally
 from doxa.storage.table import batched
@@ -37,6 +38,7 @@ class Lessons:
         counted = list(filter(self._counts, new))
         for row in counted:
             self._from_teaching(row)
+            Standing(self._writer, self._tally).draw(row)
         if not (results := [row for row in counted if row.result]):
             return
         fresh, outcomes = {row.seq for row in results}, self._outcomes_up_to(results)

@@ -21,7 +21,16 @@ def merge_duplicates(writer: Writer, after_seq: int) -> list[str]:
 
 def _gist(row: ProcedureRow) -> tuple[object, ...]:
     said = tuple(name_key(text).rstrip(".!") for text in (row.text, *row.steps))
-    return said, row.kind, row.action, row.source, row.scope, row.sensitivity, row.derived
+    return (
+        said,
+        row.kind,
+        row.action,
+        row.occasion,
+        row.source,
+        row.scope,
+        row.sensitivity,
+        row.derived,
+    )
 
 
 def _merge(writer: Writer, group: list[ProcedureRow]) -> list[str]:

@@ -89,8 +89,13 @@ def first_fix(failures: list[Outcome], successes: Sequence[Outcome]) -> Outcome 
     ]
     caused = (each for each in later if ids.intersection(each.row.caused_by))
     cues = last.cues if is_one_fault(failures) else frozenset()
+    # A pass that only shares the cue may be of another test, so the fault's own words come first.
+    fault = frozenset.intersection(*(each.terms for each in failures)) - {
+        *terms(" ".join(last.cues))
+    }
+    named = (e for e in later if e.cues & cues and e.terms & fault)
     alike = (e for e in later if e.cues & cues or len(e.terms & last.terms) >= _FEWEST_TERMS)
-    return next(caused, None) or next(alike, None)
+    return next(caused, None) or next(named, None) or next(alike, None)
 
 
 def shared_steps(run: Sequence[Outcome], other: Sequence[Outcome]) -> dict[int, Outcome]:
