@@ -31,7 +31,7 @@ ABLATIONS = {
     "thread": "thread",
     "speaker": "speaker",
     "dates": "date dated_words",
-    "shape of a turn": "names length question opening",
+    "shape of a turn": "names length opening",
     "graph distance": "graph",
     "relation wording": "relation path",
 }

@@ -289,3 +289,15 @@ def test_the_multilingual_embedder_finds_across_three_languages(tmp_path):
             memory.observe(text)
         assert {question: texts(memory.recall(question))[0] for question in said} == said
         assert memory.recall("Wie funktioniert ein Düsentriebwerk?").items == []
+
+
+def test_the_members_of_a_class_are_listed(memory, write):
+    declared = """
+    @prefix ex: <http://example.org/> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
+    @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+    ex:Service a owl:Class . ex:Team a owl:Class . ex:Api rdfs:subClassOf ex:Service .
+    ex:billing a ex:Service . ex:mailer a ex:Service . ex:search a ex:Api . ex:core a ex:Team .
+    """
+    memory.load(write("own.ttl", declared))
+    answers = [i for i in memory.recall("which services do we run?").items if i.action == "answer"]
+    assert {item.record.subject for item in answers} == {"ex:billing", "ex:mailer", "ex:search"}

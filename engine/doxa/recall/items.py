@@ -26,10 +26,7 @@ _DATED_WORDS = re.compile(
     r"|\w+day|weekend|for \w+ (?:years|months|weeks))\b",
     re.IGNORECASE,
 )
-_NOT_PLAINLY = {
-    Action.WARN: "the request may or may not be what it forbids",
-    Action.CONTEXT: "it forbids an act, and this only asks",
-}
+_NOT_PLAINLY = "the query is near its subject, and may not be what it governs"
 _MANY_NAMES = 2
 # Enough to tell records apart, and few enough that a trace is small and the same on any machine.
 _STEPS, _SCORE_DIGITS = 10_000, 6
@@ -71,7 +68,7 @@ def _as_far_as_it_applies(
     if candidate.owed and passed.action is Action.ANSWER and not candidate.owed <= {*terms(text)}:
         return Action.CONTEXT, passed.caution
     action = max(passed.action, candidate.at_most, key=list(Action).index)
-    return action, passed.caution if action is passed.action else _NOT_PLAINLY[action]
+    return action, passed.caution if action is passed.action else _NOT_PLAINLY
 
 
 def _type_and_text(search: Search, candidate: Candidate, record: Record) -> tuple[MemoryType, str]:

@@ -38,10 +38,9 @@ WEIGHTS = {
     "dated_words": 0.25,
     "names": 0.10,
     "length": 0.10,
-    "question": -0.10,
     "opening": 0.10,
     # What the asker has said for good, and what an assistant has said at all
-    "standing": 0.90,
+    "standing": 1.20,
     "assistant": -0.45,
     "revision": 1.00,
     # Experience

@@ -11,6 +11,7 @@ from collections.abc import Hashable, Mapping, Sequence
 import numpy as np
 
 from doxa.model.rows import ClaimRow
+from doxa.model.vocabulary import DOXA
 from doxa.recall.candidates.walk import Hop, key_of
 from doxa.recall.search import Candidate, Search
 from doxa.text.words import terms
@@ -22,13 +23,14 @@ _FITS_THE_REST = 0.6
 def weigh_against_the_rest(
     search: Search, found: Mapping[Hashable, Candidate], hops: Sequence[Hop]
 ) -> None:
-    """A relation with one value needs no such help."""
+    """A relation with one value needs no such help, unless it came up only as a constraint."""
     traits, topic = search.snapshot.setup.schema.traits, search.unnamed_topic
+    graph = search.snapshot.setup.schema.graph
     drawn = {
         key: fact
         for key, each in found.items()
         if isinstance(fact := each.fact, ClaimRow) and fact.quote and fact.evidence and topic
-        if not traits(fact.relation).functional
+        if each.constraint or not traits(fact.relation).functional
     }
     if not drawn:
         return
@@ -42,6 +44,8 @@ def weigh_against_the_rest(
         similarity = max(features.get("similarity", 0.0), in_turn.get(claim.evidence[0], 0.0))
         left = 1 - search.keywords.share_of(topic, said)
         features["similarity"] = similarity
+        if search.question.asks_for_help and graph.flag(claim.relation, DOXA + "implied"):
+            features["standing"] = min(1.0, similarity / _FITS_THE_REST)
         features["unexplained"] = left * max(0.0, 1 - similarity / _FITS_THE_REST)
 
 

@@ -13,6 +13,7 @@ from doxa.recall import ranker
 from doxa.recall.candidates.directness import Directness
 from doxa.recall.candidates.drawn import weigh_against_the_rest
 from doxa.recall.candidates.edges import Edges
+from doxa.recall.candidates.members import members
 from doxa.recall.candidates.walk import Edge, Hop, Walk, is_denial, key_of, triple_of
 from doxa.recall.index.catalog import Positions, best
 from doxa.recall.index.labels import NAMING
@@ -73,13 +74,17 @@ class _Facts:
         ]
         relevant = {key for hop in answers for key in (*hop.start.route, key_of(hop.fact))}
         relevant |= {c.seq for c in self._match_own_words() if is_open(c)}
+        listed = {key_of(fact): fact for fact in members(self._search, self._edges)}
+        for fact in listed.values():
+            self._add(fact, {"graph": 1.0, "relation": 1.0})
+        relevant.update(listed)
         intent = float(self._search.question.intent is Intent.WHAT_IS)
         found = {key: e for key, e in self._found.items() if key in relevant or e.constraint}
         weigh_against_the_rest(self._search, found, hops)
         directness = Directness(self._search, self._interest, answers)
         for key, candidate in found.items():
             candidate.features["intent"] = intent
-            if candidate.fact is not None and not candidate.constraint:
+            if candidate.fact is not None and not (candidate.constraint or key in listed):
                 candidate.owed = directness.owed(key, triple_of(candidate.fact)[1])
         return list(found.values())
 

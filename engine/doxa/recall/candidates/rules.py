@@ -9,7 +9,7 @@ from itertools import compress
 
 import numpy as np
 
-from doxa.model.enums import Action, ProcedureKind
+from doxa.model.enums import Action, Intent, ProcedureKind
 from doxa.model.recalled import Item
 from doxa.model.records import Procedure
 from doxa.model.rows import ProcedureRow
@@ -67,7 +67,10 @@ def applicable_rules(search: Search) -> dict[int, Action]:
         elif _shared(search, row) and _shared(search, row) == _verb_of(row):
             continue  # to delete one thing is not to delete another
         elif index in maybes and alike[index] >= _MAYBE_A_PARAPHRASE:
-            found[position] = Action.WARN
+            # To miss a prohibition costs the most, so only that is worth a warning.
+            forbids = row.action == Action.BLOCK and not _shared(search, row)
+            forbids &= search.question.intent is not Intent.HOW_TO
+            found[position] = Action.WARN if forbids else Action.CONTEXT
     return found
 
 
@@ -101,6 +104,8 @@ def _has_its_act(search: Search, row: ProcedureRow, position: int) -> bool:
     """Not so "order me a new diary", for the rule "do not read my diary"."""
     shared, here = _shared(search, row), np.array([position])
     if not (shared and search.probe.reaches(here)[0]) or shared == _governed(row):
+        return True
+    if shared >= set(search.question.terms) - _COMMANDING:
         return True
     if shared & _verb_of(row) or search.cues.scores[position] or search.question.only_asks:
         return True

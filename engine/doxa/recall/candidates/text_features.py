@@ -125,7 +125,6 @@ class Pool:
         fit = _FIT[search.question.intent]
         return {
             "speaker": by_speaker(search, self["speaker"]),
-            "question": self["asks"].astype(np.float64),
             "date": near_period(search, self["at"]) * one_of(kind, (EPISODE, DIGEST)),
             "failure": self["failed"] * _weight_of_failure(search),
             "assistant": self.by_machine * float(not search.question.asks_assistant),
