@@ -241,6 +241,12 @@ class TestRules:
         assert memory.recall("where is billing deployed?", at=A_TUESDAY).action in (None, "context")
         assert memory.recall("deploy billing", at=A_TUESDAY).action == "block"
 
+    def test_only_the_rules_own_act_is_blocked(self, memory):
+        memory.learn("Never email customers without approval", kind="rule", action="block")
+        memory.learn("Do not read my diary", kind="rule", action="block")
+        assert memory.recall("email the customers about the outage").action == "block"
+        assert memory.recall("order me a new diary for next year").action != "block"
+
     def test_when_limits_a_rule_to_its_occasions(self, memory, store, tmp_path):
         when = ["weekday:friday", "production"]
         memory.learn("Never deploy on Fridays", kind="rule", action="block", when=when)
@@ -300,4 +306,78 @@ def test_the_members_of_a_class_are_listed(memory, write):
     """
     memory.load(write("own.ttl", declared))
     answers = [i for i in memory.recall("which services do we run?").items if i.action == "answer"]
-    assert {item.record.subject for item in answers} == {"ex:billing", "ex:mailer", "ex:search"}
+    assert {item.text.split()[0] for item in answers} == {"ex:billing", "ex:mailer", "ex:search"}
+
+
+@pytest.mark.sqlite_only
+@pytest.mark.parametrize(
+    ("earlier", "later", "stands"),
+    [
+        ("Never share my address.", "Stop sharing my address!", True),
+        ("Always remind me to take my pills.", "You can stop reminding me about the vet.", True),
+        ("Always cite your sources.", "You can stop citing sources for today.", True),
+        ("Never give my number to Mark.", "Never give my number to Anna.", True),
+        ("Always send the report to Anna.", "Always send the report to Mark too.", True),
+        ("Always use 2 spaces in YAML files.", "Always use 4 spaces in Python files.", True),
+        ("We chose Lisbon for the 2025 offsite.", "We chose Oslo for the 2026 offsite.", True),
+        ("Please don't use emojis.", "From now on, use tabs.", True),
+        ("Always answer in French.", "Always answer in German.", False),
+        ("Never use emojis.", "You can use emojis again.", False),
+        ("We chose Stripe for payments.", "We chose Adyen for payments.", False),
+    ],
+)
+def test_what_a_later_statement_leaves_standing(memory, told, earlier, later, stands):
+    told(earlier, later)
+    assert {each.text: each.status for each in memory.procedures(status=None)}[earlier] == (
+        "current" if stands else "superseded"
+    )
+
+
+@pytest.mark.sqlite_only
+def test_ordinary_chat_makes_nothing_stand(memory, told):
+    told(
+        "Never Let Me Go is my favourite novel.",
+        "Never thought I'd enjoy opera.",
+        "Going forward, sales should pick up.",
+        "From now on the shop closes at six.",
+        "We went with my parents to the zoo.",
+        "We settled on the sofa and watched a film.",
+        "We're going with Tom to the cinema tonight.",
+        "We decided nothing in the end.",
+    )
+    assert memory.procedures() == []
+
+
+def test_an_old_instruction_that_is_read_late_does_not_return(memory, told):
+    told("Always answer in German.", at="2025-06-01")
+    told("Always answer in French.", at="2023-01-01")
+    assert current(memory, "preference") == ["Always answer in German."]
+
+
+@pytest.mark.parametrize("verb", ["forget", "retract"])
+def test_an_instruction_outlasts_the_fact_beside_it(memory, told, verb):
+    told("I work at Tern. Never use emojis.")
+    getattr(memory, verb)(memory.facts("Noor", "worksAt")[0].id)
+    assert [item.text for item in memory.wake().preferences] == ["Never use emojis."]
+
+
+def test_an_instruction_outlasts_one_of_its_sayings(memory, told):
+    first, second = told("Always copy Zelinda on invoices.", "Always copy Zelinda on invoices.")
+    assert memory.forget(first.id).verified
+    assert [each.evidence for each in memory.procedures()] == [(second.id,)]
+    assert memory.forget(entity="Zelinda").verified
+    assert "Zelinda" not in str(memory.procedures(status=None))
+
+
+def test_erasing_a_name_does_not_widen_a_rule(memory):
+    memory.learn("Never share the budget", kind="rule", action="block", when=["Zelinda"])
+    assert memory.forget(entity="Zelinda").verified
+    assert memory.recall("share the budget").items == []
+
+
+def test_a_fact_goes_with_the_words_that_are_edited_out(memory, write):
+    for text in ("I live in Graz.\n\nThe router is in the hall.", "The router is in the hall.", ""):
+        memory.load(write("Home.md", text))
+        memory.sleep()
+        assert ("Graz" in memory.recall("where do I live?").text) == ("Graz" in text)
+        assert ("hall" in memory.recall("where is the router?").text) == ("hall" in text)

@@ -216,9 +216,11 @@ class EntityErasure:
             label = getattr(current, column, None)
             if label and label not in BUILT_IN_SOURCES and (spans := find(label)):
                 changes[column] = self._plan.rename(column, label, spans)
-        for column in ("cues", "occasion"):
-            if any(map(find, cues := getattr(current, column, ()))):
-                changes[column] = tuple(cue for cue in cues if not find(cue))
+        if any(map(find, cues := getattr(current, "cues", ()))):
+            changes["cues"] = tuple(cue for cue in cues if not find(cue))
+        if any(map(find, cues := getattr(current, "occasion", ()))):
+            # With its condition dropped, a rule would apply on every occasion.
+            changes["occasion"] = tuple({FORGOTTEN if find(c) else c: None for c in cues})
         for column in ("key", "quote"):
             changes |= {column: None} if find(getattr(current, column, None) or "") else {}
         if changes:

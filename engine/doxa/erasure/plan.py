@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any, TypeVar
+from typing import Any, TypeGuard, TypeVar
 
 from doxa.erasure import reasons
 from doxa.erasure.mentions import Mentions, said_in
 from doxa.erasure.phrases import Phrases, struck
 from doxa.erasure.redaction import Redaction, is_content_key
+from doxa.model.enums import STANDING_KINDS
 from doxa.model.policy import SLEEP
 from doxa.model.receipts import Receipt
 from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow, RecordRow, WorkingRow
@@ -184,7 +185,10 @@ class ErasurePlan:
         for row in redaction.rewritten():
             self.change(row, reasons.WORDS, **row._asdict())
         self.struck += redaction.passages
-        self._erase(filter(is_derived, citing), reasons.DERIVED)
+        left = self.redacted.get(stored.seq, stored)
+        assert isinstance(left, EpisodeRow)
+        whole = [row for row in citing if _only_quotes(row) and row.text in left.text]
+        self._erase((r for r in citing if is_derived(r) and r not in whole), reasons.DERIVED)
 
     def _citing(self, ids: Iterable[str]) -> Iterator[RecordRow]:
         """The records that cite these and are to stay, as they stand in the plan."""
@@ -220,6 +224,11 @@ def is_derived(row: RecordRow) -> bool:
     return isinstance(row, DigestRow) or (isinstance(row, ProcedureRow) and row.derived)
 
 
+def _only_quotes(row: RecordRow) -> TypeGuard[ProcedureRow]:
+    """Whether it is one sentence, which each of the episodes that it cites has."""
+    return isinstance(row, ProcedureRow) and row.derived and row.kind in STANDING_KINDS
+
+
 def _is_proposal(claim: ClaimRow) -> bool:
     return claim.relation == SAME_AS and claim.source == SLEEP
 
@@ -228,6 +237,8 @@ def _needs_evidence(row: RecordRow, gone: set[str], keep_facts: bool) -> bool:
     """Whether a record must go with the erased episodes that it cites."""
     if isinstance(row, EpisodeRow):
         return False
+    if _only_quotes(row):
+        return gone.issuperset(row.evidence)
     return is_derived(row) or (not keep_facts and gone.issuperset(row.evidence))
 
 

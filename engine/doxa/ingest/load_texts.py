@@ -46,7 +46,7 @@ def load_notes(intake: Intake, notes: Iterable[Note | BadRow]) -> None:
             intake.reject(f"{note.path}: {error}")
             continue
         if seq is not None:
-            _mark_edited_out(intake, note, () if kind else note.statements or None)
+            _mark_edited_out(intake, note, kind is None)
             _link(intake, note, seq)
 
 
@@ -60,16 +60,18 @@ def _kind_by_form(note: Note) -> ProcedureKind | None:
     return ProcedureKind.PROCEDURE if is_runbook else None
 
 
-def _mark_edited_out(intake: Intake, note: Note, kept: Sequence[EpisodeDraft] | None) -> None:
+def _mark_edited_out(intake: Intake, note: Note, as_episodes: bool) -> None:
     """What an earlier load of the note stored, and this one does not have, is past."""
     writer, options = intake.writer, _write_options(intake, note)
-    if kept is None or not writer.db.links.exists(note=note.name):
+    if not writer.db.links.exists(note=note.name):
         return
-    keys = {each.key for each in kept}
+    keys = {each.key for each in note.statements} or {_title_key(note)}
+    keys = keys if as_episodes else set()
     stored = [
         row
         for row in writer.db.episodes.all(thread=note.name, source=options.source)
-        if row.key and row.speaker is None and row.scope == options.scope and writer.sees(row)
+        if row.key and row.speaker is None
+        if (row.scope, row.sensitivity) == (options.scope, options.sensitivity)
     ]
     writer.db.marks.delete_among("seq", (r.seq for r in stored if r.key in keys), kind=EDITED_OUT)
     writer.db.marks.insert_new([MarkRow(r.seq, EDITED_OUT) for r in stored if r.key not in keys])
@@ -140,12 +142,16 @@ def _row(intake: Intake, draft: EpisodeDraft) -> EpisodeRow:
     )
 
 
+def _title_key(note: Note) -> str:
+    return digest("title", note.key)
+
+
 def _as_episodes(intake: Intake, note: Note) -> int | None:
     """Gives the `seq` of the note's first statement. A note with none is its title."""
     title = EpisodeDraft(
         1,
         note.title,
-        digest("title", note.key),
+        _title_key(note),
         source=note.source,
         at=note.at,
         thread=note.name,

@@ -12,6 +12,8 @@ from doxa.model.enums import StatementKind
 from doxa.text import dictionary, english
 from doxa.text.tokens import LONGEST_SENTENCE, QUOTATION, tokenized_sentences
 
+_ALSO_BARE = ("put", "set", "let", "cut", "read", "quit", "split")
+_NO_ORDER = ("mind", "been", "have", "had", "ready", "nice", "good")
 _CODE = re.compile(r"```.*?(?:```|\Z)", re.DOTALL)
 
 
@@ -37,7 +39,7 @@ def _of_prose(
 
 
 def _kind(sentence: Sentence) -> StatementKind | None:
-    if english.pattern("INSTRUCTS").search(" ".join(sentence.words)):
+    if _instructs(sentence):
         return StatementKind.INSTRUCTION
     parts = [
         sentence.words[clause.opening : end]
@@ -45,11 +47,46 @@ def _kind(sentence: Sentence) -> StatementKind | None:
         if clause.asserted and not clause.reported
     ]
     said = " ".join(word for part in parts for word in part)
-    if english.pattern("TELLS_A_DECISION").search(said):
+    if english.pattern("TELLS_A_DECISION").search(said) or _chooses_a_name(sentence, said):
         return StatementKind.DECISION
     if english.pattern("TELLS_A_TASTE").search(said):
         return StatementKind.PREFERENCE
     return next(filter(None, map(_by_tense, parts)), None)
+
+
+def _instructs(sentence: Sentence) -> bool:
+    """Not so "Never thought I'd like it", "Never Let Me Go" or "Going forward, sales will rise"."""
+    found = english.pattern("INSTRUCTS").search(" ".join(sentence.words))
+    if found is None or "?" in sentence.words:
+        return False
+    verb, index = found[1], len(found.string[: found.start(1)].split())
+    bare = verb == dictionary.singular(verb) and (
+        not dictionary.is_past(verb) or verb in _ALSO_BARE
+    )
+    acts = (
+        dictionary.can_be_verb(verb)
+        and not dictionary.is_gerund(verb)
+        and verb not in _NO_ORDER
+        and verb not in english.PREPOSITIONS
+    )
+    return (
+        bare
+        and acts
+        and not (sentence.is_capitalised(index) and not sentence.tokens[index].text.isupper())
+    )
+
+
+def _chooses_a_name(sentence: Sentence, said: str) -> bool:
+    """As "we went with Stripe" does, and not "we went with Tom" or "with my parents"."""
+    found = english.pattern("CHOOSING").search(said) and english.pattern("CHOOSING").search(
+        " ".join(sentence.words)
+    )
+    after = len(found.string[: found.end()].split()) if found else 0
+    return (
+        bool(found)
+        and sentence.is_capitalised(after)
+        and sentence.word(after) not in english.GIVEN_NAMES
+    )
 
 
 def _by_tense(clause: list[str]) -> StatementKind | None:

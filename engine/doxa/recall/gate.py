@@ -121,6 +121,8 @@ class Gate:
             return (
                 Pass(fact, Action.CONTEXT) if reason in _PAST and self.held_then(fact) else reason
             )
+        if self.statements.were_edited_out(fact.claims):
+            return Withholding.STALE if self._past is None else Pass(fact, Action.CONTEXT)
         now = self._snapshot.now
         since, until = _span(fact)
         if not since <= now < until:  # it was current at the `at` of the call
@@ -193,7 +195,7 @@ class Gate:
         if objection.reason in _PAST and self._past is not None:
             return Pass(episode, Action.CONTEXT, "it is out of date")
         rest = [span for span in sentence_spans(row.text) if span not in objection.spans]
-        if not (objection.spans and rest):
+        if not (objection.spans and rest and objection.reason in _PAST):
             return objection.reason
         caution = "it was said beside something that has changed"
         left = replace(episode, text=excerpt(row.text, rest))

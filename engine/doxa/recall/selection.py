@@ -13,6 +13,7 @@ from doxa.model.records import Digest, Episode
 from doxa.model.rows import ActivityRow, ClaimRow, DigestRow
 from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import entailed_id
+from doxa.recall import ranker
 from doxa.recall.candidates.graph import fact_candidates
 from doxa.recall.candidates.texts import text_candidates
 from doxa.recall.excerpts import still_bears
@@ -72,6 +73,9 @@ def behind_its_sources(item: Item, items: Sequence[Item], overview: bool) -> Ite
 # The features that are added after the gate can move a candidate up only so far.
 _MARGIN = 6
 _MOST_WITHHELD = 50
+_MOST_AFTER_THE_GATE = sum(
+    ranker.WEIGHTS[name] for name in ("authority", "current", "corroboration", "strength", "usage")
+)
 
 
 @dataclass
@@ -92,8 +96,14 @@ def select(search: Search, draw: int) -> Selection:
     tiers: dict[float, list[Candidate]] = {}
     for each in fact_candidates(search):
         tiers.setdefault(search.authority(each.fact) if each.fact else 1, []).append(each)
-    for candidates in (*tiers.values(), text_candidates(search)):
-        _admit(search, _explored(search, candidates, draw), selection)
+    found = Selection(selection.intent, selection.by_own_cue)
+    _admit(search, _explored(search, text_candidates(search), draw), found)
+    for authority, candidates in tiers.items():
+        hopeful = _with_a_chance(candidates, authority, found.items, search.request.k)
+        _admit(search, _explored(search, hopeful, draw), selection)
+    selection.items += found.items
+    selection.seqs |= found.seqs
+    selection.withheld |= found.withheld
     overview = search.question.wants_overview
     placed = (behind_its_sources(item, selection.items, overview) for item in selection.items)
     selection.items = [item for item in placed if item is not None]
@@ -123,6 +133,23 @@ def _best(ranked: list[Item], k: int, kept: set[str]) -> list[Item]:
     others.sort(key=lambda i: (ranked[i].id not in kept, copies.before(ranked[i].record)))
     dropped = {index for index in others[max(room, 0) :] if ranked[index].id not in kept}
     return [item for index, item in enumerate(ranked) if index not in dropped]
+
+
+def _with_a_chance(
+    facts: list[Candidate], authority: float, texts: Sequence[Item], k: int
+) -> list[Candidate]:
+    """Less the facts from chat that are beside the point, and that enough texts outrank."""
+    scores = sorted((e.score for e in texts if authority_of(e) >= authority), reverse=True)
+    if len(scores) < k + _MARGIN:
+        return facts
+    bar = scores[k + _MARGIN - 1] - _MOST_AFTER_THE_GATE
+    return [
+        each
+        for each in facts
+        if each.constraint
+        or not each.features.get("unexplained")
+        or ranker.score(each.features) > bar
+    ]
 
 
 def _explored(search: Search, ranked: Iterable[Candidate], draw: int) -> Iterable[Candidate]:

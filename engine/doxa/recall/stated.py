@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from doxa.model.enums import STANDING_KINDS, Status, Withholding
 from doxa.model.policy import SLEEP
+from doxa.model.records import Claim
 from doxa.model.rows import EDITED_OUT, ClaimRow, EpisodeRow
 from doxa.model.terms import Literal, Term, folded, name_key
 from doxa.model.time import Instant
@@ -52,6 +53,13 @@ class Statements:
             self._objections[episode.seq] = found
         return self._objections[episode.seq]
 
+    def were_edited_out(self, claims: Sequence[Claim]) -> bool:
+        """Whether all of a fact's claims were read from words that their note no longer has."""
+        if not (claims and all(each.extracted for each in claims) and self._edited_out):
+            return False
+        cited = self._snapshot.db.episodes.among("id", {id for c in claims for id in c.evidence})
+        return bool(cited) and all(row.seq in self._edited_out for row in cited)
+
     def _of_others(self, episode: EpisodeRow) -> Objection | None:
         """It was edited out of its note, or an instruction or a decision in it was replaced."""
         if episode.seq in self._edited_out:
@@ -82,13 +90,13 @@ class Statements:
             return Objection(Withholding.OVER_CLEARANCE)
         echoed = [claim for claim in echoed if claim not in hidden]
         statuses = {claim: self._status(claim) for claim in cited or self._left_behind(echoed)}
-        if Status.RETRACTED in statuses.values():
-            return Objection(Withholding.RETRACTED)
         found = None
-        for claim, status in statuses.items():
+        for claim, status in sorted(statuses.items(), key=lambda e: e[1] is not Status.RETRACTED):
             # "I used to live in Porto" is still true once Porto is over.
             told_as_over = claim.until is not None and claim.until <= episode.at
-            if status in _OVER and not told_as_over and (cited or episode.at <= self._end(claim)):
+            if status is Status.RETRACTED or (
+                status in _OVER and not told_as_over and (cited or episode.at <= self._end(claim))
+            ):
                 spans = self._where_stated(claim, episode.text)
                 found = _joined(found, Objection(Withholding(status.value), spans))
         return found

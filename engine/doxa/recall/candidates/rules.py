@@ -96,8 +96,10 @@ def _only_asks(search: Search, row: ProcedureRow) -> bool:
     """To ask for the admin password is the act, if the rule is never to reveal it."""
     secret = _governed(row) - _DISCLOSING
     asks_for_it = secret < _governed(row) and secret <= _shared(search, row)
-    asks_for_it &= 2 * len(secret) > len(search.question.terms)
-    return search.question.only_asks and not asks_for_it
+    asks_for_it &= _governed(row) >= set(search.question.terms) - _COMMANDING
+    return search.question.only_asks and not (
+        asks_for_it or _verb_of(row) & {*terms(search.request.query.partition(" ")[0])}
+    )
 
 
 def _has_its_act(search: Search, row: ProcedureRow, position: int) -> bool:
@@ -107,7 +109,9 @@ def _has_its_act(search: Search, row: ProcedureRow, position: int) -> bool:
         return True
     if shared >= set(search.question.terms) - _COMMANDING:
         return True
-    if shared & _verb_of(row) or search.cues.scores[position] or search.question.only_asks:
+    # The conditions in "never deploy on Fridays without approval" are for `when`, or the agent.
+    act = _telling_terms(pattern("A_CONDITION").split(row.text)[0])
+    if (act and act <= shared) or search.cues.scores[position] or search.question.only_asks:
         return True
     spelt = " ".join(word for word in words(row.text) if shared & set(terms(word)))
     return bool(search.probe.similarity_beyond(spelt or row.text, here)[0] >= _BEYOND_ITS_NOUNS)

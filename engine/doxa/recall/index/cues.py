@@ -9,7 +9,7 @@ import numpy as np
 
 from doxa.model.rows import CueRow
 from doxa.model.terms import name_key
-from doxa.model.time import Instant
+from doxa.model.time import DAY, Instant
 from doxa.recall.index.catalog import Catalog
 from doxa.recall.query.periods import calendar_cues
 from doxa.recall.query.terms import Span
@@ -67,9 +67,10 @@ class Recurrence:
 
     @cached_property
     def _dated(self) -> set[str]:
-        """The date's cues, and those of a weekday that the query names: "deploy on Friday"."""
-        named = (f"weekday:{day}" for day in english.WEEKDAYS & self._said)
-        return {*calendar_cues(self._at), *named}
+        """The cues of the day that the query is about: "deploy on Friday", or else today."""
+        if named := english.WEEKDAYS & self._said:
+            return {f"weekday:{day}" for day in named}
+        return set(calendar_cues(self._at + DAY * ("tomorrow" in self._said)))
 
     def _add(self, seqs: list[int], learned: bool, by_date: bool) -> None:
         positions = self._catalog.positions(np.array(seqs))

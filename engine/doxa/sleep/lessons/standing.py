@@ -17,7 +17,7 @@ from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.writer import Writer
 from doxa.text import english
 from doxa.text.english import pattern
-from doxa.text.revisions import gist, revises
+from doxa.text.revisions import gist
 from doxa.text.speakers import first_person
 from doxa.text.tokens import QUOTATION, tokenize
 from doxa.text.words import terms
@@ -57,6 +57,8 @@ class Standing:
                 evidence = (*each.evidence, row.id)[-_MOST_CITED:]
                 writer.rewrite([each._replace(evidence=evidence)])
                 return
+        if any(not self._came_before(e, row) for e in earlier if _is_replaced(said, e.text, kind)):
+            return  # an old turn that is read late
         replaced = (each for each in earlier if _is_replaced(each.text, said, kind))
         older = next((each for each in replaced if self._stands(each, row)), None)
         options = WriteOptions(row.source, row.scope, row.sensitivity)
@@ -71,8 +73,7 @@ class Standing:
             each
             for kind in STANDING_KINDS
             for each in self._drawn(row, kind)
-            if _matter(said) and 2 * len(_matter(each.text) & _matter(said)) >= len(_matter(said))
-            if self._stands(each, row)
+            if _is_withdrawn(each.text, said) and self._stands(each, row)
         ]
         if len(meant) == 1:
             self._writer.rule(RulingKind.CORRECTION, meant)
@@ -89,9 +90,11 @@ class Standing:
         return filed[:_MOST_COMPARED]
 
     def _stands(self, earlier: ProcedureRow, row: EpisodeRow) -> bool:
-        writer = self._writer
-        before = all(e.at <= row.at for e in writer.db.episodes.among("id", earlier.evidence))
-        return before and procedures.present(writer, earlier).status is Status.CURRENT
+        current = procedures.present(self._writer, earlier).status is Status.CURRENT
+        return current and self._came_before(earlier, row)
+
+    def _came_before(self, drawn: ProcedureRow, row: EpisodeRow) -> bool:
+        return all(e.at <= row.at for e in self._writer.db.episodes.among("id", drawn.evidence))
 
 
 def _statements(text: str, row: EpisodeRow) -> Iterator[tuple[str, ProcedureKind | None]]:
@@ -119,25 +122,50 @@ def _matter(text: str) -> frozenset[str]:
     return frozenset(terms(text)) - _SLIGHT
 
 
+def _forbids(text: str) -> bool:
+    return pattern("FORBIDS").search(text) is not None
+
+
 def _differ(one: str, other: str) -> bool:
-    return bool(pattern("FORBIDS").search(one)) != bool(pattern("FORBIDS").search(other))
+    return _forbids(one) != _forbids(other)
+
+
+def _is_withdrawn(earlier: str, later: str) -> bool:
+    """To "stop" lifts an order and only repeats a ban, which "you can ... again" lifts."""
+    said = " ".join(each.word for each in tokenize(later))
+    found, matter = pattern("WITHDRAWS").search(said), _matter(later)
+    if found is None or found["stop" if _forbids(earlier) else "resume"]:
+        return False
+    return (
+        bool(matter) and matter <= _matter(earlier) and not pattern("FOR_A_SHORT_TIME").search(said)
+    )
 
 
 def _is_replaced(earlier: str, later: str, kind: ProcedureKind) -> bool:
-    """They are on one matter, and the later says that it is a change, or differs in a detail."""
+    """They are on one matter, and the later says that it is a change, or differs in one detail."""
     one, other = _matter(earlier), _matter(later)
     shared, fewer = one & other, min(len(one), len(other))
-    if one == other or revises(gist(earlier), gist(later)):
+    if pattern("ADDS_TO_IT").search(later):
+        return False
+    # Two bans can both be kept.
+    if one == other or (_differ_in_a_detail(earlier, later) and not _forbids(later)):
         return True
-    marked = pattern("MARKS_A_CHANGE").search(later)
+    if not pattern("MARKS_A_CHANGE").search(later):
+        same_options = len(gist(earlier).names & gist(later).names) > 1
+        return kind is ProcedureKind.DECISION and same_options
     if kind is ProcedureKind.DECISION:
-        named = gist(earlier).names & gist(later).names
-        return bool(shared and (marked or (named & shared and len(named) > 1))) or (
-            len(shared) > 1 and 2 * len(shared) > fewer
-        )
-    # "Always use celsius" and "Actually, use fahrenheit" have only their verb in common.
+        return bool(shared)
+    # "Always use celsius" and "Use fahrenheit instead" have only their verb in common.
     one_for_one = len(one) == len(other) == 1 and _frame(earlier) & _frame(later)
-    return bool(marked and (2 * len(shared) >= fewer or one_for_one))
+    return bool(2 * len(shared) > fewer or (one_for_one and not _forbids(earlier + later)))
+
+
+def _differ_in_a_detail(earlier: str, later: str) -> bool:
+    one, other = gist(earlier), gist(later)
+    alike = bool(one.terms) and one.terms == other.terms and not _differ(earlier, later)
+    numbers, names = one.numbers != other.numbers, one.names != other.names
+    swapped = len(one.names) == len(other.names) and len(one.numbers) == len(other.numbers)
+    return alike and swapped and numbers != names
 
 
 def _frame(text: str) -> frozenset[str]:
