@@ -6,9 +6,11 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from doxa.text import english
 from doxa.text.date_words import NUMBERS
+from doxa.text.dictionary import is_past, tag
 from doxa.text.english import pattern
-from doxa.text.words import terms
+from doxa.text.words import terms, words
 
 _NUMBER = re.compile(r"\d+(?:[.,:]\d+)*")
 _NAME = re.compile(r"(?<=[\w,] )(?!I\b)[A-Z][\w+#-]*")
@@ -36,10 +38,21 @@ def gist(statement: str) -> Gist:
     said = frozenset(term for term in terms(plain) if term not in NUMBERS) - names
     denial = pattern("A_DENIAL").search(statement)
     denied = frozenset(terms(denial[1])) & (said | names) if denial else None
-    is_event = (
-        bool(pattern("AN_OWN_DEED").search(statement)) or statement.count(" ") < _FEWEST_SPACES
-    )
+    is_event = _tells_of_a_deed(statement) or statement.count(" ") < _FEWEST_SPACES
     return Gist(said, frozenset(numbers), names, denied, is_event)
+
+
+def _tells_of_a_deed(statement: str) -> bool:
+    """In the simple past, and not of a change: "paid 4", but not "moved to May"."""
+    said = list(words(statement))
+    return any(
+        is_past(word)
+        and (tag(word) == "VBD" or before in ("", "i", "we", "just"))
+        and english.AUXILIARIES.isdisjoint((before, word))
+        and before not in ("ve", "s")
+        and not pattern("A_CHANGE_OF_FIGURE").fullmatch(word)
+        for before, word in zip(["", *said], said, strict=False)
+    )
 
 
 def revises(one: Gist, other: Gist) -> bool:

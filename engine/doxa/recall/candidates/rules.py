@@ -33,6 +33,7 @@ _SAME_SENSE = 0.2
 _BEYOND_A_NAME, _BEYOND_A_NAME_IN_AN_ENQUIRY = 0.25, 0.4
 # A request that shares no word with a rule may still be its act, in other words.
 _PARAPHRASE, _MAYBE_A_PARAPHRASE, _MOST_MAYBES = 0.42, 0.24, 2
+_LIKELY = 0.3
 # One that has the rule's nouns and not its verb must be this alike in what is left.
 _BEYOND_ITS_NOUNS = 0.3
 # The shares of the rule and of the query that they have in common must add up to this.
@@ -69,7 +70,7 @@ def applicable_rules(search: Search) -> dict[int, Action]:
         elif index in maybes and alike[index] >= _MAYBE_A_PARAPHRASE:
             # To miss a prohibition costs the most, so only that is worth a warning.
             forbids = row.action == Action.BLOCK and not _shared(search, row)
-            forbids &= search.question.intent is not Intent.HOW_TO
+            forbids &= search.question.intent is not Intent.HOW_TO and alike[index] >= _LIKELY
             found[position] = Action.WARN if forbids else Action.CONTEXT
     return found
 
