@@ -12,6 +12,7 @@ from itertools import combinations, product
 from doxa.model.recalled import Item
 from doxa.model.records import Episode
 from doxa.recall import ranker
+from doxa.recall.search import Search
 from doxa.text.english import pattern
 from doxa.text.revisions import Gist, gist, revises
 from doxa.text.sentences import sentences
@@ -22,10 +23,10 @@ _EARLIER = "something said later differs from it"
 _JUST_OVER = 0.0001
 
 
-def with_revisions(items: Sequence[Item], topic: Sequence[str]) -> list[Item]:
+def with_revisions(search: Search, items: Sequence[Item]) -> list[Item]:
     turns = [(item.record, item) for item in items if isinstance(item.record, Episode)]
     turns.sort(key=lambda each: (each[0].at, each[0].recorded_at))
-    told = [(turn, list(_gists(turn, item.text, topic))) for turn, item in turns]
+    told = [(turn, _on_the_topic(search, turn, item)) for turn, item in turns]
     changed = {item.id: item for item in items}
     for (earlier, before), (later, after) in combinations([each for each in told if each[1]], 2):
         alike = (earlier.speaker, earlier.source) == (later.speaker, later.source)
@@ -36,15 +37,18 @@ def with_revisions(items: Sequence[Item], topic: Sequence[str]) -> list[Item]:
     return list(changed.values())
 
 
-def _gists(turn: Episode, text: str, topic: Sequence[str]) -> Iterator[Gist]:
-    """Of what a person tells, and does not ask, about the topic."""
-    for sentence in (
-        sentences(text) if not (is_machine(turn.speaker, turn.source) or turn.result) else ()
-    ):
+def _on_the_topic(search: Search, turn: Episode, item: Item) -> list[Gist]:
+    if is_machine(turn.speaker, turn.source) or turn.result or not item.features.get("text"):
+        return []
+    gists = search.catalog.gists.get(item.text, lambda: list(_gists(item.text)))
+    return [each for each in gists if not (each.terms | each.names).isdisjoint(search.topic)]
+
+
+def _gists(text: str) -> Iterator[Gist]:
+    """Of what it tells, and does not ask."""
+    for sentence in sentences(text):
         asking = pattern("TURNS_TO_ASKING").search(sentence)
-        found = gist(sentence[: asking.start()] if asking else sentence)
-        if not (found.terms | found.names).isdisjoint(topic):
-            yield found
+        yield gist(sentence[: asking.start()] if asking else sentence)
 
 
 def _marked(item: Item, caution: str, score: float) -> Item:

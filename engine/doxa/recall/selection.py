@@ -109,7 +109,7 @@ def select(search: Search, draw: int) -> Selection:
     selection.items = [item for item in placed if item is not None]
     for item in selection.items:
         selection.withheld.pop(item.id, None)
-    selection.items = in_one_place(with_revisions(selection.items, search.topic))
+    selection.items = in_one_place(with_revisions(search, selection.items))
     return selection
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from doxa.text import english
@@ -29,7 +28,6 @@ class Gist(NamedTuple):
     """Or is a mere label, such as "tip 4". Neither is updated by its like."""
 
 
-@lru_cache(maxsize=4096)
 def gist(statement: str) -> Gist:
     names = frozenset(terms(" ".join(_NAME.findall(statement))))
     numbers = {*_NUMBER.findall(statement)}

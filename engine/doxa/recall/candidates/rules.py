@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Set
 from dataclasses import replace
-from functools import lru_cache
 from itertools import compress
 
 import numpy as np
@@ -75,17 +74,12 @@ def applicable_rules(search: Search) -> dict[int, Action]:
     return found
 
 
-def _governed(row: ProcedureRow) -> frozenset[str]:
-    return _telling_terms(row.text)
-
-
-@lru_cache(maxsize=4096)
-def _telling_terms(text: str) -> frozenset[str]:
-    return frozenset(terms(text)) - _COMMANDING
+def _governed(search: Search, row: ProcedureRow) -> frozenset[str]:
+    return search.catalog.rule_terms[row.seq] - _COMMANDING
 
 
 def _shared(search: Search, row: ProcedureRow) -> frozenset[str]:
-    return _governed(row).intersection(search.question.terms)
+    return _governed(search, row).intersection(search.question.terms)
 
 
 def _verb_of(row: ProcedureRow) -> set[str]:
@@ -95,9 +89,9 @@ def _verb_of(row: ProcedureRow) -> set[str]:
 
 def _only_asks(search: Search, row: ProcedureRow) -> bool:
     """To ask for the admin password is the act, if the rule is never to reveal it."""
-    secret = _governed(row) - _DISCLOSING
-    asks_for_it = secret < _governed(row) and secret <= _shared(search, row)
-    asks_for_it &= _governed(row) >= set(search.question.terms) - _COMMANDING
+    secret = _governed(search, row) - _DISCLOSING
+    asks_for_it = secret < _governed(search, row) and secret <= _shared(search, row)
+    asks_for_it &= _governed(search, row) >= set(search.question.terms) - _COMMANDING
     return search.question.only_asks and not (
         asks_for_it or _verb_of(row) & {*terms(search.request.query.partition(" ")[0])}
     )
@@ -106,12 +100,12 @@ def _only_asks(search: Search, row: ProcedureRow) -> bool:
 def _has_its_act(search: Search, row: ProcedureRow, position: int) -> bool:
     """Not so "order me a new diary", for the rule "do not read my diary"."""
     shared, here = _shared(search, row), np.array([position])
-    if not (shared and search.probe.reaches(here)[0]) or shared == _governed(row):
+    if not (shared and search.probe.reaches(here)[0]) or shared == _governed(search, row):
         return True
     if shared >= set(search.question.terms) - _COMMANDING:
         return True
     # The conditions in "never deploy on Fridays without approval" are for `when`, or the agent.
-    act = _telling_terms(pattern("A_CONDITION").split(row.text)[0])
+    act = set(terms(pattern("A_CONDITION").split(row.text)[0])) - _COMMANDING
     if (act and act <= shared) or search.cues.scores[position] or search.question.only_asks:
         return True
     spelt = " ".join(word for word in words(row.text) if shared & set(terms(word)))
@@ -129,7 +123,7 @@ def _related(
     unalike = search.probe.reaches(rules) & (np.array(alike) < _SAME_SENSE)
     applies = search.cues.scores[rules] > 0
     by_name: dict[frozenset[str], list[int]] = {}
-    for index, rule in enumerate(map(_governed, rows)):
+    for index, rule in enumerate(_governed(search, row) for row in rows):
         # A shared name is not enough: a rule about emailing Ivo has no say in where he lives.
         if (shared := rule & said) and shared <= names and shared != rule:
             by_name.setdefault(frozenset(shared), []).append(index)

@@ -18,6 +18,8 @@ from doxa.storage.search import DIGEST, FACT, PROCEDURE
 from doxa.storage.tables import Tables
 from doxa.tenant.setup import Recent
 from doxa.tenant.snapshot import Snapshot
+from doxa.text.revisions import Gist
+from doxa.text.words import terms
 
 Positions = NDArray[np.int64]
 Scores = NDArray[np.float64]
@@ -33,7 +35,7 @@ _STANDING = {
     StatementKind.DECISION.value: A_DECISION,
 }
 
-_MOST_POSTINGS = 32
+_MOST_POSTINGS, _MOST_GISTS = 32, 2000
 _READ = ("seq", "kind", "length", "at", "asks", "failed")
 _DERIVED = ("before", "after", "gone", "standing")
 _CODED = ("source", "scope", "thread", "speaker")
@@ -62,6 +64,9 @@ class Catalog:
         self.rules: dict[int, ProcedureRow] = {}
         """By `seq`. Every recall weighs them all."""
         self._stated_through = 0
+        self.gists: Recent[list[Gist]] = Recent(_MOST_GISTS)
+        """By a turn's text. They are kept here so that an erasure lets go of them."""
+        self.rule_terms: dict[int, frozenset[str]] = {}
         self.postings: Recent[tuple[Positions, Scores]] = Recent(_MOST_POSTINGS)
         """By revision and term. Questions between two writes tend to share their common words."""
 
@@ -88,7 +93,8 @@ class Catalog:
             self.fact_sources.update(row[6] for row in rows if row[1] == FACT)
             rules = filter(seen, db.procedures.rules(after)[::-1])
             self.labels.extend(db, after)
-            self.rules.update((row.seq, row) for row in rules)
+            for row in rules:
+                self.rules[row.seq], self.rule_terms[row.seq] = row, frozenset(terms(row.text))
             if rows:
                 self._append(rows)
             if any(row[1] == DIGEST for row in rows):
