@@ -43,6 +43,7 @@ from doxa.model.errors import (
     QueryTimeoutError,
     ReadOnlyError,
     StorageError,
+    TooLargeError,
     UsageError,
 )
 from doxa.model.extraction import Extractor, Lexicon, Proposal, Wording
@@ -203,6 +204,7 @@ __all__ = [
     "Temperature",
     "TextCheck",
     "Token",
+    "TooLargeError",
     "Trace",
     "UsageError",
     "Verdict",

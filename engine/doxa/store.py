@@ -241,7 +241,7 @@ def open(
     backend = _backend_at(location)
     clock = clock or partial(datetime.now, UTC)
     context = StoreContext(backend, policy or Policy(), clock, redate, secret)
-    return Store(context, Services(embedder, extractor, entailment))
+    return Store(context, Services(embedder, extractor, entailment, context.closures))
 
 
 def _backend_at(location: object) -> Backend:

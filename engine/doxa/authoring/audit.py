@@ -14,7 +14,7 @@ from doxa.model.vocabulary import ENTITY, LABEL, OWL, RDF, RDFS, SAME_AS, TYPE
 from doxa.ontology.record_shapes import violations
 from doxa.reasoning.presenter import Presenter
 from doxa.records.author_shapes import targeted_shapes, violation
-from doxa.tenant.scan import believed_claims, believed_triples
+from doxa.tenant.beliefs import believed_claims, believed_triples
 from doxa.tenant.snapshot import Snapshot
 
 _ENTITY_IRI = re.compile(re.escape(ENTITY) + "[0-9a-f]{16}")

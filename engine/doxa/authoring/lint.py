@@ -17,7 +17,7 @@ from doxa.ontology.graph import Graph
 from doxa.ontology.profile import not_enforced
 from doxa.ontology.schema import Schema
 from doxa.ontology.spelling import misspelt
-from doxa.reasoning.inference.coherence import inconsistencies, unsatisfiable
+from doxa.reasoning.closure.coherence import inconsistencies, unsatisfiable
 from doxa.records.author_shapes import targeted_shapes
 
 

@@ -13,7 +13,7 @@ from doxa.model.time import Instant
 from doxa.ontology.documents import STARTER, Document, starter
 from doxa.ontology.rules import predicate_of
 from doxa.records.ontologies import install
-from doxa.tenant.scan import believed_triples
+from doxa.tenant.beliefs import believed_triples
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
 
@@ -63,7 +63,7 @@ def _compared(
 def _facts(snapshot: Snapshot, at: Instant, beliefs: Iterable[Belief]) -> list[Fact]:
     presenter = snapshot.presenter(at=at)
     steps = (
-        presenter.world.solver.prove(predicate_of(relation, value, negated), subject, value)
+        presenter.world.prove(predicate_of(relation, value, negated), subject, value)
         for (subject, relation, value), negated in beliefs
     )
     return sorted(map(presenter.of_step, filter(None, steps)), key=lambda fact: fact.text)

@@ -9,10 +9,11 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import doxa
+from doxa.tenant.progress import bar, on_terminal
 
 # Controls that a terminal obeys, marks that reorder text, line separators and lone surrogates.
 _BEYOND_C0 = "\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff"
@@ -99,15 +100,8 @@ def ask(question: str) -> str:
 @contextmanager
 def progress(label: str, wanted: bool | None) -> Iterator[Callable[[int, int], None] | None]:
     """Gives a function to tell how much is done of how much, unless no bar is to be shown."""
-    if not (sys.stderr.isatty() if wanted is None else wanted):
-        yield None
-        return
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    with bar(label) if (on_terminal() if wanted is None else wanted) else nullcontext() as report:
+        yield report
 
 
 def _aside(text: str) -> None:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO, TypeVar
 
 from doxa.model.errors import InputError, LoadError
+from doxa.tenant.progress import bar, on_terminal
 
 Warn = Callable[[str], None]
 Advance = Callable[[int], None]
@@ -63,14 +63,8 @@ def reporting(wanted: Report | bool | None, name: str) -> Iterator[Report | None
         yield wanted
     elif not isinstance(wanted, bool | None):
         raise InputError(f"progress must be a function, True or False, not {wanted!r}")
-    elif wanted or (wanted is None and sys.stderr is not None and sys.stderr.isatty()):
-        from rich.console import Console
-        from rich.markup import escape
-        from rich.progress import Progress
-
-        shown = "".join(character for character in name if character.isprintable())
-        with Progress(console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task(f"Loading {escape(shown)}", total=None)
-            yield lambda done, total: bar.update(task, completed=done, total=total)
+    elif wanted or (wanted is None and on_terminal()):
+        with bar(f"Loading {name}") as report:
+            yield report
     else:
         yield None

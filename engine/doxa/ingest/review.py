@@ -134,7 +134,11 @@ def _suspects(intake: Intake, new_axioms: bool) -> Iterator[list[ClaimRow]]:
     writer = intake.writer
     may_conflict = writer.setup.program.may_conflict
     if new_axioms or intake.totals.stored > _SCAN_SHARE * writer.head.last_seq:
-        yield from (list(filter(may_conflict, others)) for _, others in split_pages(writer))
+        for lone, others in split_pages(writer):
+            world = writer.world()
+            # Nothing more is to be asked of a claim that has just begun, if it clashes with none.
+            risky = (c for c in lone if c.start != writer.now or c.until or world.any_clash(c))
+            yield list(filter(may_conflict, (*others, *(risky if world.program.risky else ()))))
         return
     for page in writer.claim_pages(writer.previous.last_seq):
         finder = writer.world().finder

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from doxa.model.errors import DoxaWarning, ProviderError
 from doxa.model.extraction import Extractor
+from doxa.tenant.closures import Closures
 from doxa.tenant.layers import require_shared
 from doxa.tenant.snapshot import Access
 
@@ -34,7 +35,9 @@ class Services:
         embedder: Embedder | Default | None,
         extractor: Extractor | Default | None,
         entailment: Entailment | Default | None,
+        closures: Closures,
     ) -> None:
+        self._closures = closures
         self._views: Views | None = None
         self._embedder, self._extractor = embedder, extractor
         self._entailment, self._phrases_only = entailment, False
@@ -101,11 +104,12 @@ class Services:
 
     def drop(self, tenant: str) -> None:
         """Lets go of what is held in memory for a tenant."""
-        for part in (self._views, self._recaller):
+        for part in (self._views, self._recaller, self._closures):
             if part is not None:
                 part.drop(tenant)
 
     def close(self) -> None:
+        self._closures.drop()
         if self._views is not None:
             self._views.close()
 

@@ -36,6 +36,10 @@ class QueryTimeoutError(QueryError, TimeoutError):
     """A SPARQL query was stopped at its timeout."""
 
 
+class TooLargeError(DoxaError):
+    """More facts follow from a tenant's claims than the policy's `largest_closure`."""
+
+
 class StorageError(DoxaError):
     """The store cannot be read or written."""
 

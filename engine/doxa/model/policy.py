@@ -72,6 +72,8 @@ class Policy:
     """How long it then stays demoted before it is quarantined."""
     quarantine_for: timedelta = timedelta(days=30)
     """How long it can then be restored, before `sleep` erases it."""
+    largest_closure: int = 5_000_000
+    """How many entailed facts may be held in memory for a tenant."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.authorities, Mapping):
@@ -89,6 +91,9 @@ class Policy:
                 require_span(getattr(self, each.name), each.name)
         if not isinstance(self.repeats, int) or self.repeats < 2:
             raise InputError(f"repeats must be a whole number from 2 up, not {self.repeats!r}")
+        if type(self.largest_closure) is not int or self.largest_closure < 1:
+            given = shown(self.largest_closure)
+            raise InputError(f"largest_closure must be a whole number from 1 up, not {given}")
         if not isinstance(self.seed, int):
             raise InputError(f"seed must be a whole number, not {self.seed!r:.60}")
         listed = isinstance(self.perishable, Collection) and not isinstance(self.perishable, str)

@@ -20,8 +20,8 @@ _UNBELIEVED = {Status.HELD: Outcome.HELD, Status.DISPUTED: Outcome.DISPUTED}
 def assess(before: World, after: World, claim: ClaimRow) -> Admission:
     """Both worlds are at the present, and only `after` has the claim."""
     presenter = Presenter(after)
-    fact = presenter.fact(claim)
     prior = prior_check(before, after, claim)
+    fact = presenter.fact(claim)
     displaced = _displaced(before.timeline, after.timeline, claim)
     outcome = _outcome(before, presenter, claim, fact, displaced)
     beaten = presenter.facts(displaced)
@@ -65,7 +65,7 @@ def _instants(before: World, after: World, claim: ClaimRow) -> Iterator[Instant]
     elif not after.finder.authority.counts(claim):
         end = NEVER if claim.until is None else claim.until
     yield start
-    while (start := before.finder.next_change(start)) < end:
+    while (start := before.at_instant(start).next_change()) < end:
         yield start
 
 

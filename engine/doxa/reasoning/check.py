@@ -70,10 +70,10 @@ def _entailed(presenter: Presenter, triple: Triple) -> _Finding | None:
     if relation == SAME_AS and subject == value:
         return _Finding(True, Reason.ENTAILED, Proof("Everything is the same as itself"))
     derivable = predicate in world.program.deriving or world.program.infers_identity
-    if derivable and (step := world.solver.prove(predicate, subject, value)):
+    if derivable and (step := world.prove(predicate, subject, value)):
         return _Finding(True, Reason.ENTAILED, presenter.proof(step))
     if value.startswith(DATE) and len(coarser_dates(value)) < 3:
-        for step in world.solver.solve(predicate, subject, None):
+        for step in world.solve(predicate, subject, None):
             if value in coarser_dates(step.value):
                 statement = f"{presenter.sentence(triple)}, because {_FINER_DATE}"
                 proof = Proof(statement, premises=(presenter.proof(step),))

@@ -38,5 +38,15 @@ class Ledger(Protocol):
 
     def name(self, entity: Term) -> str | None: ...
 
+    def changed_since(self, revision: int, limit: int) -> list[ClaimRow]:
+        """The claims that were made or ruled on after a revision. Some repeat."""
+
+    def starting_or_ending(
+        self, after: Instant, through: Instant, limit: int
+    ) -> list[ClaimRow]: ...
+
+    def steady_span(self, at: Instant) -> tuple[Instant, Instant]:
+        """The time around an instant in which no claim starts or ends."""
+
     def terms(self) -> Iterator[Term]:
         """Every subject and value."""

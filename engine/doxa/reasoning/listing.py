@@ -10,8 +10,8 @@ from doxa.model.records import Fact
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Literal, Term, Triple
 from doxa.model.time import DAWN, NEVER
-from doxa.model.vocabulary import ENTITY
-from doxa.ontology.rules import IDENTITY, Kind, Predicate
+from doxa.model.vocabulary import ENTITY, SAME_AS
+from doxa.ontology.rules import IDENTITY, Predicate
 from doxa.reasoning.doubts import is_doubt, is_open
 from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import Presenter, entailed_id, subject_token, token_in
@@ -23,12 +23,15 @@ def entailments(
     world: World, predicate: Predicate, subject: Term | None = None, value: Term | None = None
 ) -> Iterator[Step]:
     """The facts of one predicate that can be written as triples, under every name."""
-    return filter(is_worth_stating, world.solver.solve(predicate, subject, value))
+    steps = world.solve(predicate, subject, value)
+    return (step for step in steps if is_worth_stating(world, predicate, step.triple[::2]))
 
 
-def is_worth_stating(step: Step) -> bool:
-    trivial = step.predicate == IDENTITY and step.subject == step.value and step.claim is None
-    return not trivial and not isinstance(step.subject, Literal)
+def is_worth_stating(world: World, predicate: Predicate, pair: tuple[Term, Term]) -> bool:
+    subject, value = pair
+    if subject == value and predicate == IDENTITY:
+        return any(not c.negated and world.shows(c) for c in world.finder.find(SAME_AS, *pair))
+    return not isinstance(subject, Literal)
 
 
 def matching(
@@ -36,14 +39,38 @@ def matching(
 ) -> Iterator[Triple]:
     """The believed triples that match, under every name."""
     for predicate in _predicates(world, relation, value, negated=False):
-        yield from (step.triple for step in entailments(world, predicate, subject, value))
+        for pair in world.pairs(predicate, subject, value):
+            if is_worth_stating(world, predicate, pair):
+                yield pair[0], predicate.relation, pair[1]
+
+
+def as_held(world: World, predicate: Predicate, pair: tuple[Term, Term]) -> Iterator[Triple]:
+    """A fact if it holds, in each spelling that a believed claim gives its value."""
+    (subject, value), (relation, _, negated) = pair, predicate
+    if not (world.pairs(predicate, *pair) and is_worth_stating(world, predicate, pair)):
+        return
+    spellings = [value]
+    if isinstance(value, Literal) and (proof := world.prove(predicate, *pair)):
+        names = [subject, *(name for _, name in world.pairs(IDENTITY, subject, None))]
+        claims = (claim for name in names for claim in world.finder.find(relation, name, value))
+        spellings = [c.value for c in claims if c.negated == negated and world.shows(c)]
+        spellings = spellings or [_spelling_in(proof)]
+    yield from ((subject, relation, each) for each in spellings)
+
+
+def _spelling_in(proof: Step) -> Term:
+    """An entailed literal is spelt as the premise or the axiom that it comes from."""
+    while premise := next((each for each in proof.premises if each.value == proof.value), None):
+        proof = premise
+    stated = proof.rule.head.value if proof.rule and proof.rule.head else None
+    return stated if isinstance(stated, Literal) else proof.value
 
 
 def _predicates(
     world: World, relation: Term | None, value: Term | None, negated: bool
 ) -> Iterator[Predicate]:
-    for predicate in world.program.named:
-        wanted = predicate.negated == negated and relation in (None, predicate.relation)
+    for predicate in world.program.named_by_relation.get(relation, ()):
+        wanted = predicate.negated == negated
         if wanted and (predicate.cls is None or value in (None, predicate.cls)):
             yield predicate
 
@@ -52,21 +79,13 @@ def believed(
     world: World, subject: Term | None, relation: Term | None, value: Term | None, negated: bool
 ) -> list[Step]:
     """The facts that match, each once whatever its names. Stated ones come first."""
-    found: dict[tuple[Predicate, Term, Term], Step] = {}
-    for predicate in _predicates(world, relation, value, negated):
-        for step in entailments(world, predicate, subject, value):
-            while step.rule is not None and step.rule.kind is Kind.EQUALITY:
-                step = step.premises[1]
-            key = step.key
-            if predicate != IDENTITY and world.program.has_identity:
-                key = predicate, _one_name(world, step.subject), _one_name(world, step.value)
-            if key not in found or (step.claim and not found[key].claim):
-                found[key] = step
-    return sorted(found.values(), key=lambda step: step.claim.seq if step.claim else NEVER)
-
-
-def _one_name(world: World, term: Term) -> Term:
-    return min([term, *(step.value for step in world.solver.solve(IDENTITY, term, None))])
+    found = [
+        step
+        for predicate in _predicates(world, relation, value, negated)
+        for step in world.distinct(predicate, subject, value)
+        if is_worth_stating(world, predicate, (step.subject, step.value))
+    ]
+    return sorted(found, key=lambda step: step.claim.seq if step.claim else NEVER)
 
 
 def on_record(presenter: Presenter, claims: Iterable[ClaimRow]) -> Iterator[tuple[Run, Standing]]:
@@ -121,5 +140,5 @@ def find_entailed(world: World, id: str) -> tuple[World, Step] | None:
         if at == NEVER:
             return None
         if then is not world:
-            at = finder.next_change(at)
-        then = World(world.timeline, at, world.visible)
+            at = then.next_change()
+        then = world.at_instant(at, afresh=True)

@@ -1,37 +1,54 @@
 """What is believed at one instant.
 
-A claim that stands against its rivals can still clash with others through the ontology. Then the
-premise with least authority, and after that the one said last, is held; a tie is a dispute.
+A question is answered by a search from its goal. Once such searches have cost as much as the
+closure would, that is built, and kept for later questions.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Protocol, TypeVar
 
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term
-from doxa.model.time import Instant
-from doxa.ontology.rules import IDENTITY, Predicate, Role, predicate_of
-from doxa.reasoning.inference.clashes import Key, find_clash
-from doxa.reasoning.inference.solver import Base, Clash, Solver, Step, support
+from doxa.model.time import NEVER, Instant
+from doxa.ontology.rules import Predicate, predicate_of
+from doxa.reasoning.closure.joins import OverflowedError
+from doxa.reasoning.closure.tables import Pair
+from doxa.reasoning.closure.view import ClosureView, Place
+from doxa.reasoning.inference.solver import Clash, Step
+from doxa.reasoning.reasoners import Lookup, Reasoner, Search
 from doxa.reasoning.rivalry.timeline import Timeline
+from doxa.reasoning.weighing import Objection, Weighing
 
 Visible = Callable[[ClaimRow], bool]
-
-# Proving a claim innocent of others' clashes branches. Past this many tries it is not believed.
-_MOST_TRIES = 64
+Answer = TypeVar("Answer")
 
 
-class Objection(NamedTuple):
-    """Why a standing claim is not believed."""
+class Views(Protocol):
+    """The closures that are kept for one reader of one revision."""
 
-    clash: Clash
-    tied: bool
+    def place(self, at: Instant) -> Place: ...
+
+    def at_hand(self, at: Instant) -> ClosureView | None: ...
+
+    def earned(self, at: Instant, steps: int, so_far: int) -> ClosureView | None:
+        """Counts the steps of a search, and gives a view once that is the cheaper way."""
+
+
+class _OvertakenError(Exception):
+    """Stops a search, because a view can now answer."""
 
 
 class World:
-    def __init__(self, timeline: Timeline, at: Instant, visible: Visible | None = None) -> None:
+    def __init__(
+        self,
+        timeline: Timeline,
+        at: Instant,
+        visible: Visible | None = None,
+        views: Callable[[], Views] | None = None,
+    ) -> None:
         """`visible` narrows what is given out and inferred from. It never changes who wins."""
         self.timeline = timeline
         self.finder = timeline.finder
@@ -42,153 +59,132 @@ class World:
         self.schema = self.program.schema
         self.at = at
         self.visible = visible
-        self._solver: Solver | None = None
-        self._unjudged: Solver | None = None
-        self._cleared: set[Key] = set()
-        self._clashes: dict[int, Clash | None] = {}
-        self._objections: dict[tuple[int, bool], Clash | None] = {}
+        self._open_views = views
+        self._views: Views | None = None
+        self._view: ClosureView | None = None
+        self._search: Search | None = None
+        self._lookup: Lookup | None = None
+        self._steps = 0
+        self._steady_until = NEVER
         self._others: dict[Instant, World] = {}
 
-    def at_instant(self, at: Instant) -> World:
+    def at_instant(self, at: Instant, afresh: bool = False) -> World:
+        """A world made `afresh` is not kept, for a walk through many instants."""
+        if afresh:
+            return World(self.timeline, at, self.visible, self._open_views)
         if at == self.at:
             return self
         if at not in self._others:
-            self._others[at] = World(self.timeline, at, self.visible)
+            self._others[at] = self.at_instant(at, afresh=True)
         return self._others[at]
 
-    @property
-    def solver(self) -> Solver:
-        """Inference from the claims that are believed and visible."""
-        if self._solver is None:
-            self._solver = Solver(self.program, self._base(self._credited))
-        return self._solver
+    def next_change(self) -> Instant:
+        """The first later instant at which an answer given so far might differ."""
+        return min(self.finder.next_change(self.at), self._steady_until)
+
+    def sees(self, claim: ClaimRow) -> bool:
+        return self.visible is None or self.visible(claim)
+
+    def credits(self, claim: ClaimRow) -> bool:
+        """Whether a claim that stands is shown."""
+        return (self.visible is None or self.visible(claim)) and self.objection(claim) is None
 
     def shows(self, claim: ClaimRow) -> bool:
-        return self.timeline.stands(claim, self.at) and self._credited(claim)
+        return self.timeline.stands(claim, self.at) and self.credits(claim)
 
     def believes(self, claim: ClaimRow) -> bool:
         return self.timeline.stands(claim, self.at) and self.objection(claim) is None
+
+    def prove(self, predicate: Predicate, subject: Term, value: Term) -> Step | None:
+        """Like the next three, it infers from the claims that are believed and visible."""
+        return self._infer(predicate, lambda way: way.prove((predicate, subject, value)))
+
+    def solve(
+        self, predicate: Predicate, subject: Term | None, value: Term | None
+    ) -> Iterable[Step]:
+        """Every fact that matches, under every name, stated ones first."""
+        return self._infer(predicate, lambda way: way.solve((predicate, subject, value)))
+
+    def pairs(self, predicate: Predicate, subject: Term | None, value: Term | None) -> list[Pair]:
+        """As `solve`, without the proofs."""
+        return self._infer(predicate, lambda way: way.pairs((predicate, subject, value)))
+
+    def distinct(
+        self, predicate: Predicate, subject: Term | None, value: Term | None
+    ) -> list[Step]:
+        """Every fact that matches, once whatever its names."""
+        return self._infer(predicate, lambda way: way.distinct((predicate, subject, value)))
 
     def suppose(self, step: Step) -> Clash | None:
         """A clash that would follow if this fact were added to the visible beliefs."""
         program = self.program.supposing(step.predicate)
         if step.predicate not in program.risky:
             return None
-        solver = Solver(program, self._base(self._credited), step)
-        sameness = _Sameness(self, solver if program.has_identity else None)
-        # The beliefs agree with each other, so what they entail already leads to no clash.
-        return find_clash(solver, step, sameness, lambda each: bool(self.solver.prove(*each.key)))
+        return self._ask(lambda way: way.suppose(program, step))
 
     def objection(self, claim: ClaimRow) -> Objection | None:
-        if not self.any_clash(claim):
-            return None
-        for tied in (False, True):
-            if clash := self._loses(claim, tied):
-                return Objection(clash, tied)
-        return None
+        return self._ask(lambda way: way.objection(claim)) if self._is_risky(claim) else None
 
     def any_clash(self, claim: ClaimRow) -> Clash | None:
         """A clash that a standing claim leads to, whoever would lose it."""
-        if predicate_of(claim.relation, claim.value, claim.negated) not in self.program.risky:
-            return None
-        seed = Step.stated(claim)
-        if seed.key in self._cleared:
-            return None
-        if claim.seq not in self._clashes:
-            found = find_clash(self._standing(), seed, self._sameness(), cleared=self._cleared)
-            self._clashes[claim.seq] = found
-        return self._clashes[claim.seq]
+        return self._weigh(claim, Weighing.any_clash)
 
     def needed_in_clash(self, claim: ClaimRow) -> Clash | None:
         """A clash among the standing claims that would not arise without this one."""
-        return self._search(claim, lambda other: True) if self.any_clash(claim) else None
+        return self._weigh(claim, Weighing.needed_in_clash)
 
-    def _credited(self, claim: ClaimRow) -> bool:
-        return (self.visible is None or self.visible(claim)) and self.objection(claim) is None
+    def use(self, view: ClosureView) -> None:
+        """Answers from this view, as long as it can be moved here."""
+        self._view = view
 
-    def _base(self, admits: Callable[[ClaimRow], bool]) -> Base:
-        find, stands, at = self.finder.in_focus, self.timeline.stands, self.at
+    def _is_risky(self, claim: ClaimRow) -> bool:
+        risky = self.program.risky
+        return bool(risky) and predicate_of(claim.relation, claim.value, claim.negated) in risky
 
-        def base(
-            predicate: Predicate, subject: Term | None, value: Term | None
-        ) -> Iterator[ClaimRow]:
-            for claim in find(predicate.relation, subject, value):
-                if claim.negated == predicate.negated and stands(claim, at) and admits(claim):
-                    yield claim
-
-        return base
-
-    def _standing(self) -> Solver:
-        if self._unjudged is None:
-            self._unjudged = Solver(self.program, self._base(lambda claim: True))
-        return self._unjudged
-
-    def _sameness(self) -> _Sameness:
-        return _Sameness(self, self._standing() if self.program.has_identity else None)
-
-    def _loses(self, claim: ClaimRow, with_ties: bool) -> Clash | None:
-        """A clash with believed claims that outrank this one, or that also tie with it."""
-
-        def opposes(other: ClaimRow) -> bool:
-            if other.seq < claim.seq and not self.finder.cleared(other):
-                return False  # or a write could test a guess at what is above its clearance
-            margin = self.timeline.authority.compare(other, claim) or claim.said_at - other.said_at
-            if margin > 0:
-                return self.objection(other) is None
-            if margin < 0 or not with_ties:
-                return False
-            return not (self.any_clash(other) and self._loses(other, False))
-
-        key = claim.seq, with_ties
-        if key not in self._objections:
-            self._objections[key] = None  # approvals can rank claims in a circle
-            self._objections[key] = self._search(claim, opposes)
-        return self._objections[key]
-
-    def _search(self, claim: ClaimRow, admits: Callable[[ClaimRow], bool]) -> Clash | None:
-        exclusions: list[frozenset[int]] = [frozenset()]
-        for tries, excluded in enumerate(exclusions):
-            clash = self._clash_without(claim, admits, excluded)
-            if clash is None:
-                continue
-            others = [other for other in support(clash.premises) if other.seq != claim.seq]
-            inner = self._clash_among(others)
-            if inner is None or tries >= _MOST_TRIES:
-                return clash
-            # The others clash without this claim, so look for a clash that needs it.
-            narrower = (excluded | {other.seq} for other in support(inner.premises))
-            exclusions.extend([each for each in narrower if each not in exclusions])
-        return None
-
-    def _clash_without(
-        self, claim: ClaimRow, admits: Callable[[ClaimRow], bool], excluded: frozenset[int]
+    def _weigh(
+        self, claim: ClaimRow, search: Callable[[Weighing, ClaimRow], Clash | None]
     ) -> Clash | None:
-        base = self._base(lambda c: c.seq == claim.seq or (c.seq not in excluded and admits(c)))
-        return find_clash(Solver(self.program, base), Step.stated(claim), self._sameness())
+        def question(way: Reasoner) -> Clash | None:
+            weighing = way.weighing(claim)
+            return search(weighing, claim) if weighing else None
 
-    def _clash_among(self, claims: Sequence[ClaimRow]) -> Clash | None:
-        steps = [Step.stated(claim) for claim in claims]
+        return self._ask(question) if self._is_risky(claim) else None
 
-        def base(
-            predicate: Predicate, subject: Term | None, value: Term | None
-        ) -> Iterator[ClaimRow]:
-            for claim, step in zip(claims, steps, strict=True):
-                if step.matches(predicate, subject, value):
-                    yield claim
+    def _infer(self, predicate: Predicate, question: Callable[[Reasoner], Answer]) -> Answer:
+        if self.program.infers(predicate):
+            return self._ask(question)
+        return question(self._searcher())
 
-        solver = Solver(self.program, base)
-        return next(filter(None, (find_clash(solver, s, self._sameness()) for s in steps)), None)
+    def _ask(self, question: Callable[[Reasoner], Answer]) -> Answer:
+        if self._views is None and self._open_views is not None:
+            self._views = self._open_views()
+            self._view = self._view or self._views.at_hand(self.at)
+        while True:
+            if (view := self._view) is not None and self._views is not None:
+                with view.lock, suppress(OverflowedError):
+                    if view.move(self._views.place(self.at)):
+                        return question(self._reader(view))
+                self._view = None
+            try:
+                return question(self._searcher())
+            except _OvertakenError:
+                self._search = None
 
+    def _reader(self, view: ClosureView) -> Lookup:
+        lookup = self._lookup
+        if lookup is None or lookup.view is not view or lookup.version != view.version:
+            lookup = self._lookup = Lookup(self, view)
+            self._steady_until = view.cursor.steady[1]
+        return lookup
 
-class _Sameness:
-    def __init__(self, world: World, solver: Solver | None) -> None:
-        self._identity = world.identity
-        self._roles = world.schema.roles
-        self._solver = solver
+    def _searcher(self) -> Search:
+        if self._search is None:
+            self._search = Search(self, self._count if self._open_views else None)
+        return self._search
 
-    def same(self, one: Term, other: Term) -> bool:
-        return self._solver is not None and self._solver.prove(IDENTITY, one, other) is not None
-
-    def within(self, fine: Term, coarse: Term, role: Role) -> bool:
-        fine, coarse = self._identity.aliases(fine)[0], self._identity.aliases(coarse)[0]
-        return coarse in self._identity.coarser(fine, self._roles.family(role).along)
+    def _count(self, steps: int) -> None:
+        self._steps += steps
+        if self._view is None and self._views is not None:
+            self._view = self._views.earned(self.at, steps, self._steps)
+        if self._view is not None:
+            raise _OvertakenError

@@ -16,7 +16,7 @@ from doxa.model.terms import Term, is_blank, require_text
 from doxa.model.vocabulary import DOXA, OWL, RDF, RDFS, SKOS, TYPE, XSD
 from doxa.ontology.documents import DEFINITION, Document, layer, outlasts_a_declaration
 from doxa.ontology.schema import Schema
-from doxa.reasoning.inference.coherence import unsatisfiable
+from doxa.reasoning.closure.coherence import unsatisfiable
 from doxa.records.ontologies import install
 from doxa.tenant.arguments import require_flag, texts
 from doxa.tenant.names import Resolver

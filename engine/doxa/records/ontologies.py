@@ -99,6 +99,7 @@ def _replace(writer: Writer, name: str, document: Document | None) -> None:
             _read_again(writer, writer.db.claims.among("seq", page))
     if stale:
         writer.drop_unused_signature()
+        writer.renew_epoch()
 
 
 def _reads_anew(writer: Writer, old: Schema, relation: Term) -> bool:

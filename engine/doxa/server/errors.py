@@ -20,6 +20,7 @@ _STATUSES: Mapping[type, HTTPStatus] = {
     doxa.InputError: HTTPStatus.UNPROCESSABLE_ENTITY,
     doxa.NotFoundError: HTTPStatus.NOT_FOUND,
     doxa.ContradictionError: HTTPStatus.CONFLICT,
+    doxa.TooLargeError: HTTPStatus.UNPROCESSABLE_ENTITY,
     doxa.QueryError: HTTPStatus.BAD_REQUEST,
     doxa.QueryTimeoutError: HTTPStatus.GATEWAY_TIMEOUT,
 }

@@ -7,16 +7,14 @@ from collections.abc import Iterable, Iterator
 from doxa.model.forms import CLAIM, EPISODE, PROCEDURE, RULING
 from doxa.model.literals import literal
 from doxa.model.terms import Term, Triple, ntriples
-from doxa.model.time import Instant
 from doxa.model.vocabulary import ENTITY, GRAPH, LABEL, RECORD
 from doxa.ontology.documents import shipped
 from doxa.ontology.graph import Graph
 from doxa.ontology.hierarchy import entailed_axioms
 from doxa.ontology.schema import Schema
 from doxa.records.rulings import as_seen
-from doxa.tenant.scan import believed_triples
+from doxa.tenant.beliefs import Belief
 from doxa.tenant.snapshot import Snapshot
-from doxa.tenant.visibility import Visibility
 
 CLAIMS = GRAPH + "claims"
 VOCABULARY = GRAPH + "vocabulary"
@@ -28,10 +26,10 @@ def line(triple: Triple, graph: Term | None = None) -> str:
     return f"{ntriples(subject)} <{relation}> {ntriples(value)} {named}."
 
 
-def default_graph(snapshot: Snapshot, at: Instant, visible: Visibility) -> Iterator[Triple]:
+def default_graph(snapshot: Snapshot, beliefs: Iterable[Belief]) -> Iterator[Triple]:
     yield from axioms(snapshot.setup.schema)
     entities = set()
-    for triple, negated in believed_triples(snapshot, at, visible):
+    for triple, negated in beliefs:
         entities.add(triple[0])
         entities.add(triple[2])
         if not negated:

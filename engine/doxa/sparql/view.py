@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 
 from doxa.model.literals import TEXT, literal
-from doxa.model.rows import ChangeRow, ClaimRow
+from doxa.model.rows import ChangeRow
 from doxa.model.terms import Literal, Term, Triple, ntriples
 from doxa.model.time import Instant
 from doxa.model.vocabulary import STRING
-from doxa.ontology.rules import IDENTITY
-from doxa.reasoning.difference import affected_facts
-from doxa.reasoning.inference.solver import Step
+from doxa.reasoning.closure.joins import OverflowedError
+from doxa.reasoning.closure.objections import entry_of
+from doxa.reasoning.closure.tables import Entry
+from doxa.reasoning.closure.view import ClosureView, Watch
+from doxa.reasoning.difference import Cursor, neighbourhood
+from doxa.reasoning.listing import as_held
 from doxa.reasoning.world import World
 from doxa.sparql import graphs
 from doxa.sparql.process import QueryProcess
 from doxa.storage.state import UNWRITTEN
+from doxa.tenant.beliefs import believed_triples, closure_at, triples_in
 from doxa.tenant.snapshot import Snapshot
-
-_MOST_CHANGED = 5000
 
 
 class View:
@@ -29,30 +32,29 @@ class View:
         """Roughly how many quads the worker holds."""
         self._scope = scope
         self._basis = _basis(snapshot)
-        self._head, self._at = snapshot.head, at
+        self._revision = snapshot.head.revision
+        self._source: Cursor | tuple[ClosureView, Watch]
+        """Where changes are learnt of. A tenant with only plain relations has no closure."""
         self._records: ChangeRow | None = None
         self._schema = snapshot.setup.schema
         self._spellings: dict[Term, dict[str, Literal]] = {}
         """How the worker may hold each value that is not plain text: `1` and `1.0` are one fact."""
         try:
-            self._add_facts(graphs.default_graph(snapshot, at, snapshot.visibility(scope)))
-            self._steady = snapshot.db.claims.steady_span(at)
+            self._fill(snapshot, at)
         except BaseException:
             self.process.close()
             raise
 
     def follow(self, snapshot: Snapshot, at: Instant) -> bool:
         """Catches up with a snapshot, unless a new view would be the better way."""
-        head = snapshot.head
-        if not self.process.alive or head.revision < self._head.revision:
+        if not self.process.alive or snapshot.head.revision < self._revision:
             return False
         if self._basis != _basis(snapshot):
             return False
-        changed = self._changed(snapshot, at)
-        if changed is None or (changed and not self._update(snapshot, at, changed)):
-            return False
-        self._head, self._at = head, at
-        return True
+        self._revision = snapshot.head.revision
+        if isinstance(self._source, Cursor):
+            return self._follow_claims(self._source, snapshot, at)
+        return self._follow_closure(*self._source, snapshot, at)
 
     def add_named_graphs(self, snapshot: Snapshot) -> None:
         if self._records is None:
@@ -61,47 +63,62 @@ class View:
             self._add(graphs.records(snapshot, self._scope, last.last_seq, last.revision))
         self._records = snapshot.head
 
-    def _changed(self, snapshot: Snapshot, at: Instant) -> list[ClaimRow] | None:
-        """The claims that were made or ruled on, or that started or ended, since the last look."""
-        claims, changed = snapshot.db.claims, []
-        if snapshot.head.revision > self._head.revision:
-            changed += claims.changed_since(self._head, _MOST_CHANGED)
-        first, last = self._steady
-        if first <= at < last:
-            edges = [edge for c in changed for edge in (c.start, c.until) if edge is not None]
-            first = max([first, *(edge for edge in edges if edge <= at)])
-            self._steady = first, min([last, *(edge for edge in edges if edge > at)])
-        else:
-            changed += claims.starting_or_ending(
-                min(self._at, at), max(self._at, at), _MOST_CHANGED
-            )
-            self._steady = snapshot.db.claims.steady_span(at)
-        if len(changed) >= _MOST_CHANGED:
-            return None
-        return [claim for claim in changed if claim.revision <= snapshot.head.revision]
-
-    def _update(self, snapshot: Snapshot, at: Instant, changed: list[ClaimRow]) -> bool:
+    def _fill(self, snapshot: Snapshot, at: Instant) -> None:
         visible = snapshot.visibility(self._scope)
-        before = snapshot.world(self._at, visible, revision=self._head.revision)
-        after = snapshot.world(at, visible)
-        steps = affected_facts(before, after, changed)
-        if steps is None:
+        if snapshot.setup.program.is_plain:
+            self._source = Cursor(snapshot.db.claims, snapshot.head.revision, at)
+            self._add_facts(graphs.default_graph(snapshot, believed_triples(snapshot, at, visible)))
+            return
+        with closure_at(snapshot, at, visible) as view:
+            self._source = view, view.watch()
+            self._add_facts(graphs.default_graph(snapshot, triples_in(view, snapshot, at, visible)))
+
+    def _follow_claims(self, cursor: Cursor, snapshot: Snapshot, at: Instant) -> bool:
+        if not snapshot.setup.program.is_plain:
             return False
-        shown = {each for each in after.program.named if not each.negated}
-        suspects = {
-            step.key: step
-            for step in steps
-            if step.predicate in shown and not isinstance(step.subject, Literal)
-        }.values()
-        entities = {term for step in steps for term in (step.subject, step.value)}
-        labels = list(graphs.labels(snapshot, entities))
-        spelt = (triple for step in suspects for triple in self._however_spelt(step.triple))
+        changed = cursor.advance(snapshot.db.claims, snapshot.head.revision, at)
+        if not changed:
+            return changed is not None
+        world = snapshot.world(at, snapshot.visibility(self._scope))
+        if (claims := neighbourhood(world.finder, world.finder, changed)) is not None:
+            self._update(snapshot, world, dict.fromkeys(map(entry_of, claims)))
+        return claims is not None
+
+    def _follow_closure(
+        self, view: ClosureView, watch: Watch, snapshot: Snapshot, at: Instant
+    ) -> bool:
+        visible = snapshot.visibility(self._scope)
+        with view.lock, suppress(OverflowedError):
+            if view.move(snapshot.views(visible).place(at)) and watch.facts is not None:
+                names = view.shown.names
+                facts = {
+                    (predicate, (one, other)): None
+                    for predicate, (subject, value) in watch.facts
+                    for one in names.of(subject)
+                    for other in ([value] if predicate.cls else names.of(value))
+                }
+                if facts:
+                    (world := snapshot.world(at, visible)).use(view)
+                    self._update(snapshot, world, facts)
+                watch.facts = {}
+                return True
+        return False
+
+    def _update(self, snapshot: Snapshot, world: World, facts: Collection[Entry]) -> None:
+        suspects = [
+            (predicate, pair)
+            for predicate, pair in facts
+            if world.program.is_named(predicate)
+            and not (predicate.negated or isinstance(pair[0], Literal))
+        ]
+        labels = list(graphs.labels(snapshot, (term for _, pair in facts for term in pair)))
+        triples = ((subject, key.relation, value) for key, (subject, value) in suspects)
+        spelt = (each for triple in triples for each in self._however_spelt(triple))
         removed = set(map(graphs.line, (*spelt, *labels)))
         self.process.remove(removed)
         self._add(removed & self._axioms)
-        holding = [triple for step in suspects for triple in _as_held(after, step)]
-        self._add_facts([*holding, *(label for label in labels if _is_mentioned(after, label[0]))])
-        return True
+        holding = [triple for fact in suspects for triple in as_held(world, *fact)]
+        self._add_facts([*holding, *(label for label in labels if _is_mentioned(world, label[0]))])
 
     @cached_property
     def _axioms(self) -> frozenset[str]:
@@ -137,28 +154,6 @@ def _basis(snapshot: Snapshot) -> tuple[object, ...]:
     setup = snapshot.setup
     documents = [document.digest for document in setup.schema.documents]
     return setup.epoch, documents, setup.trust.ratings
-
-
-def _as_held(world: World, step: Step) -> Iterator[Triple]:
-    """A fact if it holds, in each spelling that a believed claim gives it."""
-    subject, relation, value = step.triple
-    if (proof := world.solver.prove(*step.key)) is None:
-        return
-    if not isinstance(value, Literal):
-        yield step.triple
-        return
-    names = [subject, *(same.value for same in world.solver.solve(IDENTITY, subject, None))]
-    claims = (claim for name in names for claim in world.finder.find(relation, name, value))
-    stated = [claim.value for claim in claims if not claim.negated and world.shows(claim)]
-    yield from ((subject, relation, each) for each in stated or [_spelling_in(proof)])
-
-
-def _spelling_in(proof: Step) -> Term:
-    """An entailed literal is spelt as the premise or the axiom that it comes from."""
-    while premise := next((each for each in proof.premises if each.value == proof.value), None):
-        proof = premise
-    stated = proof.rule.head.value if proof.rule and proof.rule.head else None
-    return stated if isinstance(stated, Literal) else proof.value
 
 
 def _is_mentioned(world: World, entity: Term) -> bool:

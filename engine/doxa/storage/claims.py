@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from doxa.model.rows import ChangeRow, ClaimRow, NameRow, Past, RulingRow, Usage
+from doxa.model.rows import ClaimRow, NameRow, Past, RulingRow, Usage
 from doxa.model.terms import Literal, Term
 from doxa.model.time import DAWN, NEVER, Instant
 from doxa.model.vocabulary import ENTITY
@@ -224,31 +224,37 @@ class Claims(
             relation,
         )
 
-    def changed_since(self, head: ChangeRow, limit: int) -> list[ClaimRow]:
-        """The claims that were made or ruled on after a change. Some repeat."""
-        changed = self._select(f"WHERE seq > ? LIMIT {limit}", head.last_seq)
+    def changed_since(self, revision: int, limit: int) -> list[ClaimRow]:
+        last = "SELECT last_seq FROM changes WHERE revision = ?"
+        changed = self._select(f"WHERE seq > coalesce(({last}), 0) LIMIT {limit}", revision)
         ruled = "SELECT claim FROM rulings WHERE revision > ?"
-        changed += self._select(f"WHERE id IN ({ruled}) LIMIT {limit}", head.revision)
+        changed += self._select(f"WHERE id IN ({ruled}) LIMIT {limit}", revision)
         # A correction lapses when the claim that made it is retracted.
         if any(claim.ruled for claim in changed):
             corrected = f"SELECT claim FROM rulings WHERE corrected_by IN ({ruled})"
-            changed += self._select(f"WHERE id IN ({corrected}) LIMIT {limit}", head.revision)
+            changed += self._select(f"WHERE id IN ({corrected}) LIMIT {limit}", revision)
         return changed
 
     def starting_or_ending(self, after: Instant, through: Instant, limit: int) -> list[ClaimRow]:
-        between = "WHERE (start > ? AND start <= ?) OR (until > ? AND until <= ?)"
-        return self._select(f"{between} LIMIT {limit}", after, through, after, through)
+        """With those that an erased rival held back from or until a time in that span."""
+        between = "(start > ? AND start <= ?) OR (until > ? AND until <= ?)"
+        held = f"id IN (SELECT claim FROM rulings WHERE {between})"
+        return self._select(f"WHERE {between} OR {held} LIMIT {limit}", *(after, through) * 4)
 
     def steady_span(self, at: Instant) -> tuple[Instant, Instant]:
-        """The time around an instant in which no claim starts or ends."""
         edges = self._db.execute(
             "SELECT max(CASE WHEN start <= ? THEN start END), "
             "max(CASE WHEN until <= ? THEN until END), min(CASE WHEN start > ? THEN start END), "
-            "min(CASE WHEN until > ? THEN until END) FROM claims",
+            "min(CASE WHEN until > ? THEN until END) FROM "
+            "(SELECT start, until FROM claims UNION ALL SELECT start, until FROM rulings) AS spans",
             (at,) * 4,
         ).fetchone()
         past, future = ([e for e in pair if e is not None] for pair in (edges[:2], edges[2:]))
         return max(past, default=DAWN), min(future, default=NEVER)
+
+    def relations_with_ends(self) -> list[Term]:
+        """Those of which some claim gives an `until`."""
+        return self._column("SELECT DISTINCT relation FROM claims WHERE until IS NOT NULL")
 
     def counts(self) -> list[tuple[Term, str | None, int]]:
         """How many there are of each relation and stated level."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from types import TracebackType
 from typing import Self
 
@@ -18,6 +18,7 @@ from doxa.model.rows import ChangeRow, ClaimRow, RecordRow, WorkingRow
 from doxa.model.signing import Signer
 from doxa.model.terms import Term
 from doxa.model.time import DAWN, DAY, Instant, instant_of
+from doxa.reasoning.closure.view import Draft
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.rivalry.authority import Authority
 from doxa.reasoning.rivalry.finder import RivalFinder
@@ -26,6 +27,7 @@ from doxa.reasoning.world import World
 from doxa.storage.backend import Backend, Transaction
 from doxa.storage.claims import Claims
 from doxa.storage.tables import Tables
+from doxa.tenant.closures import Closures, ReaderViews
 from doxa.tenant.setup import Recent, Setup, read_setup
 from doxa.tenant.visibility import Visibility
 
@@ -50,6 +52,7 @@ class StoreContext:
     warned: set[str] = field(default_factory=set)
     """The tenants for which the clock has been reported to be behind."""
     setups: Recent[Setup] = field(default_factory=lambda: Recent(1024))
+    closures: Closures = field(default_factory=Closures)
 
     @cached_property
     def signer(self) -> Signer:
@@ -93,10 +96,15 @@ class Snapshot:
     head: ChangeRow
     setup: Setup
     now: Instant
+    committed: int
+    """The last revision that was committed when this began."""
+    rewritten: object = None
+    """Changes whenever a write alters older claims, and does not just add to them."""
+    shows_progress = True
 
     def __init__(self, access: Access, known_at: Instant | None = None) -> None:
         self.access = access
-        self._known_at = known_at
+        self.known_at = known_at
 
     def __enter__(self) -> Self:
         self._enter()
@@ -129,14 +137,14 @@ class Snapshot:
         context, db = self.access.context, self.db
         head = latest = db.changes.head()
         key: object = head.setup
-        if self._known_at is not None:
-            head = db.changes.head_at(self._known_at, latest)
+        if self.known_at is not None:
+            head = db.changes.head_at(self.known_at, latest)
             key = latest.setup, head.setup
-        self.head = head
+        self.head, self.committed = head, latest.revision
         self.setup = context.setups.get(key, lambda: read_setup(db, context.policy, head.revision))
         clock = context.now()
         self._is_ahead = latest.tick > clock + TOLERATED_SKEW and _is_in_the_future(latest.tick)
-        self.now = max(clock if self._known_at is None else self._known_at, head.tick)
+        self.now = max(clock if self.known_at is None else self.known_at, head.tick)
 
     def world(
         self,
@@ -147,13 +155,25 @@ class Snapshot:
         setup: Setup | None = None,
     ) -> World:
         """The beliefs at an instant. `focus` promises that no earlier one will be asked about."""
-        ledger, setup = self.db.claims, setup or self.setup
-        authority = Authority(
-            ledger, setup.trust, self.head.revision if revision is None else revision
-        )
+        setup, revision = setup or self.setup, self.head.revision if revision is None else revision
+        timeline = self.timeline(revision, visible, setup, focus)
+        views = partial(ReaderViews, self, setup, revision, visible)
+        return World(timeline, self.now if at is None else at, visible, views)
+
+    def timeline(
+        self, revision: int, visible: Visibility | None, setup: Setup, focus: Instant = DAWN
+    ) -> Timeline:
+        ledger = self.db.claims
         cleared = visible.cleared if visible and visible.hides_any else None
-        timeline = Timeline(RivalFinder(ledger, authority, setup.program, focus, cleared))
-        return World(timeline, self.now if at is None else at, visible)
+        authority = Authority(ledger, setup.trust, revision)
+        return Timeline(RivalFinder(ledger, authority, setup.program, focus, cleared))
+
+    def views(self, visible: Visibility | None) -> ReaderViews:
+        return ReaderViews(self, self.setup, self.head.revision, visible)
+
+    def draft(self, with_own: bool) -> Draft | None:
+        """Stands for what a write has stored so far. Its author may see more of it than others."""
+        return None
 
     def visibility(self, scope: str | None = None) -> Visibility:
         return Visibility(self.setup, self.access.clearance, scope)

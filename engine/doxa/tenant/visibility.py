@@ -17,7 +17,7 @@ Labelled = RecordRow | WorkingRow
 class Visibility:
     """What one reader may see. Calling it tells whether a row is cleared and in scope."""
 
-    __slots__ = ("_levels", "_own", "_scope", "_scoped", "_setup", "_traits")
+    __slots__ = ("_levels", "_scope", "_scoped", "_setup", "_traits", "own")
 
     def __init__(self, setup: Setup, clearance: Sensitivity, scope: str | None = None) -> None:
         """A record with no scope is in every scope, and a reader with none sees every scope."""
@@ -25,23 +25,28 @@ class Visibility:
         self._levels = levels_up_to(clearance)
         self._scope = scope
         self._scoped = scope is not None
-        self._own: int | None = None
+        self.own: int | None = None
 
     def __call__(self, row: Labelled) -> bool:
         return self.cleared(row) and (row.scope is None or self._in_scope(row.scope))
 
     def cleared(self, row: Labelled) -> bool:
-        return self.level(row) in self._levels or getattr(row, "revision", -1) == self._own
+        return self.level(row) in self._levels or getattr(row, "revision", -1) == self.own
 
     @property
     def hides_any(self) -> bool:
         """Whether some level is above the clearance."""
         return Sensitivity.SECRET not in self._levels
 
+    @property
+    def key(self) -> object:
+        """The same for readers who see the same records, and None for those who see all."""
+        return (self._levels, self._scoped, self._scope) if self.hides_any or self._scoped else None
+
     def with_own(self, revision: int) -> Visibility:
         """Callers are shown what they have just written, even if it is above their clearance."""
         widened = copy(self)
-        widened._own = revision
+        widened.own = revision
         return widened
 
     def level(self, row: Labelled) -> str:

@@ -36,6 +36,7 @@ from doxa.model.terms import FORGOTTEN, Term, is_blank, new_id
 from doxa.model.time import DAWN, NEVER
 from doxa.model.vocabulary import TYPE
 from doxa.ontology.documents import Document, starter
+from doxa.reasoning.closure.view import Draft
 from doxa.storage.backend import Transaction
 from doxa.storage.state import UNWRITTEN
 from doxa.storage.tables import Tables
@@ -69,6 +70,10 @@ class Writer(Snapshot):
         self._logged: list[str] = []
         """The ids for the log, besides those of new records."""
         self._removed = 0
+        self._drafts = Draft(), Draft()
+
+    def draft(self, with_own: bool) -> Draft:
+        return self._drafts[with_own]
 
     def insert(self, rows: Iterable[Stored]) -> list[Stored]:
         """Numbers and stores new records."""
@@ -109,7 +114,7 @@ class Writer(Snapshot):
                 yield
         except DoxaError:
             self.head, self.setup = head, setup
-            self._forget_lookups()
+            self._edited()
             raise
 
     def before(self) -> Snapshot:
@@ -157,19 +162,22 @@ class Writer(Snapshot):
 
     def add_rulings(self, rulings: Sequence[tuple[RecordRow, RulingRow]]) -> None:
         self.db.rulings.insert(ruling for _, ruling in rulings)
+        if any(ruling.kind == RulingKind.ERASURE for _, ruling in rulings):
+            self.rewritten = object()
         self._altered.update(record.seq for record, _ in rulings)
-        self._forget_lookups()
+        self._edited()
 
     def respell(self, entity: Term, label: str) -> None:
         """Gives an entity another spelling of the same name."""
         self._altered.update(claim.seq for claim in self.db.claims.mentions(entity))
         self.db.names.update({"label": label}, iri=entity)
-        self._forget_lookups()
+        self._edited()
 
     def drop_correction(self, claim: ClaimRow, corrected_by: str) -> None:
         self.db.rulings.delete(claim=claim.id, corrected_by=corrected_by)
         self._altered.add(claim.seq)
-        self._forget_lookups()
+        self.rewritten = object()
+        self._edited()
 
     @contextmanager
     def changing_setup(self) -> Iterator[Tables]:
@@ -178,7 +186,7 @@ class Writer(Snapshot):
         self._changed = True
         self.head = self.head._replace(setup=new_id(""))
         self.setup = read_setup(self.db, self.access.context.policy, self.head.revision)
-        self._forget_lookups()
+        self._edited()
 
     def renew_epoch(self) -> None:
         """Makes every process drop its views of this tenant."""
@@ -223,7 +231,7 @@ class Writer(Snapshot):
                 table.insert(own)
         index(self.db, rows)
         if claims := [row for row in rows if isinstance(row, ClaimRow)]:
-            self._forget_lookups()
+            self._edited()
             self._note_usage(usage for claim in claims for usage in _usages_of(claim))
 
     def _is_approved(self, row: RecordRow) -> TypeGuard[ClaimRow]:
@@ -234,7 +242,13 @@ class Writer(Snapshot):
         for table in self.db.record_tables:
             table.delete_among("seq", (row.seq for row in rows if isinstance(row, table.row)))
         unindex(self.db, rows)
+        if any(isinstance(row, ClaimRow) and row.seq <= self.previous.last_seq for row in rows):
+            self.rewritten = object()
+        self._edited()
+
+    def _edited(self) -> None:
         self._forget_lookups()
+        self._drafts = Draft(), Draft()
 
     def _note_usage(self, usages: Iterable[Usage]) -> None:
         program = self.setup.program
@@ -289,6 +303,7 @@ class Writer(Snapshot):
             self.db.transaction.end(type(failure), failure, None)
             raise
         self.db.transaction.end(kind, error, traceback)
+        self._drafts[0].committed = error is None and self._changed
 
     def _finish(self) -> None:
         if not self._changed:

@@ -22,6 +22,7 @@ from doxa.records.rulings import as_seen
 from doxa.sparql.graphs import default_graph
 from doxa.storage.table import Table
 from doxa.storage.tables import Tables
+from doxa.tenant.beliefs import believed_triples
 from doxa.tenant.snapshot import Snapshot
 from doxa.transfer.files import replacing
 
@@ -83,7 +84,9 @@ class _Contents:
                     yield from ((*triple, node) for triple in document.triples)
         # After the records, so that a file which was cut short lacks it.
         yield RECORDS, FORMAT, from_python(VERSION), RECORDS
-        for triple in default_graph(snapshot, snapshot.now, snapshot.visibility()):
+        for triple in default_graph(
+            snapshot, believed_triples(snapshot, snapshot.now, snapshot.visibility())
+        ):
             yield *triple, None
 
     def _rows(self) -> Iterator[tuple[forms.Form, Iterable[Any]]]:

@@ -20,7 +20,7 @@ from doxa.ontology.graph import Graph
 from doxa.ontology.profile import not_enforced
 from doxa.ontology.schema import Schema
 from doxa.ontology.spelling import misspelt
-from doxa.reasoning.inference.coherence import inconsistencies, unsatisfiable
+from doxa.reasoning.closure.coherence import inconsistencies, unsatisfiable
 from doxa.reasoning.presenter import Presenter
 from doxa.records.drafts import Details, Drafts
 from doxa.records.ontologies import install

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator
-from typing import Protocol
+from typing import NamedTuple
 
 from doxa.model.terms import Literal, Term
 from doxa.model.vocabulary import TYPE
-from doxa.ontology.rules import Limit, Predicate, Role
+from doxa.ontology.rules import IDENTITY, Limit, Predicate, Role
 from doxa.reasoning.inference.solver import Clash, Solver, Step
 
 Key = tuple[Predicate, Term, Term]
 
 
-class Sameness(Protocol):
-    def same(self, one: Term, other: Term) -> bool: ...
+class Sameness(NamedTuple):
+    same: Callable[[Term, Term], bool]
+    within: Callable[[Term, Term, Role], bool]
+    """Whether one filler of a role is a finer grain of another."""
 
-    def within(self, fine: Term, coarse: Term, role: Role) -> bool: ...
+
+def by_proof(solver: Solver) -> Callable[[Term, Term], bool]:
+    return lambda one, other: solver.prove(IDENTITY, one, other) is not None
 
 
 def find_clash(
@@ -90,7 +94,7 @@ def _exceeds(solver: Solver, limit: Limit, step: Step, sameness: Sameness) -> tu
             if typing is None or (limit.filler_test and not limit.filler_test(filler)):
                 if edge in first:
                     break
-            elif all(_apart(filler, other, fillers, limit, sameness) for other in chosen):
+            elif all(are_apart(filler, other, fillers, limit, sameness) for other in chosen):
                 chosen.append(filler)
                 premises += (edge, *typing)
                 if len(chosen) > limit.most:
@@ -98,7 +102,9 @@ def _exceeds(solver: Solver, limit: Limit, step: Step, sameness: Sameness) -> tu
     return ()
 
 
-def _apart(one: Term, other: Term, fillers: list[Term], limit: Limit, sameness: Sameness) -> bool:
+def are_apart(
+    one: Term, other: Term, fillers: list[Term], limit: Limit, sameness: Sameness
+) -> bool:
     """Whether two fillers must count as two."""
     if one == other:
         return False

@@ -6,12 +6,13 @@ a check on a plain relation skip inference altogether.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from copy import copy
 from functools import cached_property
 
 from doxa.model.records import Axiom
 from doxa.model.rows import APPROVED, DENIED, WITH_BLANK, ClaimRow, Usage
-from doxa.model.terms import Term, is_blank
+from doxa.model.terms import Term
 from doxa.model.vocabulary import OWL, RDFS, SAME_AS, THING, TYPE
 from doxa.ontology.graph import reachable
 from doxa.ontology.roles import Family, is_functional
@@ -53,18 +54,26 @@ class Program:
         self._denied = {usage.relation for usage in signature if usage.manner == DENIED}
         rules, self.live = self._reachable()
         self.has_identity = IDENTITY in self.live
-        self.deriving: dict[Predicate, list[Rule]] = {}
-        for rule in rules:
-            if rule.head is not None:
-                self.deriving.setdefault(rule.head.predicate, []).append(rule)
         self.infers_identity = any(
             atom.predicate != IDENTITY
-            for rule in self.deriving.get(IDENTITY, ())
+            for rule in rules
+            if rule.head and rule.head.predicate == IDENTITY
             for atom in rule.body
         )
         unsettled = self.live if thorough or self.infers_identity else self._unsettled(rules)
         self.limits = self._limits(unsettled)
-        rules += self._denials(unsettled)
+        self._use(rules + self._denials(unsettled))
+        self._counts_things = any(a.predicate == _THING for rule in rules for a in rule.body)
+        self._equality: dict[Predicate, tuple[Rule, ...]] = {}
+        self._steps: dict[Sequence[Term], list[Role]] = {}
+        self._variants: dict[Predicate, Program] = {}
+
+    def _use(self, rules: list[Rule]) -> None:
+        self.rules = rules
+        self.deriving: dict[Predicate, list[Rule]] = {}
+        for rule in rules:
+            if rule.head is not None:
+                self.deriving.setdefault(rule.head.predicate, []).append(rule)
         self.axiomatic = [rule for rule in rules if not rule.body]
         self.risky = self._risky(rules)
         """The predicates from which a clash can be reached."""
@@ -73,17 +82,29 @@ class Program:
             if rule.head is None or rule.head.predicate in self.risky:
                 for index, atom in enumerate(rule.body):
                     self._triggers.setdefault(atom.predicate, []).append((rule, index))
-        self._consumers: dict[Predicate, list[tuple[Rule, int]]] = {}
-        for rule in rules:
-            for index, atom in enumerate(rule.body) if rule.head else ():
-                self._consumers.setdefault(atom.predicate, []).append((rule, index))
-        self._equality: dict[Predicate, tuple[Rule, ...]] = {}
-        self._steps: dict[Sequence[Term], list[Role]] = {}
-        self._variants: dict[Predicate, Program] = {}
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the beliefs are just the claims that stand: nothing follows, and none clash."""
+        return not (self.deriving or self.risky)
+
+    def infers(self, predicate: Predicate) -> bool:
+        """Whether a predicate can have facts that no claim states."""
+        return predicate in self.deriving or (self.has_identity and predicate in self.live)
+
+    def narrowed(self, keeps: Callable[[Rule], bool], limits: Collection[Limit]) -> Program:
+        """With only some of the rules and limits."""
+        part = copy(self)
+        kept = ((key, [x for x in each if x in limits]) for key, each in self.limits.items())
+        part.limits = {predicate: some for predicate, some in kept if some}
+        part._use(list(filter(keeps, self.rules)))
+        part.live = part.risky
+        return part
 
     def supposing(self, predicate: Predicate) -> Program:
         """The program that would apply if a claim of this predicate were made."""
-        if predicate in self.stated and predicate != IDENTITY:
+        known = self.stated if self._counts_things else self.live
+        if predicate in known and predicate != IDENTITY:
             return self
         if (variant := self._variants.get(predicate)) is None:
             if len(self._variants) >= _MOST_VARIANTS:
@@ -93,18 +114,26 @@ class Program:
             self._variants[predicate] = variant
         return variant
 
+    def is_named(self, predicate: Predicate) -> bool:
+        """Whether its facts are ones that a user can see, and not just steps on the way."""
+        name = predicate.cls or predicate.relation
+        return predicate in self.stated or not (name.startswith(("_:", " ")) or name == THING)
+
     @cached_property
     def named(self) -> list[Predicate]:
         """The live predicates that make facts which a user can see, in a fixed order."""
         return sorted(
-            (
-                predicate
-                for predicate in self.live
-                if predicate in self.stated
-                or not (is_blank(predicate.cls or predicate.relation) or predicate == _THING)
-            ),
+            filter(self.is_named, self.live),
             key=lambda predicate: (predicate.relation, predicate.cls or "", predicate.negated),
         )
+
+    @cached_property
+    def named_by_relation(self) -> dict[Term | None, list[Predicate]]:
+        """None stands for any."""
+        found: dict[Term | None, list[Predicate]] = {None: self.named}
+        for predicate in self.named:
+            found.setdefault(predicate.relation, []).append(predicate)
+        return found
 
     def may_conflict(self, claim: ClaimRow) -> bool:
         """False if nothing in this tenant could be a claim's rival, end it, or clash with it."""
@@ -161,10 +190,6 @@ class Program:
             return triggers + [(rule, 0) for each in self.risky for rule in self.equality(each)]
         return triggers + [(rule, 1) for rule in self.equality(predicate)]
 
-    def consumers(self, predicate: Predicate) -> list[tuple[Rule, int]]:
-        """The rules that derive something from a fact, each with the atom that it matches."""
-        return self._consumers.get(predicate, []) + [(r, 1) for r in self.equality(predicate)]
-
     def _reachable(self) -> tuple[list[Rule], frozenset[Predicate]]:
         rules = [rule for rule in self.schema.rules if rule.kind is not Kind.BLANK_MERGE]
         if self.with_blanks:
@@ -192,7 +217,7 @@ class Program:
 
     def _everything_is_a_thing(self) -> list[Rule]:
         rules = []
-        for predicate in self.stated - {_THING}:
+        for predicate in sorted(self.stated - {_THING}, key=str):
             atom = Atom(predicate, X, predicate.cls or Y)
             literal_values = self.schema.traits(predicate.relation).takes_literals
             for end in (X,) if predicate.cls or literal_values else (X, Y):

@@ -21,6 +21,10 @@ ANY: Final = "*"
 """In a goal: some term must be there, but which does not matter, so one answer is enough."""
 
 Base = Callable[[Predicate, Term | None, Term | None], Iterable[ClaimRow]]
+Meter = Callable[[int], None]
+"""Is told now and then how many more steps a search has taken. It may raise, to stop that."""
+
+_STEPS_PER_READING = 32
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -102,7 +106,10 @@ _CLASHED = Predicate("")
 
 
 class Solver:
-    def __init__(self, program: Program, base: Base, supposed: Step | None = None) -> None:
+    def __init__(
+        self, program: Program, base: Base, supposed: Step | None = None, meter: Meter | None = None
+    ) -> None:
+        self._meter, self._steps = meter, 0
         self.program = program
         self._base = base
         self._supposed = supposed
@@ -129,6 +136,9 @@ class Solver:
 
     def _run(self) -> None:
         while self._agenda:
+            self._steps += 1
+            if self._meter and not self._steps % _STEPS_PER_READING:
+                self._meter(_STEPS_PER_READING)
             task = self._agenda.popleft()
             if not (task.table.one_is_enough and task.table.answers):
                 self._advance(task)

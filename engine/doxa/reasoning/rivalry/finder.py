@@ -9,6 +9,7 @@ from doxa.model.terms import Term, is_blank
 from doxa.model.time import DAWN, NEVER, Instant
 from doxa.model.vocabulary import DIFFERENT_FROM, SAME_AS
 from doxa.ontology.roles import Family
+from doxa.ontology.rules import Role
 from doxa.reasoning.inference.program import Program
 from doxa.reasoning.ledger import Ledger
 from doxa.reasoning.rivalry.authority import Authority
@@ -80,6 +81,11 @@ class RivalFinder:
         """The first later instant at which anything read so far starts or ends."""
         edges = (edge for rows in self._read for row in rows for edge in (row.start, row.until))
         return min((edge for edge in edges if edge is not None and edge > after), default=NEVER)
+
+    def lies_within(self, fine: Term, coarse: Term, role: Role) -> bool:
+        """Whether one filler of a role is a finer grain of another."""
+        fine, coarse = self.identity.aliases(fine)[0], self.identity.aliases(coarse)[0]
+        return coarse in self.identity.coarser(fine, self.schema.roles.family(role).along)
 
     def memberships(self, claim: ClaimRow) -> list[Membership]:
         """A claim's place in each rival group. It has none if it ended before the focus."""

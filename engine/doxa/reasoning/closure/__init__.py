@@ -1,0 +1,1 @@
+"""Bottom-up inference: all that follows from a set of facts, kept up to date as they change."""
