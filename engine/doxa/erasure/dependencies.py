@@ -3,15 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from math import inf
 
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Literal, Term
 from doxa.model.time import Instant
+from doxa.reasoning.closure.closure import closure_of
+from doxa.reasoning.closure.conflicts import Breaches, Conflict
+from doxa.reasoning.closure.cores import entry_of
+from doxa.reasoning.closure.joins import OverflowedError
+from doxa.reasoning.closure.tables import Entry
 from doxa.reasoning.inference.solver import support
 from doxa.reasoning.rivalry.finder import RivalFinder
 from doxa.reasoning.rivalry.group import RivalGroup
 from doxa.reasoning.rivalry.timeline import Timeline
-from doxa.reasoning.world import World
+from doxa.reasoning.weighing import WeighingBySearch
+from doxa.tenant.closures import LEAST_STEPS
+from doxa.tenant.snapshot import Snapshot
 
 # Each search finds one clash, and the next leaves out one of its premises.
 _MOST_SEARCHES = 64
@@ -28,10 +37,18 @@ class _AllAtOnce(Timeline):
         return self.authority.counts(claim) and self._admits(claim)
 
 
+class _OvertakenError(Exception):
+    """Stops a search, because the closure can now answer."""
+
+
 class Dependencies:
-    def __init__(self, world: World) -> None:
-        self.world = world
+    def __init__(self, snapshot: Snapshot, at: Instant) -> None:
+        self.world = world = snapshot.world(at)
         self._finder = world.finder
+        self._most = snapshot.access.context.policy.largest_closure
+        self._steps_left: float = LEAST_STEPS + snapshot.head.last_seq
+        self._conflicts: dict[int, set[ClaimRow]] | None = None
+        """Once searching has cost as much: by claim, all that ever lead to a clash with it."""
         self._ever = self._all_at_once(lambda claim: True)
         self._opponents: dict[int, set[ClaimRow]] = {}
         self._refinements = {family.along for family in world.program.refined}
@@ -91,6 +108,13 @@ class Dependencies:
 
     def _clashing(self, claim: ClaimRow, admits: Callable[[ClaimRow], bool]) -> set[ClaimRow]:
         """The premises of the clashes that a claim has with those admitted."""
+        if self._conflicts is None:
+            with suppress(_OvertakenError):
+                return self._searched(claim, admits)
+        assert self._conflicts is not None
+        return set(filter(admits, self._conflicts.get(claim.seq, ())))
+
+    def _searched(self, claim: ClaimRow, admits: Callable[[ClaimRow], bool]) -> set[ClaimRow]:
         partners: set[ClaimRow] = set()
         exclusions = [frozenset[int]()] if self._ever.any_clash(claim) else []
         for searches, excluded in enumerate(exclusions):
@@ -105,9 +129,32 @@ class Dependencies:
     def _one_clash(
         self, claim: ClaimRow, admits: Callable[[ClaimRow], bool], excluded: frozenset[int]
     ) -> list[ClaimRow]:
-        world = self._all_at_once(lambda other: other.seq not in excluded and admits(other))
-        clash = world.any_clash(claim)
+        weighing = self._all_at_once(lambda other: other.seq not in excluded and admits(other))
+        clash = weighing.any_clash(claim)
         return support(clash.premises) if clash else []
 
-    def _all_at_once(self, admits: Callable[[ClaimRow], bool]) -> World:
-        return World(_AllAtOnce(self._finder, admits), self.world.at)
+    def _all_at_once(self, admits: Callable[[ClaimRow], bool]) -> WeighingBySearch:
+        return WeighingBySearch(_AllAtOnce(self._finder, admits), self.world.at, self._count)
+
+    def _count(self, steps: int) -> None:
+        self._steps_left -= steps
+        if self._steps_left < 0:
+            self._steps_left = inf
+            with suppress(OverflowedError):  # then the search goes on
+                self._conflicts = self._all_conflicts()
+                raise _OvertakenError
+
+    def _all_conflicts(self) -> dict[int, set[ClaimRow]]:
+        finder, claims = self._finder, dict[Entry, list[ClaimRow]]()
+        program = finder.program.toward_clashes()
+        for relation in sorted({predicate.relation for predicate in program.risky}):
+            for claim in filter(finder.authority.counts, finder.find(relation, None, None)):
+                claims.setdefault(entry_of(claim), []).append(claim)
+        # Names that are one at some time may be two at another.
+        apart = closure_of(program, (), self._most)
+        breaches = Breaches(closure_of(program, claims, self._most), finder.lies_within, apart)
+        known: dict[Entry, Conflict] = {}
+        for breach in list(breaches.find()):
+            breaches.conflict(breach, known)
+        groups = ({c for fact in each.stated for c in claims[fact]} for each in set(known.values()))
+        return {claim.seq: group for group in groups for claim in group}

@@ -44,7 +44,7 @@ class _Suppression:
     def __init__(self, writer: Writer, before: Snapshot, erased: Sequence[ClaimRow]) -> None:
         self._writer = writer
         self._before = before
-        self._was = Dependencies(before.world(writer.now))
+        self._was = Dependencies(before, writer.now)
         self._erased = erased
         self._gone = {claim.seq for claim in erased}
         # The rulings are dated back to the erased claims, for questions with `known_at`.
@@ -71,7 +71,7 @@ class _Suppression:
     def _take_back_gains(self) -> bool:
         """Gives whether another round is needed."""
         writer = self._writer
-        now = Dependencies(writer.world())
+        now = Dependencies(writer, writer.now)
         gains, changed = list[tuple[ClaimRow, Hold]](), list[ClaimRow]()
         for claim in writer.db.claims.among("seq", list(self._watched)):
             erasure_holds, differs = self._compare(claim, now)

@@ -175,16 +175,16 @@ def _conflicts(presenter: Presenter, claim: ClaimRow) -> Iterator[tuple[list[Cla
 
 def _rivalry(presenter: Presenter, claim: ClaimRow, rival: ClaimRow, tied: bool) -> Proof:
     finder = presenter.world.finder
-    theirs = dict(finder.memberships(rival))
-    group, entry = next(
-        (group, entry)
+    group, entry, theirs = next(
+        (group, entry, other)
         for group, entry in finder.memberships(claim)
-        if group in theirs and group.opposed(entry.side, theirs[group].side)
+        for other in group.entries
+        if other.seq == rival.seq and group.opposed(entry.side, other.side)
     )
-    axiom, grounds = why_opposed(presenter, claim[2:5], group, entry.side, theirs[group])
+    axiom, grounds = why_opposed(presenter, claim[2:5], group, entry.side, theirs)
     both = (presenter.given(presenter.fact(each)) for each in (claim, rival))
     result = "neither is believed" if tied else "the second wins"
-    start = max(entry.start, theirs[group].start)
+    start = max(entry.start, theirs.start)
     dated = max((claim, rival), key=lambda each: each.start).since_precision
     when = f" from {moment(start, dated)}" if dated and start != DAWN else ""
     statement = f"These are said to hold at once{when}, which they cannot, so {result}"

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term
 from doxa.ontology.rules import IDENTITY, Kind, Predicate
-from doxa.reasoning.closure.conflicts import Breaches, Conflict
-from doxa.reasoning.closure.objections import standing_claims
+from doxa.reasoning.closure.conflicts import Breaches
+from doxa.reasoning.closure.cores import standing_claims
 from doxa.reasoning.closure.proofs import Proofs
 from doxa.reasoning.closure.tables import Pair
 from doxa.reasoning.closure.view import ClosureView
 from doxa.reasoning.inference.clashes import Key, Sameness, by_proof, find_clash
 from doxa.reasoning.inference.program import Program
 from doxa.reasoning.inference.solver import Clash, Meter, Solver, Step
-from doxa.reasoning.weighing import Objection, Weighing, standing_base
+from doxa.reasoning.weighing import Objection, WeighingBySearch, standing_base
 
 if TYPE_CHECKING:
     from doxa.reasoning.world import World
@@ -64,13 +64,15 @@ class Search:
     def objection(self, claim: ClaimRow) -> Objection | None:
         return self._weighing.objection(claim)
 
-    def weighing(self, claim: ClaimRow) -> Weighing | None:
-        return self._weighing
+    def any_clash(self, claim: ClaimRow) -> Clash | None:
+        return self._weighing.any_clash(claim)
+
+    def needed_in_clash(self, claim: ClaimRow) -> Clash | None:
+        return self._weighing.needed_in_clash(claim)
 
     @cached_property
-    def _weighing(self) -> Weighing:
-        world = self._world
-        return Weighing(world.timeline, world.at, world.program, self._meter)
+    def _weighing(self) -> WeighingBySearch:
+        return WeighingBySearch(self._world.timeline, self._world.at, self._meter)
 
     def _one_name(self, term: Term) -> Term:
         return min([term, *(step.value for step in self._solver.solve(IDENTITY, term, None))])
@@ -83,7 +85,6 @@ class Lookup:
         self._world, self.view, self.version = world, view, view.version
         self._closure = view.shown
         self._proofs = Proofs(view.shown, self._stated)
-        self._weighings: dict[Conflict, Weighing] = {}
 
     def solve(self, goal: Goal) -> Iterable[Step]:
         """Each is proved when it is reached, by which time the view may be elsewhere."""
@@ -107,7 +108,7 @@ class Lookup:
         with closure.supposing(program, {fact[0]: [fact[1]]}) as added:
             breaches = Breaches(closure, self._world.finder.lies_within)
             proofs = Proofs(closure, lambda *each: step if each == fact else self._stated(*each))
-            nearest = min(breaches.find(added), key=breaches.rank, default=None)
+            nearest = breaches.nearest(added)
             clash = nearest and breaches.clash(nearest, proofs, added)
         self.view.broken = False
         return clash
@@ -115,14 +116,10 @@ class Lookup:
     def objection(self, claim: ClaimRow) -> Objection | None:
         return self.view.objections.to(claim)
 
-    def weighing(self, claim: ClaimRow) -> Weighing | None:
-        """One for the conflict that a claim leads to, if there is any."""
-        objections, world = self.view.objections, self._world
-        if (conflict := objections.conflict_of(claim)) is None:
-            return None
-        if conflict not in self._weighings:
-            self._weighings[conflict] = objections.weighing(conflict, world.timeline, world.at)
-        return self._weighings[conflict]
+    def any_clash(self, claim: ClaimRow) -> Clash | None:
+        return verdict.clash if (verdict := self.view.objections.verdict(claim)) else None
+
+    needed_in_clash = any_clash
 
     def _stated(self, predicate: Predicate, pair: Pair) -> Step:
         world, objections = self._world, self.view.objections

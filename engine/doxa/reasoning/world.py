@@ -20,7 +20,7 @@ from doxa.reasoning.closure.view import ClosureView, Place
 from doxa.reasoning.inference.solver import Clash, Step
 from doxa.reasoning.reasoners import Lookup, Reasoner, Search
 from doxa.reasoning.rivalry.timeline import Timeline
-from doxa.reasoning.weighing import Objection, Weighing
+from doxa.reasoning.weighing import Objection
 
 Visible = Callable[[ClaimRow], bool]
 Answer = TypeVar("Answer")
@@ -127,11 +127,11 @@ class World:
 
     def any_clash(self, claim: ClaimRow) -> Clash | None:
         """A clash that a standing claim leads to, whoever would lose it."""
-        return self._weigh(claim, Weighing.any_clash)
+        return self._ask(lambda way: way.any_clash(claim)) if self._is_risky(claim) else None
 
     def needed_in_clash(self, claim: ClaimRow) -> Clash | None:
         """A clash among the standing claims that would not arise without this one."""
-        return self._weigh(claim, Weighing.needed_in_clash)
+        return self._ask(lambda way: way.needed_in_clash(claim)) if self._is_risky(claim) else None
 
     def use(self, view: ClosureView) -> None:
         """Answers from this view, as long as it can be moved here."""
@@ -140,15 +140,6 @@ class World:
     def _is_risky(self, claim: ClaimRow) -> bool:
         risky = self.program.risky
         return bool(risky) and predicate_of(claim.relation, claim.value, claim.negated) in risky
-
-    def _weigh(
-        self, claim: ClaimRow, search: Callable[[Weighing, ClaimRow], Clash | None]
-    ) -> Clash | None:
-        def question(way: Reasoner) -> Clash | None:
-            weighing = way.weighing(claim)
-            return search(weighing, claim) if weighing else None
-
-        return self._ask(question) if self._is_risky(claim) else None
 
     def _infer(self, predicate: Predicate, question: Callable[[Reasoner], Answer]) -> Answer:
         if self.program.infers(predicate):

@@ -108,7 +108,8 @@ def _inheriting(writer: Writer, claim: ClaimRow, corrected: list[ClaimRow]) -> C
 
 
 def _assessed(writer: Writer, claim: ClaimRow, now: Instant) -> Admission:
-    visible = writer.visibility().with_own(claim.revision)
+    visible = writer.visibility()
+    visible = visible if visible(claim) else visible.with_own(claim.revision)
     ends = () if claim.until is None else (claim.until,)
     focus = DAWN if ends and claim.since_precision is None else min(claim.start, now, *ends) - 1
     before = writer.world(now, visible, focus, claim.revision - 1)

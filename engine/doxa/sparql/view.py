@@ -11,8 +11,8 @@ from doxa.model.rows import ChangeRow
 from doxa.model.terms import Literal, Term, Triple, ntriples
 from doxa.model.time import Instant
 from doxa.model.vocabulary import STRING
+from doxa.reasoning.closure.cores import entry_of
 from doxa.reasoning.closure.joins import OverflowedError
-from doxa.reasoning.closure.objections import entry_of
 from doxa.reasoning.closure.tables import Entry
 from doxa.reasoning.closure.view import ClosureView, Watch
 from doxa.reasoning.difference import Cursor, neighbourhood

@@ -51,8 +51,7 @@ def unsatisfiable(
     for start in range(0, len(risky), _AT_ONCE):
         for use in _in_conflict(closure, risky[start : start + _AT_ONCE]):
             with closure.supposing(closure.program, batch_of([use])) as added:
-                breaches = _breaches(closure)
-                nearest = min(breaches.find(added), key=breaches.rank, default=None)
+                nearest = _breaches(closure).nearest(added)
                 axioms = _axioms(closure, nearest) if nearest else ()
             if axioms:
                 yield uses[use], axioms
@@ -61,9 +60,7 @@ def unsatisfiable(
 def _toward_clashes(schema: Schema, uses: Iterable[Entry]) -> Closure:
     """An empty closure, with only the rules by which these facts could lead to a clash."""
     signature = frozenset(Usage(use.relation, use.cls or "", STATED) for use, _ in uses)
-    whole = Program(schema, signature, thorough=True)
-    program = whole.narrowed(lambda r: not r.head or r.head[0] in whole.risky, set(schema.limits))
-    return Closure(program, sys.maxsize)
+    return Closure(Program(schema, signature, thorough=True).toward_clashes(), sys.maxsize)
 
 
 def _in_conflict(closure: Closure, uses: list[Entry]) -> list[Entry]:

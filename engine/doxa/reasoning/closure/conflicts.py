@@ -41,9 +41,10 @@ class Conflict:
 
 
 class Breaches:
-    def __init__(self, closure: Closure, within: Within) -> None:
-        self._closure = closure
-        self.sameness = Sameness(self._same, within)
+    def __init__(self, closure: Closure, within: Within, whole: Closure | None = None) -> None:
+        """Names count as one if they are so in the `whole` that the closure is a part of."""
+        self._closure, self._whole = closure, whole or closure
+        self._sameness = Sameness(self._same, within)
 
     def find(self, among: Batch | None = None) -> Iterator[Breach]:
         """All, or else those that these facts take part in."""
@@ -65,6 +66,9 @@ class Breaches:
         if isinstance(breach, Excess):
             return bool(self._too_many(breach))
         return self._closure.origin(breach) is not None
+
+    def nearest(self, among: Batch | None = None) -> Breach | None:
+        return min(self.find(among), key=self.rank, default=None)
 
     def rank(self, breach: Breach) -> int:
         """That of its last premise: the lower, the shorter its proof."""
@@ -107,7 +111,7 @@ class Breaches:
                 yield from premises
 
     def _same(self, one: Term, other: Term) -> bool:
-        return self._closure.names.first(one) == self._closure.names.first(other)
+        return self._whole.names.first(one) == self._whole.names.first(other)
 
     def _holders(self, limit: Limit) -> Iterable[Term]:
         tables = self._closure.tables
@@ -148,10 +152,9 @@ class Breaches:
         limit, edges = excess.limit, self._edges(excess)
         if len(edges) <= limit.most:
             return []
-        relation, fillers, within = (
-            Predicate(limit.role.relation),
-            list(edges),
-            self.sameness.within,
+        relation, within = Predicate(limit.role.relation), self._sameness.within
+        fillers = list(
+            dict.fromkeys(name for each in edges for name in self._closure.names.of(each))
         )
 
         def facts(filler: Term) -> list[Entry]:
@@ -164,9 +167,9 @@ class Breaches:
             return is_blank(filler), coarse, not favoured
 
         test, chosen = limit.filler_test, list[Term]()
-        counted = [f for f in fillers if self._are_known(facts(f)) and (test is None or test(f))]
+        counted = [f for f in edges if self._are_known(facts(f)) and (test is None or test(f))]
         for filler in sorted(counted, key=order) if len(counted) > limit.most else ():
-            if all(are_apart(filler, other, fillers, limit, self.sameness) for other in chosen):
+            if all(are_apart(filler, other, fillers, limit, self._sameness) for other in chosen):
                 chosen.append(filler)
                 if len(chosen) > limit.most:
                     typing = _typing(excess.holder, limit.cls)

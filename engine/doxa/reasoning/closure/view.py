@@ -18,7 +18,8 @@ from doxa.model.time import Instant
 from doxa.ontology.rules import Predicate
 from doxa.reasoning.closure.clauses import STANDS_FOR, as_declared
 from doxa.reasoning.closure.closure import Closure
-from doxa.reasoning.closure.objections import Objections, entry_of, standing_claims
+from doxa.reasoning.closure.cores import entry_of, standing_claims
+from doxa.reasoning.closure.objections import Objections
 from doxa.reasoning.closure.tables import Batch, Entry, Pair, batch_of, entries
 from doxa.reasoning.difference import Cursor, neighbourhood
 from doxa.reasoning.inference.program import Program
@@ -89,7 +90,7 @@ class ClosureView:
         self._standing.add(stated)
         self._standing.report = None
         self.objections = Objections(self._standing)
-        objected = self.objections.update(timeline, place.at, None)
+        objected = self.objections.update(timeline, place.at, None, [])
         hidden += (fact for fact in objected if not self._shows(fact, timeline, place))
         if hidden:
             self.shown = self._standing.copy()

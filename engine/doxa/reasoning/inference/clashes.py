@@ -113,8 +113,17 @@ def are_apart(
             return False
         if sameness.same(one, other):
             return False
-    # Two coarse values are one answer if some filler lies within both.
-    return not any(
-        all(fine == end or sameness.within(fine, end, limit.role) for end in (one, other))
-        for fine in fillers
+
+    def lies_in(fine: Term, end: Term) -> bool:
+        return fine == end or sameness.within(fine, end, limit.role)
+
+    def names(term: Term) -> list[Term]:
+        return [each for each in fillers if each == term or sameness.same(each, term)]
+
+    # Two coarse values are one answer if some filler lies within both, by any of their names.
+    inside = (
+        {fine for end in names(each) for fine in fillers if lies_in(fine, end)}
+        for each in (one, other)
     )
+    within_one, within_other = inside
+    return within_other.isdisjoint(name for fine in within_one for name in names(fine))

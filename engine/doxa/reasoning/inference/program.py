@@ -101,6 +101,11 @@ class Program:
         part.live = part.risky
         return part
 
+    def toward_clashes(self) -> Program:
+        """With only the rules from which a clash can be reached."""
+        limits = {limit for each in self.limits.values() for limit in each}
+        return self.narrowed(lambda rule: not rule.head or rule.head[0] in self.risky, limits)
+
     def supposing(self, predicate: Predicate) -> Program:
         """The program that would apply if a claim of this predicate were made."""
         known = self.stated if self._counts_things else self.live

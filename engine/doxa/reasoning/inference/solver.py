@@ -7,7 +7,7 @@ the ontology needs no recursion here. Work is breadth-first, which keeps proofs 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
@@ -63,15 +63,25 @@ class Clash(NamedTuple):
     premises: tuple[Step, ...]
 
 
+def in_order(steps: Iterable[Step], done: Container[Step] = ()) -> Iterator[Step]:
+    """The steps of these proofs, each once and after its premises, less those already `done`.
+
+    It is a loop, since a proof can be deeper than Python's stack.
+    """
+    stack, seen = [(step, False) for step in steps], set()
+    while stack:
+        step, is_ready = stack.pop()
+        if is_ready:
+            yield step
+        elif step not in seen and step not in done:
+            seen.add(step)
+            stack.append((step, True))
+            stack += ((premise, False) for premise in step.premises)
+
+
 def support(steps: Iterable[Step]) -> list[ClaimRow]:
     """The claims at the leaves of these proofs, in order of arrival."""
-    stack, seen, claims = list(steps), set(), {}
-    while stack:
-        if (step := stack.pop()) not in seen:
-            seen.add(step)
-            stack.extend(step.premises)
-            if step.claim is not None:
-                claims[step.claim.seq] = step.claim
+    claims = {step.claim.seq: step.claim for step in in_order(steps) if step.claim}
     return [claims[seq] for seq in sorted(claims)]
 
 
