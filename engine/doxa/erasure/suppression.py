@@ -73,8 +73,17 @@ class _Suppression:
         writer = self._writer
         now = Dependencies(writer, writer.now)
         gains, changed = list[tuple[ClaimRow, Hold]](), list[ClaimRow]()
-        for claim in writer.db.claims.among("seq", list(self._watched)):
-            erasure_holds, differs = self._compare(claim, now)
+        claims, was, old = (
+            writer.db.claims.among("seq", list(self._watched)),
+            self._was,
+            self._watched,
+        )
+        edges = {c.seq: was.turning_points(old[c.seq]) | now.turning_points(c) for c in claims}
+        believed = _believed(now.world, claims, edges)
+        old_believed = _believed(was.world, [old[claim.seq] for claim in claims], edges)
+        for claim in claims:
+            spans = believed[claim.seq], old_believed[claim.seq]
+            erasure_holds, differs = self._compare(claim, now, *spans)
             gains += ((claim, hold) for hold in erasure_holds)
             if differs:
                 changed.append(claim)
@@ -87,17 +96,14 @@ class _Suppression:
         yield from self._was.around(self._watched[claim.seq] for claim in changed)
         yield from self._before.db.claims.among("seq", [claim.seq for claim in now.around(changed)])
 
-    def _compare(self, claim: ClaimRow, now: Dependencies) -> tuple[list[Hold], bool]:
+    def _compare(
+        self, claim: ClaimRow, now: Dependencies, believed: list[Span], old_believed: list[Span]
+    ) -> tuple[list[Hold], bool]:
         """The holds that take back what a claim has gained, and whether it stands otherwise."""
         was, old = self._was, self._watched[claim.seq]
         life, old_life = now.world.timeline.life(claim), was.world.timeline.life(old)
         if life.end > old_life.end and not now.is_timeless(claim):
             return [(old_life.end, None)], True
-        edges = was.turning_points(old) | now.turning_points(claim)
-        believed, old_believed = (
-            _believed(now.world, claim, edges),
-            _believed(was.world, old, edges),
-        )
         gained, lost = _minus(believed, old_believed), _minus(old_believed, believed)
         erasure_holds: list[Hold] = [(span.start, span.end) for span in gained]
         return erasure_holds, bool(lost) or life.end != old_life.end
@@ -119,13 +125,23 @@ class _Suppression:
         )
 
 
-def _believed(world: World, claim: ClaimRow, edges: set[Instant]) -> list[Span]:
-    """A clash can begin or end only at one of the `edges`. With none, there is no clash."""
-    spans = world.timeline.spans(claim)
-    if not edges:
-        return spans
-    pieces = (piece for span in spans for piece in _cut(span, edges))
-    return [piece for piece in pieces if not world.at_instant(piece.start).objection(claim)]
+def _believed(
+    world: World, claims: list[ClaimRow], edges: dict[int, set[Instant]]
+) -> dict[int, list[Span]]:
+    """A clash can begin or end only at one of a claim's `edges`. With none, it has no clash."""
+    spans = world.timeline.spans
+    believed = {claim.seq: [] if edges[claim.seq] else spans(claim) for claim in claims}
+    pieces = [
+        (piece, claim)
+        for claim in claims
+        for span in (spans(claim) if edges[claim.seq] else ())
+        for piece in _cut(span, edges[claim.seq])
+    ]
+    # In order of time, so that a closure is moved through it once.
+    for piece, claim in sorted(pieces, key=lambda each: each[0].start):
+        if not world.at_instant(piece.start).objection(claim):
+            believed[claim.seq].append(piece)
+    return believed
 
 
 def _cut(span: Span, edges: set[Instant]) -> Iterator[Span]:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
 from doxa.ingest.intake import Intake
+from doxa.model.errors import TooLargeError
 from doxa.model.records import Proof
 from doxa.model.reports import Conflict
 from doxa.model.rows import ClaimRow
@@ -134,8 +136,10 @@ def _suspects(intake: Intake, new_axioms: bool) -> Iterator[list[ClaimRow]]:
     writer = intake.writer
     may_conflict = writer.setup.program.may_conflict
     if new_axioms or intake.totals.stored > _SCAN_SHARE * writer.head.last_seq:
-        for lone, others in split_pages(writer):
-            world = writer.world()
+        risky_relations = {predicate.relation for predicate in writer.setup.program.risky}
+        _close_if_mostly(writer, risky_relations)
+        for lone, others in split_pages(writer, risky_relations):
+            world = writer.presenter().world
             # Nothing more is to be asked of a claim that has just begun, if it clashes with none.
             risky = (c for c in lone if c.start != writer.now or c.until or world.any_clash(c))
             yield list(filter(may_conflict, (*others, *(risky if world.program.risky else ()))))
@@ -146,6 +150,14 @@ def _suspects(intake: Intake, new_axioms: bool) -> Iterator[list[ClaimRow]]:
         groups = {group for claim in claims.values() for group, _ in finder.memberships(claim)}
         rivals = {entry.seq: entry.claim for group in groups for entry in group.entries}
         yield list((claims | rivals).values())
+
+
+def _close_if_mostly(writer: Writer, relations: set[Term]) -> None:
+    """Searching from each of many claims would end in building the closure anyway."""
+    counts = writer.db.claims.counts() if relations else []
+    if sum(n for each, _, n in counts if each in relations) > _SCAN_SHARE * writer.head.last_seq:
+        with suppress(TooLargeError):  # then they are searched from after all
+            writer.views(writer.visibility()).required(writer.now)
 
 
 def _is_new(writer: Snapshot, old: Setup, claim: ClaimRow) -> bool:

@@ -10,16 +10,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from doxa.model.rows import ClaimRow, ProcedureRow, RecordRow, SealRow
-from doxa.model.signing import Signer, canonical, filled
+from doxa.model.signing import Signer, canonical
 from doxa.model.terms import Literal, Term
 from doxa.model.vocabulary import ENTITY
 from doxa.storage.tables import Tables
 
 SETUP = 0
 """The place of the one seal on the tenant's name, trust, ontologies, closed scopes and sharing."""
-
-
-_NOT_STORED = {"ruled": None}
 
 
 class Sealer(NamedTuple):
@@ -48,11 +45,10 @@ class Sealer(NamedTuple):
         rulings: defaultdict[str, list[object]] = defaultdict(list)
         for ruling in self.db.rulings.among("claim", ruled):
             rulings[ruling.claim].append(ruling)
+        ordered = {id: _unordered(each) for id, each in rulings.items()}
         seal = self.signer.seal
         return {
-            row.seq: seal(
-                [_columns(row), _unordered(rulings.get(row.id, ())), _spelling(row, names)]
-            )
+            row.seq: seal([_columns(row), ordered.get(row.id, ()), _spelling(row, names)])
             for row in rows
         }
 
@@ -69,7 +65,9 @@ def tenant_seal(signer: Signer, tenant: str) -> str:
 
 def _columns(row: Any) -> dict[str, object]:
     """By name, so that a migration can add an empty column without the key to seal anew."""
-    return filled(row._asdict() | _NOT_STORED)
+    columns = {k: v for k, v in zip(row._fields, row, strict=True) if v is not None and v != ()}
+    columns.pop("ruled", None)  # which is not stored
+    return columns
 
 
 def _unordered(rows: Iterable[Any]) -> list[dict[str, object]]:

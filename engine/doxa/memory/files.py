@@ -61,6 +61,7 @@ class Files(Handle):
             reporting(progress, file.name) as report,
             Writer(self._access, "load", source=filed.source) as writer,
         ):
+            writer.shows_progress = progress is None or progress is True
             return load(writer, file, options._replace(progress=report))
 
     def plan(

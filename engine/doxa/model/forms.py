@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from doxa.model.errors import InputError
@@ -149,6 +150,10 @@ def column(row: Any, name: str) -> Any:
     if name == "since" and isinstance(row, ClaimRow):
         return row.start if row.since_precision else None
     return getattr(row, name)
+
+
+def columns(rows: Sequence[Any], name: str) -> Iterator[Any]:
+    return (column(row, name) for row in rows) if name == "since" else map(attrgetter(name), rows)
 
 
 _RECORDED = (_kept("revision"), _own("recorded_at", INSTANT))

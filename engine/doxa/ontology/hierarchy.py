@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from doxa.model.terms import Literal, Term, Triple, is_blank
 from doxa.model.vocabulary import OWL, RDF, RDFS, SAME_AS, THING, TYPE
-from doxa.ontology.graph import Graph
+from doxa.ontology.graph import Graph, reachable
 
 Above = dict[Term, set[Term]]
 
@@ -86,12 +86,10 @@ def _classes(graph: Graph, properties: Above) -> Above:
 
 def _closed(edges: set[tuple[Term, Term]]) -> Above:
     """The transitive closure: for each term, the others that its edges lead to."""
-    if not edges:
-        return {}  # Most tenants have no hierarchy of their own, and are spared the import.
-    import networkx
-
-    graph = networkx.DiGraph(list(edges))
-    return {term: networkx.descendants(graph, term) for term in graph}
+    above: dict[Term, list[Term]] = {}
+    for part, whole in edges:
+        above.setdefault(part, []).append(whole)
+    return {term: set(reachable([term], lambda each: above.get(each, ()))[1:]) for term in above}
 
 
 def _upward(term: Term, above: Above) -> set[Term]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -11,7 +11,17 @@ from doxa.model.terms import Literal, Term
 from doxa.model.time import DAWN, NEVER, Instant
 from doxa.model.vocabulary import ENTITY
 from doxa.storage.backend import Transaction
-from doxa.storage.table import PAGE, Filter, RecordTable, Table, batched, marks, plain, where
+from doxa.storage.table import (
+    MOST_PARAMETERS,
+    PAGE,
+    Filter,
+    RecordTable,
+    Table,
+    batched,
+    marks,
+    plain,
+    where,
+)
 
 _COLUMNS = [*ClaimRow._fields[:-1], "lexical", "datatype"]
 _VALUE, _NEGATED, _EVIDENCE, _PINNED, _EXTRACTED = map(
@@ -78,7 +88,6 @@ class Claims(
         f"SELECT {', '.join(_COLUMNS[:-2])}, EXISTS (SELECT 1 FROM rulings WHERE claim = claims.id)"
         ", lexical, datatype FROM claims "
     )
-    _into = f"INSERT INTO claims ({', '.join(_COLUMNS)}) VALUES ({marks(_COLUMNS)})"
 
     def __init__(self, db: Transaction) -> None:
         self._db = db
@@ -149,15 +158,26 @@ class Claims(
         sql = "SELECT subject FROM claims UNION SELECT value FROM claims WHERE datatype IS NULL"
         return iter(self._column(sql))
 
-    def pages_by_subject(self) -> Iterator[list[ClaimRow]]:
-        """Every claim, in pages that never split a subject."""
-        after = ""
-        while page := self._select(f"WHERE subject > ? ORDER BY subject LIMIT {PAGE}", after):
-            after = page[-1].subject
-            if len(page) == PAGE:
-                page = [claim for claim in page if claim.subject != after]
-                page += self._select("WHERE subject = ?", after)
-            yield page
+    def pages_of(self, relations: Collection[Term] | None, after: int) -> Iterator[list[ClaimRow]]:
+        """The claims of some relations, or of all, past a `seq`."""
+        for some, given in _among(relations):
+            last = after
+            while page := self._select(
+                f"WHERE seq > ? {some} ORDER BY seq LIMIT {PAGE}", last, *given
+            ):
+                yield page
+                last = page[-1].seq
+
+    def pages_by_subject(self, relations: Collection[Term]) -> Iterator[list[ClaimRow]]:
+        """The claims of some relations, in pages that never split a slot."""
+        for some, given in _among(relations):
+            after, clauses = "", f"WHERE subject > ? {some} ORDER BY subject LIMIT {PAGE}"
+            while page := self._select(clauses, after, *given):
+                after = page[-1].subject
+                if len(page) == PAGE:
+                    page = [claim for claim in page if claim.subject != after]
+                    page += self._select(f"WHERE subject = ? {some}", after, *given)
+                yield page
 
     def prime(self, slots: Mapping[tuple[Term, Term], list[ClaimRow]]) -> None:
         """Saves looking up whole slots, keyed by relation and subject, that have been read."""
@@ -279,6 +299,13 @@ class Claims(
         sql = "SELECT id FROM claims WHERE relation NOT IN (SELECT relation FROM signature)"
         return self._column(sql)
 
+    def insert(self, rows: Iterable[ClaimRow]) -> None:
+        """A column that is empty in every row is left out, since NULL is slow to bind."""
+        columns = zip(_COLUMNS, zip(*map(self._encode, rows), strict=True), strict=False)
+        if filled := {name: cells for name, cells in columns if cells.count(None) < len(cells)}:
+            sql = f"INSERT INTO claims ({', '.join(filled)}) VALUES ({marks([*filled])})"
+            self._db.executemany(sql, zip(*filled.values(), strict=True))
+
     def _encode(self, row: ClaimRow) -> list[Any]:
         value = row.value
         written = (value.lexical, value.datatype) if isinstance(value, Literal) else (None, None)
@@ -297,3 +324,12 @@ class Claims(
         values[_PINNED] = values[_PINNED] == 1
         values[_EXTRACTED] = values[_EXTRACTED] == 1
         return tuple.__new__(ClaimRow, values)
+
+
+def _among(relations: Collection[Term] | None) -> list[tuple[str, list[Term]]]:
+    """Conditions on the relation, with their parameters, that between them cover these."""
+    if relations is None:
+        return [("", [])]
+    # Joining an empty text keeps the planner from sorting all that the relation's index gives.
+    batches = batched(sorted(relations), MOST_PARAMETERS)
+    return [(f"AND relation || '' IN ({marks(some)})", some) for some in batches]

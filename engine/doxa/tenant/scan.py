@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
 
 from doxa.model.rows import DENIED, ClaimRow
@@ -14,32 +14,45 @@ from doxa.reasoning.rivalry.timeline import Timeline
 if TYPE_CHECKING:
     from doxa.tenant.snapshot import Snapshot
 
+Page = tuple[list[ClaimRow], list[ClaimRow]]
 
-def split_pages(snapshot: Snapshot) -> Iterator[tuple[list[ClaimRow], list[ClaimRow]]]:
-    """Pages of claims, split into those that can have no rival and the others."""
+
+def split_pages(snapshot: Snapshot, wanted: Collection[Term] | None = None) -> Iterator[Page]:
+    """Pages of claims, split into those that can have no rival and the others.
+
+    Of the relations in which none can, only the `wanted` are read.
+    """
     program, ledger = snapshot.setup.program, snapshot.db.claims
+    free, isolated = _by_rivalry(snapshot)
     aliased = {term for claim in ledger.claims(SAME_AS, None, None) for term in claim[2:5:2]}
-    ended = {usage.relation for usage in program.signature if usage.manner == DENIED}
-    ended.update(ledger.relations_with_ends())
-    free, isolated = set[Term](), set[Term]()
-    for relation in program.claimed - program.links:
-        traits = program.schema.traits(relation)
-        family, backward = traits.family, traits.backward_family
-        kin = [role for role in family.roles if role.relation in program.claimed]
-        if backward.single or backward.along:
-            continue
-        if not (family.single or family.has_opposites or any(r.relation in ended for r in kin)):
-            free.add(relation)
-        elif len(kin) == 1:
-            isolated.add(relation)
-    for slots in snapshot.slot_pages():
+    for page in snapshot.claim_pages(relations=free if wanted is None else free & {*wanted}):
+        yield [c for c in page if not c.ruled], [c for c in page if c.ruled]
+    for slots in snapshot.slot_pages(program.claimed - free):
         lone: list[ClaimRow] = []
         others: list[ClaimRow] = []
         for (relation, subject), claims in slots.items():
             alone = len(claims) == 1 and relation in isolated and subject not in aliased
-            for claim in claims:
-                (lone if (alone or relation in free) and not claim.ruled else others).append(claim)
+            (lone if alone and not claims[0].ruled else others).extend(claims)
         yield lone, others
+
+
+def _by_rivalry(snapshot: Snapshot) -> tuple[set[Term], set[Term]]:
+    """The relations whose claims have no rivals, and those whose have none outside their slot."""
+    program = snapshot.setup.program
+    ended = {usage.relation for usage in program.signature if usage.manner == DENIED}
+    ended.update(snapshot.db.claims.relations_with_ends())
+    free, isolated = set[Term](), set[Term]()
+    for relation in program.claimed - program.links:
+        traits = program.schema.traits(relation)
+        family, backward = traits.family, traits.backward_family
+        kin = [role.relation for role in family.roles if role.relation in program.claimed]
+        if backward.single or backward.along:
+            continue
+        if not (family.single or family.has_opposites or ended.intersection(kin)):
+            free.add(relation)
+        elif len(kin) == 1:
+            isolated.add(relation)
+    return free, isolated
 
 
 def standing_claims(

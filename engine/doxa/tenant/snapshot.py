@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from copy import copy
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -193,15 +193,17 @@ class Snapshot:
     def sealer(self) -> Sealer:
         return Sealer(self.db, self.access.context.signer, self.access.tenant)
 
-    def claim_pages(self, after: int = 0) -> Iterator[list[ClaimRow]]:
+    def claim_pages(
+        self, after: int = 0, relations: Collection[Term] | None = None
+    ) -> Iterator[list[ClaimRow]]:
         """The claims past a `seq`. Memory stays flat if each page gets a world of its own."""
-        for page in self.db.claims.pages(after):
+        for page in self.db.claims.pages_of(relations, after):
             self._forget_lookups()
             yield page
 
-    def slot_pages(self) -> Iterator[Slots]:
-        """As `claim_pages`, for every claim, by relation and subject."""
-        for page in self.db.claims.pages_by_subject():
+    def slot_pages(self, relations: Collection[Term]) -> Iterator[Slots]:
+        """As `claim_pages`, by relation and subject."""
+        for page in self.db.claims.pages_by_subject(relations):
             slots: Slots = {}
             for claim in page:
                 slots.setdefault((claim.relation, claim.subject), []).append(claim)

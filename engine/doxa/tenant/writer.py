@@ -77,7 +77,12 @@ class Writer(Snapshot):
 
     def insert(self, rows: Iterable[Stored]) -> list[Stored]:
         """Numbers and stores new records."""
-        numbered: list[Any] = [row._replace(seq=self.next_seq()) for row in rows]
+        first = self.head.last_seq + 1
+        numbered: list[Any] = [
+            tuple.__new__(type(row), (seq, *row[1:])) for seq, row in enumerate(rows, first)
+        ]
+        self.head = self.head._replace(last_seq=self.head.last_seq + len(numbered))
+        self._changed |= bool(numbered)
         self._store(numbered)
         return numbered
 

@@ -1,0 +1,1 @@
+"""Reasoning over published ontologies, beside reasonable and owlrl, and how costs grow."""
