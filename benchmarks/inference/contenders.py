@@ -15,7 +15,7 @@ from speed.timing import once, peak_megabytes, side_by_side
 
 _BUILT_IN = tuple(map(str, (OWL, RDF, RDFS, XSD)))
 _META = {OWL.Class, RDFS.Class, OWL.Ontology, RDF.Property, RDFS.Datatype}
-_EVERYTHING = "SELECT * { ?s ?p ?o }"
+_EVERYTHING = "SELECT ?s ?p ?o { ?s ?p ?o }"
 _ANYTHING = "SELECT * { ?s ?p ?o } LIMIT 1"
 _PLAIN_FACTS = 300
 

@@ -64,7 +64,7 @@ def long_episode(memory: doxa.Memory, size: int) -> Verbs:
     def sleep() -> None:
         text = ""
         while len(text) < 1000 * size:
-            name = word(next(numbers))
+            name = word(next(numbers) * 7919 % 20**5 + 20**5)
             text += f"{name} works at {name} Labs. We spoke about the {name.lower()} report today. "
         memory.observe(text[: 1000 * size])
         memory.sleep()

@@ -29,6 +29,7 @@ _ADDRESS = re.compile(r"\S+@\S+|\w+://\S+")
 _SLASHED = re.compile(r"\b(\d\d?)[/.](\d\d?)[/.](\d{4})\b")
 _CLOCK = re.compile(r"\b(\d\d?)(?::(\d\d))?(?::\d\d)? ?([ap])?(?(3)\.?m\b|\b)")
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
+_AROUND = 8
 _SLIGHT = english.ARTICLES | {"s", "of", "to", "in", "and"}
 
 
@@ -37,7 +38,11 @@ def quoted_words(proposal: Proposal, episode: Episode) -> str:
     quote = _plain(proposal.quote).strip("\"' ")
     if not _WORD.search(quote):
         raise InputError("it gives no quote")
-    if (context := _in_context(quote, _plain(episode.text))) is None:
+    # Most quotes are exact, and then only their surroundings need be searched.
+    start = episode.text.find(proposal.quote)
+    near = episode.text[max(0, start - _AROUND) : start + len(proposal.quote) + _AROUND]
+    context = _in_context(quote, _plain(near)) if start >= 0 else None
+    if (context := context or _in_context(quote, _plain(episode.text))) is None:
         raise InputError("its quote is not in the episode")
     return context
 

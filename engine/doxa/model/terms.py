@@ -6,8 +6,8 @@ An IRI is itself, a blank node starts with `_:`, and a literal starts with a quo
 from __future__ import annotations
 
 import hashlib
+import os
 import re
-import secrets
 import unicodedata
 
 from doxa.model.errors import InputError, shown
@@ -79,7 +79,7 @@ def ntriples(term: Term) -> str:
 
 def new_id(prefix: str) -> str:
     """An id that says nothing about what it names."""
-    return prefix + secrets.token_hex(8)
+    return prefix + os.urandom(8).hex()
 
 
 def name_key(name: str) -> str:

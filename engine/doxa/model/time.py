@@ -123,6 +123,7 @@ def parse_instant(given: object, field: str) -> Instant | None:
     return None if given is None else parse_time(given, field).instant
 
 
+@lru_cache(maxsize=4096)
 def _parse_iso(text: str, field: str) -> tuple[datetime, Precision]:
     try:
         if short := _YEAR_OR_MONTH.fullmatch(text):

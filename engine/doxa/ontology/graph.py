@@ -56,7 +56,10 @@ class Graph:
     def text(self, subject: Term, relation: Term) -> str | None:
         """One text value, preferring an untagged one and then English."""
         texts = [each for each in self.values(subject, relation) if isinstance(each, Literal)]
-        texts.sort(key=lambda text: (text.datatype[0] == "@", not text.datatype.startswith("@en")))
+        if len(texts) > 1:
+            texts.sort(
+                key=lambda text: (text.datatype[0] == "@", not text.datatype.startswith("@en"))
+            )
         return texts[0].lexical if texts else None
 
     def members(self, head: Term | None) -> list[Term]:

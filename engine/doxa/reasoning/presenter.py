@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from operator import attrgetter
 
 from doxa.model.enums import Sensitivity, Status
 from doxa.model.literals import PythonValue, to_python
@@ -14,7 +15,7 @@ from doxa.model.terms import IRI, Literal, Term, Triple, is_blank
 from doxa.model.time import DAWN, NEVER, Instant, Moment, moment
 from doxa.model.vocabulary import ENTITY, REL, TYPE
 from doxa.ontology.rules import Kind
-from doxa.reasoning.inference.solver import Clash, Step, support
+from doxa.reasoning.inference.solver import Clash, Step, in_order, support
 from doxa.reasoning.standing import Run, Runs, Standing
 from doxa.reasoning.world import World
 
@@ -22,6 +23,7 @@ ENTAILED = "i"
 """The first letter of an entailed fact's id."""
 
 _TOKEN = 16
+_SINCE, _UNTIL, _AUTHORITY, _CLAIMS = map(attrgetter, ("since", "until", "authority", "claims"))
 
 
 class Presenter:
@@ -31,6 +33,9 @@ class Presenter:
         self._finder = world.finder
         self._schema = world.schema
         self._authority = world.authority
+        self._facts: dict[int, Fact] = {}
+        self._leaves: dict[Step, set[int]] = {}
+        self._cited: dict[int, Fact] = {}
 
     def entity(self, term: Term) -> str:
         """An entity's name, or its IRI if it has none."""
@@ -87,7 +92,9 @@ class Presenter:
     def fact(self, claim: ClaimRow) -> Fact:
         """The fact that a visible claim belongs to."""
         run = self.runs.of(claim)
-        return self.stated(run, self.runs.standing(run, self.world))
+        if (fact := self._facts.get(run[0].seq)) is None:
+            fact = self._facts[run[0].seq] = self.stated(run, self.runs.standing(run, self.world))
+        return fact
 
     def facts(self, claims: Iterable[ClaimRow]) -> tuple[Fact, ...]:
         """The facts of those claims that are visible, each once."""
@@ -125,24 +132,33 @@ class Presenter:
         """An end of a span, as exact as the claim that set it. None if that is hidden."""
         if instant in (DAWN, NEVER):
             return None
-        others = (
-            e.claim for group, _ in self._finder.memberships(claims[0]) for e in group.entries
-        )
+        groups = self._finder.memberships(claims[0])
+        others = (claim for group, _ in groups for claim in group.at_edge(instant))
         hidden = False
         for claim in chain(claims, others):
+            if instant not in (claim.start, claim.until):
+                continue
             if not self._finder.cleared(claim):
-                hidden |= instant in (claim.start, claim.until)
+                hidden = True
                 continue
             if claim.start == instant and claim.since_precision:
                 return moment(instant, claim.since_precision, claim.since_offset)
             if claim.until == instant:
                 return moment(instant, claim.until_precision, claim.until_offset)
-            if claim.start == instant:
-                return moment(instant)
+            return moment(instant)
         return None if hidden else moment(instant)
 
     def premises(self, step: Step) -> tuple[Fact, ...]:
-        return self.facts(support([step]))
+        """The stated facts that a step rests on. The steps of one listing share most of theirs."""
+        leaves, cited = self._leaves, self._cited
+        for each in in_order([step], leaves):
+            leaves[each] = set[int]().union(*map(leaves.__getitem__, each.premises))
+            if each.claim is not None and self.world.sees(each.claim):
+                leaves[each].add(each.claim.seq)
+                cited[each.claim.seq] = self.fact(each.claim)
+        return tuple(
+            {fact.id: fact for fact in map(cited.__getitem__, sorted(leaves[step]))}.values()
+        )
 
     def of_step(self, step: Step) -> Fact:
         if step.claim is not None:
@@ -154,14 +170,14 @@ class Presenter:
             self._schema.traits(step.predicate.relation).name,
             self.value(step.predicate.relation, step.value),
             step.predicate.negated,
-            max((fact.since for fact in premises if fact.since), default=None),
-            min((fact.until for fact in premises if fact.until), default=None),
+            max(filter(None, map(_SINCE, premises)), default=None),
+            min(filter(None, map(_UNTIL, premises)), default=None),
             Status.CURRENT,
-            min((fact.authority for fact in premises), default=1.0),
+            min(map(_AUTHORITY, premises), default=1.0),
             True,
             None,
             self.sentence(step.triple, step.predicate.negated),
-            tuple(claim for fact in premises for claim in fact.claims),
+            tuple(chain.from_iterable(map(_CLAIMS, premises))),
             step.triple,
         )
 

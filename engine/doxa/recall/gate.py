@@ -161,7 +161,7 @@ class Gate:
         return (
             other.claim
             for group, entry in self._world.finder.memberships(claim)
-            for other in timeline.live(group, self._world.at)
+            for other in (timeline.live(group, self._world.at) if group.has_rivals else ())
             if group.opposed(entry.side, other.side)
             and authority.credible(other.claim)
             and other.claim.said_at > max(each.said_at for each in self._presenter.runs.of(claim))

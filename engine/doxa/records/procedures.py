@@ -8,7 +8,7 @@ from doxa.model.enums import Action, ProcedureKind, RulingKind, Status
 from doxa.model.errors import InputError, NotFoundError
 from doxa.model.forms import PROCEDURE
 from doxa.model.records import Procedure
-from doxa.model.rows import ProcedureRow
+from doxa.model.rows import ActivityRow, ProcedureRow
 from doxa.model.terms import new_id, require_text
 from doxa.model.time import moment
 from doxa.ontology.record_shapes import require_shape
@@ -121,7 +121,13 @@ def _ruled(snapshot: Snapshot, row: ProcedureRow, kind: RulingKind) -> bool:
 
 
 def present(snapshot: Snapshot, row: ProcedureRow) -> Procedure:
-    newer, activity = successor(snapshot, row), snapshot.db.activity.of([row.seq])[row.seq]
+    activity = snapshot.db.activity.of([row.seq])[row.seq]
+    return _presented(snapshot, row, successor(snapshot, row), activity)
+
+
+def _presented(
+    snapshot: Snapshot, row: ProcedureRow, newer: ProcedureRow | None, activity: ActivityRow
+) -> Procedure:
     if _ruled(snapshot, row, RulingKind.RETRACTION):
         status = Status.RETRACTED
     elif newer is not None or any(_ruled(snapshot, row, kind) for kind in _OUSTINGS):
@@ -152,6 +158,12 @@ def present(snapshot: Snapshot, row: ProcedureRow) -> Procedure:
 
 
 def listing(snapshot: Snapshot, kind: str | None, scope: str | None) -> Iterable[Procedure]:
-    for row in filter(snapshot.visibility(scope), snapshot.db.procedures.scan()):
-        if kind in (None, row.kind):
-            yield present(snapshot, row)
+    db, visible = snapshot.db, snapshot.visibility(scope)
+    replaced = set(db.procedures.values("replaces"))
+    for page in db.procedures.pages():
+        rows = [row for row in page if visible(row) and kind in (None, row.kind)]
+        db.claims.prime_rulings([row.id for row in rows])
+        activities = db.activity.of(row.seq for row in rows)
+        for row in rows:
+            newer = successor(snapshot, row) if row.id in replaced else None
+            yield _presented(snapshot, row, newer, activities[row.seq])

@@ -83,9 +83,9 @@ class Sleep:
 
     def _extract(self, batches: Iterable[list[Reading]]) -> int:
         count = 0
-        for batch in batches:
+        for part in (part for batch in batches for part in reading.in_parts(batch)):
             with self._writing() as writer:
-                count += reading.admit(writer, batch, self._tally, self._reread)
+                count += reading.admit(writer, part, self._tally, self._reread)
         return count
 
     def _divide(self) -> None:

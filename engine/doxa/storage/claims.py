@@ -183,6 +183,13 @@ class Claims(
         """Saves looking up whole slots, keyed by relation and subject, that have been read."""
         self._found.update({(*key, None): (sorted(rows), True) for key, rows in slots.items()})
 
+    def prime_rulings(self, ids: Sequence[str]) -> None:
+        """Saves looking up the rulings on these records one by one."""
+        found: dict[str, list[RulingRow]] = {id: [] for id in ids}
+        for ruling in sorted(Rulings(self._db).among("claim", ids), key=lambda each: each.revision):
+            found[ruling.claim].append(ruling)
+        self._rulings |= found
+
     def about(self, subject: Term, page: int) -> Iterator[ClaimRow]:
         return self._lazily(_AS_SUBJECT, subject, page)
 
@@ -280,6 +287,11 @@ class Claims(
         """How many there are of each relation and stated level."""
         sql = "SELECT relation, sensitivity, count(*) FROM claims GROUP BY 1, 2"
         return self._db.execute(sql).fetchall()
+
+    def ruled_citing(self, episode: str) -> list[ClaimRow]:
+        """The claims that cite an episode, and have been ruled on."""
+        citing = "seq IN (SELECT citing FROM citations WHERE cited = ?)"
+        return self._select(f"WHERE {citing} AND id IN (SELECT claim FROM rulings)", episode)
 
     def quotes(self, episodes: Iterable[str]) -> Iterator[tuple[str, str | None]]:
         """For each claim that cites one of these episodes, that id and the claim's quote."""

@@ -24,9 +24,8 @@ def may_be_the_same(one: str, other: str) -> bool:
         if joined[0] == joined[1] or _qualifies(one, other) or _qualifies(other, one):
             return True
         if len(first) + len(second) <= 2 * _MOST_WORDS:
-            return (
-                _abbreviates(one, second) or _abbreviates(other, first) or _is_slip(first, second)
-            )
+            shortened = _abbreviates(one, first, second) or _abbreviates(other, second, first)
+            return shortened or _is_slip(first, second)
     return False
 
 
@@ -61,11 +60,10 @@ def _qualifies(long: str, short: str) -> bool:
     return ", " in long and _core(short) in map(_core, long.split(", "))
 
 
-def _abbreviates(short: str, long: list[str]) -> bool:
+def _abbreviates(short: str, said: list[str], long: list[str]) -> bool:
     """As "NYC" does "New York City", and "J. Smith" does "John Smith"."""
-    said = _core(short)
-    telling = [word for word in long if word not in english.STOPWORDS]
-    if short.isupper() and len(telling) > 1 and "".join(said) == "".join(w[0] for w in telling):
+    telling = [word for word in long if word not in english.STOPWORDS] if short.isupper() else []
+    if len(telling) > 1 and "".join(said) == "".join(w[0] for w in telling):
         return True
     return (
         len(said) == len(long) > 1
@@ -82,6 +80,8 @@ def _is_slip(first: list[str], second: list[str]) -> bool:
     return len(differing) == 1 and all(
         (a + b).isalpha()
         and max(len(a), len(b)) >= _SHORTEST_ALIKE
+        # Each letter that one word lacks counts against them, which is quicker to tell.
+        and 1 - len(set(a) ^ set(b)) / len(a + b) >= _ALIKE
         and SequenceMatcher(None, a, b).ratio() >= _ALIKE
         for a, b in differing
     )
@@ -93,6 +93,8 @@ def _holds(outer: str, inner: str) -> bool:
 
 def _paths(name: str) -> list[str]:
     """Where each place of a name is. "Paris, Texas" is only the one that lies in Texas."""
+    if ", " not in name:
+        return _gazetteer().get(_place_key(name), [])
     own, *wider = (_gazetteer().get(_place_key(part), []) for part in name.split(", "))
     for outer in filter(None, wider):
         own = [path for path in own if any(_holds(each, path) for each in outer)] or [

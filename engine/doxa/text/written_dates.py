@@ -59,12 +59,14 @@ def iso_time(text: str, *, day_first: bool | None) -> str:
         raise InputError(f"{text!r} is not a date{hint}: {error}") from error
 
 
+@lru_cache(maxsize=4096)
 def is_ambiguous(text: str) -> bool:
     """Whether a date is one day with the day first, and another with the month first."""
     pair = _day_and_month(text)
     return 1 <= min(pair) < max(pair) <= 12
 
 
+@lru_cache(maxsize=4096)
 def shows_day_first(text: str) -> bool | None:
     """Whether a date puts its day first, if it proves that by a part above 12."""
     pair = _day_and_month(text)

@@ -10,7 +10,7 @@ from doxa.model.terms import Term
 from doxa.ontology.rules import IDENTITY, Kind, Predicate, Rule
 from doxa.reasoning.closure.clauses import as_declared, is_about_identity
 from doxa.reasoning.closure.closure import Closure
-from doxa.reasoning.closure.tables import Entry, Origin, Pair
+from doxa.reasoning.closure.tables import SUBJECT, VALUE, Entry, Origin, Pair
 from doxa.reasoning.inference.solver import Step
 
 Result = TypeVar("Result")
@@ -43,6 +43,10 @@ class Proofs:
         if predicate == IDENTITY:
             pairs = closure.pairs(predicate, subject, value)
             return [step for pair in pairs if (step := self.prove(predicate, *pair))]
+        if (subject is None) != (value is None) and closure.clauses.stated(predicate) != predicate:
+            self._walk(
+                predicate, names.first(subject or value or ""), SUBJECT if subject else VALUE
+            )
         if not names:
             return [self.of((predicate, p)) for p in closure.stored(predicate, subject, value)]
         subjects: Iterable[Term | None] = names.of(subject) if subject else [None]
@@ -61,6 +65,24 @@ class Proofs:
     def of(self, fact: Entry) -> Step:
         """The proof of a fact exactly as it is stored."""
         return self._steps.get(fact) or self._run(self._derive(fact), fact)
+
+    def _walk(self, predicate: Predicate, start: Term, end: int) -> None:
+        """Proves the facts of a transitive relation with one end fixed, each from the last."""
+        closure = self._closure
+        links = closure.clauses.stated(predicate)
+        rule = next(c.rule for c in closure.clauses.deriving(predicate, start) if c.rule)
+        queue: list[tuple[Term, Step | None]] = [(start, None)]
+        reached = set[Term]()
+        for term, so_far in queue:
+            for other, link in closure.tables[links].index(end).get(term, {}).items():
+                if other not in reached:
+                    reached.add(other)
+                    step = self.of((links, link))
+                    pair = (start, other) if end == SUBJECT else (other, start)
+                    if so_far is not None:
+                        premises = (so_far, step) if end == SUBJECT else (step, so_far)
+                        step = Step(predicate, *pair, None, rule, premises)
+                    queue.append((other, self._steps.setdefault((predicate, pair), step)))
 
     def _run(self, task: Task[Step], fact: Entry | None = None) -> Step:
         stack: list[tuple[Entry | None, Task[Step]]] = [(fact, task)]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from doxa.model.rows import ClaimRow
@@ -58,7 +57,9 @@ class RivalGroup:
         self._roles = roles
         self._identity = identity
         self._jumps: tuple[list[int], list[int]] | None = None
-        self._reach: list[Instant] | None = None
+        self._longer: list[int] | None = None
+        self._parts: dict[object, RivalGroup] = {}
+        self._by_edge: dict[Instant | None, list[ClaimRow]] | None = None
         self._backdated: list[Entry] | None = None
         self._by_filler: dict[Term, list[Entry]] | None = None
         self._closers: dict[Term, list[Entry]] = {}
@@ -103,6 +104,26 @@ class RivalGroup:
                 self._by_filler.setdefault(entry.side.filler, []).append(entry)
         return self._by_filler.get(filler, ())
 
+    @property
+    def is_long(self) -> bool:
+        return len(self.active) >= _FEW
+
+    def part(self, key: object, keeps: Callable[[ClaimRow], bool]) -> RivalGroup:
+        """Some of the active entries, as a group that is kept under `key`."""
+        if key not in self._parts:
+            tools = self.family, self._roles, self._identity
+            self._parts[key] = RivalGroup(self.active.copy(), keeps, *tools)
+        return self._parts[key]
+
+    def at_edge(self, instant: Instant) -> Sequence[ClaimRow]:
+        """The claims that start or end at an instant."""
+        if self._by_edge is None:
+            self._by_edge = {}
+            for *_, claim in self.entries:
+                for edge in (claim.start, claim.until):
+                    self._by_edge.setdefault(edge, []).append(claim)
+        return self._by_edge.get(instant, ())
+
     def closers(self, side: Side) -> list[Entry]:
         """The entries that give an `until` for what this side says."""
         if (bounded := self._closers.get(side.filler)) is None:
@@ -129,21 +150,36 @@ class RivalGroup:
                 yield other
             index += 1
 
-    def rivals_during(
-        self, entry: Entry, end: Instant, end_of: Callable[[ClaimRow], Instant]
+    def during(
+        self,
+        start: Instant,
+        end: Instant,
+        end_of: Callable[[ClaimRow], Instant],
+        unless: Side | None = None,
     ) -> Iterator[Entry]:
-        """The rivals that may be live between the entry's start and `end`."""
-        index = bisect_left(self.active, end, key=_start) - 1
-        if index >= _FEW and self._reach is None:
-            self._reach = list(accumulate((end_of(each.claim) for each in self.active), max))
-        while index >= 0 and (self._reach is None or self._reach[index] > entry.start):
-            other = self.active[index]
-            if other.side == entry.side:
+        """The entries that are live at some time in a span, latest first, less those of a side."""
+        active = self.active
+        index = bisect_left(active, end, key=_start) - 1
+        while index >= 0:
+            if (other := active[index]).side == unless:
                 index = self._next_side()[0][index] if index >= _FEW else index - 1
-                continue
-            if end_of(other.claim) > entry.start and self.opposed(entry.side, other.side):
+            elif end_of(other.claim) > start:
                 yield other
-            index -= 1
+                index -= 1
+            else:
+                index = self._last_longer(end_of)[index] if index >= _FEW else index - 1
+
+    def _last_longer(self, end_of: Callable[[ClaimRow], Instant]) -> list[int]:
+        """For each entry, the nearest before it that ends later."""
+        if self._longer is None:
+            ends, longer = [end_of(entry.claim) for entry in self.active], list[int]()
+            for index, end in enumerate(ends):
+                before = index - 1
+                while before >= 0 and ends[before] <= end:
+                    before = longer[before]
+                longer.append(before)
+            self._longer = longer
+        return self._longer
 
     def backdated_rivals(self, entry: Entry) -> Iterator[Entry]:
         """The open rivals that were said after the entry, yet start no later."""

@@ -6,7 +6,8 @@ cannot depend on the order in which they arrived.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from doxa.model.rows import ClaimRow
@@ -34,6 +35,7 @@ class Timeline:
         self.authority = finder.authority
         self._lives: dict[int, Span] = {}
         self._spans: dict[int, list[Span]] = {}
+        self._tiers: dict[RivalGroup, list[RivalGroup]] = {}
         self._live: dict[tuple[RivalGroup, Instant], list[Entry]] = {}
 
     def life(self, claim: ClaimRow) -> Span:
@@ -69,7 +71,7 @@ class Timeline:
         if undated and (overrider := self._overrider(group, entry)):
             yield claim.start, overrider
         elif undated or claim.until is None:
-            for other in group.rivals_after(entry):
+            for other in self._no_weaker(group, claim).rivals_after(entry):
                 rival = other.claim
                 # A claim with an `until` and no `since` yields only to an open rival said later.
                 binds = claim.until is None or (
@@ -98,7 +100,7 @@ class Timeline:
 
     def _overrider(self, group: RivalGroup, entry: Entry) -> ClaimRow | None:
         """The rival that an undated claim yields to from its very start."""
-        for other in group.backdated_rivals(entry):
+        for other in self._no_weaker(group, entry.claim).backdated_rivals(entry):
             if self.authority.compare(other.claim, entry.claim) >= 0:
                 return other.claim
         return None
@@ -140,15 +142,17 @@ class Timeline:
         life = self.life(claim)
         for group, entry in self.finder.memberships(claim) if life.start < life.end else ():
             if group.has_rivals:
-                for other in group.rivals_during(entry, life.end, self._end):
-                    if (margin := self._margin(other, entry)) >= 0:
+                strong = self._no_weaker(group, claim)
+                for other in strong.during(entry.start, life.end, self._end, unless=entry.side):
+                    margin = self._margin(other, entry)
+                    if margin >= 0 and group.opposed(entry.side, other.side):
                         yield Defeat(other.claim, margin == 0)
 
     def defeat(self, claim: ClaimRow, at: Instant) -> Defeat | None:
         """The strongest rival that beats or ties a claim at an instant."""
         found = None
         for group, entry in self.finder.memberships(claim):
-            for other in self.live(group, at):
+            for other in self._strongest_first(group, at):
                 margin = self._margin(other, entry)
                 if margin >= 0 and group.opposed(entry.side, other.side):
                     if margin > 0:
@@ -160,12 +164,33 @@ class Timeline:
     def live(self, group: RivalGroup, at: Instant) -> list[Entry]:
         """The entries that are live at an instant, strongest first."""
         if (live := self._live.get((group, at))) is None:
-            live = [each for each in group.active if each.start <= at < self._end(each.claim)]
+            live = list(group.during(at, at + 1, self._end))[::-1]
             if len(live) > 1:
-                weight = self.authority.of
-                live.sort(key=lambda e: (e.claim.ruled, weight(e.claim), e.start), reverse=True)
+                live.sort(key=lambda each: (self._rank(each.claim), each.start), reverse=True)
             self._live[group, at] = live
         return live
+
+    def _strongest_first(self, group: RivalGroup, at: Instant) -> Iterable[Entry]:
+        """As `live`, though a long group is read only as far as it is asked."""
+        if not group.is_long:
+            return self.live(group, at)
+        if group not in self._tiers:
+            ranks = sorted({self._rank(entry.claim) for entry in group.active}, reverse=True)
+            self._tiers[group] = [group.part(r, partial(self._has_rank, r)) for r in ranks]
+        return (each for tier in self._tiers[group] for each in tier.during(at, at + 1, self._end))
+
+    def _rank(self, claim: ClaimRow) -> tuple[bool, float]:
+        return claim.ruled, self.authority.of(claim)
+
+    def _has_rank(self, rank: tuple[bool, float], claim: ClaimRow) -> bool:
+        return self._rank(claim) == rank
+
+    def _no_weaker(self, group: RivalGroup, claim: ClaimRow) -> RivalGroup:
+        """The part of a long group that could end a claim or beat it."""
+        if not group.is_long:
+            return group
+        least, weight = self.authority.of(claim), self.authority.of
+        return group.part(least, lambda other: other.ruled or weight(other) >= least)
 
     def _end(self, claim: ClaimRow) -> Instant:
         life = self.life(claim)

@@ -113,13 +113,13 @@ class EvidenceGate:
         writer = self._writer
         if writer.db.marks.exists(kind=MUTED, seq=row.seq, detail=draft.relation):
             raise InputError("what this episode says of that relation was forgotten")
-        citing = list(writer.db.claims.citing([row.id]))
-        if _gist(draft) in map(_gist, citing):
+        same = writer.db.claims.claims(draft.relation, draft.subject, draft.value)
+        if any(row.id in each.evidence and _gist(each) == _gist(draft) for each in same):
             raise _NoNewsError("a claim that says this already cites the episode")
         if self._rereading:
             # Today's wording of a retracted claim may differ from the one that was stored.
-            alike = [each for each in citing if each.relation == draft.relation]
-            alike += writer.db.claims.claims(draft.relation, draft.subject, draft.value)
+            ruled = writer.db.claims.ruled_citing(row.id)
+            alike = [*same, *(each for each in ruled if each.relation == draft.relation)]
             if any(map(writer.world().authority.retracted, alike)):
                 raise InputError("it was retracted")
         if is_echo(writer, row, draft):

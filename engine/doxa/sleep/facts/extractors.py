@@ -40,6 +40,8 @@ class Reading:
     endings: list[OpenEnding] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     failure: str | None = None
+    is_whole: bool = True
+    """False for a part of a long episode's proposals that is not the last."""
 
     @cached_property
     def episode(self) -> Episode:

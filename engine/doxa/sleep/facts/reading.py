@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from doxa.model.reports import Problem
 from doxa.model.rows import EXTRACTED, RESTATE, RETRY, EpisodeRow
@@ -21,6 +22,7 @@ _THREAD_CONTEXT = 6
 _FIRST_BATCH, _LARGEST_BATCH = 12, 256
 _QUICK_SECONDS = 1.0
 _MOST_FAILURES_IN_A_ROW = 20
+_MOST_PROPOSALS = 100
 
 
 def batches(
@@ -64,6 +66,23 @@ def _prepare(snapshot: Snapshot, row: EpisodeRow) -> Reading:
     return Reading(row, thread, snapshot.sees(row), seen.trusts(row.source))
 
 
+def in_parts(readings: list[Reading]) -> Iterator[list[Reading]]:
+    """A transaction for each part, so that long episodes do not hold other writers up."""
+    part, size = list[Reading](), 0
+    for reading in readings:
+        # An open ending is settled against all that its episode proposes.
+        while len(reading.proposals) > _MOST_PROPOSALS and not reading.endings:
+            first, rest = reading.proposals[:_MOST_PROPOSALS], reading.proposals[_MOST_PROPOSALS:]
+            yield [*part, replace(reading, proposals=first, changes=[], is_whole=False)]
+            part, size, reading = [], 0, replace(reading, proposals=rest)
+        part.append(reading)
+        if (size := size + len(reading.proposals)) >= _MOST_PROPOSALS:
+            yield part
+            part, size = [], 0
+    if part:
+        yield part
+
+
 def admit(writer: Writer, readings: list[Reading], tally: Tally, reread: bool) -> int:
     """Gives how many episodes were read. Those that were erased or read meanwhile are left out."""
     count = 0
@@ -80,15 +99,15 @@ def admit(writer: Writer, readings: list[Reading], tally: Tally, reread: bool) -
         if redacted or reading.failure or not reading.cleared:
             mark(writer, RETRY, [row])
             continue
-        unmark(writer, RETRY, [row] if is_retry else [])
+        unmark(writer, RETRY, [row] if is_retry and reading.is_whole else [])
         mark(writer, RESTATE, [row] if is_retry else [])
-        count += 1
+        count += reading.is_whole
         gate = EvidenceGate(writer, tally, rereading=is_retry and reread)
         for vetted in settled(writer, row, reading.proposals, reading.endings):
             gate.admit(row, vetted)
         for change in reading.changes:
             gate.admit_change(row, change)
-    advance(writer, EXTRACTED, max((each.row.seq for each in readings), default=0))
+    advance(writer, EXTRACTED, max((each.row.seq for each in readings if each.is_whole), default=0))
     return count
 
 

@@ -32,6 +32,8 @@ _MENDED = {(3, 44): 6, (3, 50): 7, (3, 51): 3}
 _RELEASE = sqlite3.sqlite_version_info
 _CHECKPOINTS_RACE = _RELEASE < (3, 52) and _RELEASE[2] < _MENDED.get(_RELEASE[:2], math.inf)
 _LONGEST_JOURNAL = 4 << 20
+# With the default of 2,000, a load spills the pages of its indexes over and over.
+_CACHE_KILOBYTES = 16_000
 _TYPES = {
     "serial": "INTEGER PRIMARY KEY",
     "clustered": "WITHOUT ROWID",
@@ -256,6 +258,7 @@ def _prepare(db: Connection) -> None:
     # Temporary tables stay in memory, so that no text lands outside the store's folder.
     for setting in ("synchronous=FULL", "temp_store=MEMORY", "secure_delete=FAST"):
         db.execute(f"PRAGMA {setting}")
+    db.execute(f"PRAGMA cache_size=-{_CACHE_KILOBYTES}")
     if _CHECKPOINTS_RACE:
         db.execute("PRAGMA wal_autocheckpoint=0")
         db.execute(f"PRAGMA journal_size_limit={_LONGEST_JOURNAL}")
