@@ -29,11 +29,13 @@ def parsed(files: list[Path]) -> rdflib.Graph:
 
 def instance_triples(triples, stated: rdflib.Graph) -> set:
     """Those between named individuals, or of one and a named class, that the files do not state."""
-    terms = {s for s, kind in stated[: RDF.type :] if kind in _META or kind.endswith("Property")}
+    terms = {
+        s for s, kind in stated[: RDF.type :] if kind in _META or str(kind).endswith("Property")
+    }
     terms |= {end for pair in stated[: RDFS.subClassOf :] for end in pair}
 
     def is_own(term) -> bool:
-        return isinstance(term, URIRef) and not term.startswith(_BUILT_IN)
+        return isinstance(term, URIRef) and not str(term).startswith(_BUILT_IN)
 
     def counts(subject, relation, value) -> bool:
         if not (is_own(subject) and is_own(value)) or subject in terms:
@@ -100,7 +102,9 @@ def with_doxa(files: list[Path], queries: Path | None) -> dict:
 def _terms_of(graph: rdflib.Graph) -> rdflib.Graph:
     """Only what tells the classes and relations, so that the rest counts as unstated."""
     terms = rdflib.Graph()
-    terms += (each for each in graph if each[2].startswith(_BUILT_IN) or each[1] == RDFS.subClassOf)
+    terms += (
+        each for each in graph if str(each[2]).startswith(_BUILT_IN) or each[1] == RDFS.subClassOf
+    )
     return terms
 
 

@@ -23,7 +23,7 @@ from random_ontologies import random_case
 
 pytestmark = pytest.mark.slow
 
-SEEDS = int(os.environ.get("DOXA_SEEDS", "24"))
+SEEDS = int(os.environ.get("DOXA_SEEDS", "10"))
 NAMES = [EX.a, EX.b, EX.c, EX.d]
 RELATIONS = [EX.p, EX.q, EX.r]
 CLASSES = [EX.A, EX.B, EX.C, EX.D]

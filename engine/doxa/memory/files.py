@@ -13,6 +13,7 @@ from doxa.model.terms import require_text
 from doxa.records import definitions, ontologies
 from doxa.storage.turns import releasing_turns
 from doxa.tenant.arguments import WriteOptions, as_path, optional_text, require_flag, write_options
+from doxa.tenant.collector import in_bulk
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
@@ -57,6 +58,7 @@ class Files(Handle):
             filed, source is None, format, day_first, optional_text(user, "user"), roles
         )
         with (
+            in_bulk(),
             reading_as(encoding),
             reporting(progress, file.name) as report,
             Writer(self._access, "load", source=filed.source) as writer,

@@ -9,6 +9,8 @@ import hashlib
 import os
 import re
 import unicodedata
+from collections.abc import Iterator
+from itertools import count
 
 from doxa.model.errors import InputError, shown
 from doxa.model.vocabulary import STRING
@@ -80,6 +82,13 @@ def ntriples(term: Term) -> str:
 def new_id(prefix: str) -> str:
     """An id that says nothing about what it names."""
     return prefix + os.urandom(8).hex()
+
+
+def new_ids(prefix: str) -> Iterator[str]:
+    """As `new_id`, drawn from the system in ever larger lots."""
+    for doublings in count():
+        digits = os.urandom(8 << min(doublings, 8)).hex()
+        yield from (prefix + digits[at : at + 16] for at in range(0, len(digits), 16))
 
 
 def name_key(name: str) -> str:

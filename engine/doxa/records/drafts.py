@@ -8,7 +8,7 @@ from typing import NamedTuple
 from doxa.model.forms import CLAIM, NAME
 from doxa.model.reports import ShapeError, Violation
 from doxa.model.rows import ClaimRow
-from doxa.model.terms import Term, Triple, new_id
+from doxa.model.terms import Term, Triple, new_ids
 from doxa.model.time import Instant, Time, parse_instant, parse_time
 from doxa.model.vocabulary import TYPE
 from doxa.ontology.record_shapes import violations
@@ -46,6 +46,7 @@ class Drafts:
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
         self.resolver = Resolver(writer)
+        self._ids = new_ids("c")
 
     def draft(self, subject: object, relation: object, value: object, said: Details) -> ClaimRow:
         resolver = self.resolver
@@ -60,7 +61,7 @@ class Drafts:
         said_at = head.tick if said.said_at is None else said.said_at
         return ClaimRow(
             0,
-            new_id("c"),
+            next(self._ids),
             *triple,
             said.negated,
             said.since.instant if said.since else said_at,

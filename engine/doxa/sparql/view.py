@@ -22,6 +22,7 @@ from doxa.sparql import graphs
 from doxa.sparql.process import QueryProcess
 from doxa.storage.state import UNWRITTEN
 from doxa.tenant.beliefs import believed_triples, closure_at, triples_in
+from doxa.tenant.collector import in_bulk
 from doxa.tenant.snapshot import Snapshot
 
 
@@ -40,7 +41,8 @@ class View:
         self._spellings: dict[Term, dict[str, Literal]] = {}
         """How the worker may hold each value that is not plain text: `1` and `1.0` are one fact."""
         try:
-            self._fill(snapshot, at)
+            with in_bulk():
+                self._fill(snapshot, at)
         except BaseException:
             self.process.close()
             raise

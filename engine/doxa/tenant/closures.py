@@ -12,6 +12,7 @@ from doxa.model.errors import TooLargeError
 from doxa.model.time import Instant
 from doxa.reasoning.closure.joins import OverflowedError
 from doxa.reasoning.closure.view import ClosureView, Place
+from doxa.tenant.collector import in_bulk
 from doxa.tenant.progress import counting
 from doxa.tenant.scan import standing_claims
 from doxa.tenant.setup import Setup
@@ -138,7 +139,7 @@ class ReaderViews:
                     return view
         slot.view = view = None
         claims = standing_claims(self._snapshot, at, partial(self._timeline, self._revision))
-        with counting("Inferring", "facts", self._snapshot.shows_progress) as report:
+        with in_bulk(), counting("Inferring", "facts", self._snapshot.shows_progress) as report:
             slot.view = view = ClosureView(place, claims, most, report)
         view.allow(policy.largest_closure)
         slot.steps = slot.least = 0

@@ -44,8 +44,8 @@ def _by_rivalry(snapshot: Snapshot) -> tuple[set[Term], set[Term]]:
     free, isolated = set[Term](), set[Term]()
     for relation in program.claimed - program.links:
         traits = program.schema.traits(relation)
-        family, backward = traits.family, traits.backward_family
-        kin = [role.relation for role in family.roles if role.relation in program.claimed]
+        family, backward = map(program.in_use, (traits.family, traits.backward_family))
+        kin = [role.relation for role in family.roles]
         if backward.single or backward.along:
             continue
         if not (family.single or family.has_opposites or ended.intersection(kin)):

@@ -237,7 +237,8 @@ class Writer(Snapshot):
         index(self.db, rows)
         if claims := [row for row in rows if isinstance(row, ClaimRow)]:
             self._edited()
-            self._note_usage(usage for claim in claims for usage in _usages_of(claim))
+            unlike = {_kind_of(claim): claim for claim in claims}.values()
+            self._note_usage(usage for claim in unlike for usage in _usages_of(claim))
 
     def _is_approved(self, row: RecordRow) -> TypeGuard[ClaimRow]:
         rulings = self.db.claims.rulings(row.id) if isinstance(row, ClaimRow) and row.ruled else ()
@@ -351,6 +352,12 @@ def document_row(document: Document, revision: int) -> DocumentRow:
 
 def _approved(claim: ClaimRow) -> Usage:
     return _usages_of(claim)[0]._replace(manner=APPROVED)
+
+
+def _kind_of(claim: ClaimRow) -> tuple[object, ...]:
+    """The same for claims with the same usages."""
+    subject, relation, value, negated = claim[2:6]
+    return relation, relation == TYPE and value, negated, subject[:2] == "_:" or value[:2] == "_:"
 
 
 def _usages_of(claim: ClaimRow) -> list[Usage]:

@@ -32,6 +32,8 @@ _LOGIC = (
     *(RDFS + name for name in ("subClassOf", "subPropertyOf", "domain", "range")),
     *(DOXA + name for name in ("timeless", "merges", "refinesAlong", "opposite")),
 )
+# In a larger ontology, the search for terms that nothing can satisfy is left to `lint`.
+_MOST_TRIED = 500
 
 
 class RdfLoad:
@@ -137,7 +139,10 @@ class RdfLoad:
             if any(axiom.triple in own for axiom in axioms):
                 reason = f"The axioms contradict each other: {'; '.join(map(str, axioms))}"
                 intake.conflicts.append(Conflict(intake.path.name, reason, axioms=axioms))
-        for term, axioms in unsatisfiable(schema, graph.subjects()):
+        terms = [
+            each for each in graph.subjects() if each in schema.classes or each in schema.properties
+        ]
+        for term, axioms in unsatisfiable(schema, terms) if len(terms) <= _MOST_TRIED else ():
             name = schema.naming.short(term)
             intake.warn(f"{name} is unsatisfiable: {'; '.join(map(str, axioms))}")
         for problem in misspelt(graph.triples, schema.naming):

@@ -6,7 +6,7 @@ It can move back as well as on, so a write may use it before it commits, and the
 from __future__ import annotations
 
 import threading
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from weakref import WeakSet
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Literal, Term
 from doxa.model.time import Instant
+from doxa.model.vocabulary import TYPE
 from doxa.ontology.rules import Predicate
 from doxa.reasoning.closure.clauses import STANDS_FOR, as_declared
 from doxa.reasoning.closure.closure import Closure
@@ -152,20 +153,20 @@ class ClosureView:
         self, claims: Iterable[ClaimRow], visible: Admits | None
     ) -> tuple[Batch, list[Entry]]:
         """The facts that the claims state, and those that only hidden ones do."""
-        seen: dict[Predicate, dict[Pair, bool]] = {}
-        once: dict[Term, Term] = {}
+        seen: defaultdict[tuple[Term, Term | None, bool], dict[Pair, bool]] = defaultdict(dict)
+        shared = dict[Term, Term]().setdefault  # each row comes with its own copy of a term
         for claim in claims:
-            predicate, (subject, value) = entry_of(claim)
+            subject, relation, value, negated = claim[2:6]
+            pairs = seen[relation, value if relation == TYPE else None, negated]
             is_literal = isinstance(value, Literal)
-            value = value if is_literal else once.setdefault(value, value)
-            pair, pairs = (once.setdefault(subject, subject), value), seen.get(predicate)
-            if pairs is None:
-                pairs = seen[predicate] = {}
+            pair = shared(subject, subject), value if is_literal else shared(value, value)
             if is_literal and pair in pairs:
-                self.respelt.add((predicate, pair))
+                self.respelt.add(entry_of(claim))
             pairs[pair] = visible is None or visible(claim) or pairs.get(pair, False)
-        hidden = [(key, p) for key, pairs in seen.items() for p in pairs if not pairs[p]]
-        return {predicate: list(pairs) for predicate, pairs in seen.items()}, hidden
+        hidden = [
+            (Predicate(*key), p) for key, pairs in seen.items() for p in pairs if not pairs[p]
+        ]
+        return {Predicate(*key): list(pairs) for key, pairs in seen.items()}, hidden
 
     def _apply(self, facts: list[Entry], timeline: Timeline, place: Place) -> None:
         standing, program = self._standing, timeline.finder.program

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 
 from doxa.model.records import Axiom
@@ -66,6 +67,7 @@ class Program:
         self._counts_things = any(a.predicate == _THING for rule in rules for a in rule.body)
         self._equality: dict[Predicate, tuple[Rule, ...]] = {}
         self._steps: dict[Sequence[Term], list[Role]] = {}
+        self._in_use: dict[Family, Family] = {}
         self._variants: dict[Predicate, Program] = {}
 
     def _use(self, rules: list[Rule]) -> None:
@@ -153,6 +155,14 @@ class Program:
             or predicate_of(claim.relation, claim.value, claim.negated) in self.risky
             or any(role.relation in self._denied for role in traits.family.roles)
         )
+
+    def in_use(self, family: Family) -> Family:
+        """A family as far as it has claims. A large ontology joins hundreds of roles in one."""
+        if (used := self._in_use.get(family)) is None:
+            roles = tuple(role for role in family.roles if role.relation in self.claimed)
+            single = any(self.schema.roles.shared_limits(role, role) for role in roles)
+            used = self._in_use.setdefault(family, replace(family, roles=roles, single=single))
+        return used
 
     @cached_property
     def refined(self) -> list[Family]:

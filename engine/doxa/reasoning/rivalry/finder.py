@@ -103,7 +103,8 @@ class RivalFinder:
         # An alias is about its two names, so aliases must not be applied to it.
         aliases = _alone if relation in (SAME_AS, DIFFERENT_FROM) else self.identity.aliases
         subjects, values = aliases(subject), aliases(value)
-        family, backward = traits.family, traits.backward_family
+        in_use = self.program.in_use
+        family, backward = in_use(traits.family), in_use(traits.backward_family)
         groups = []
         if family.single or family.along or not (backward.single or backward.along):
             whole = family.single or family.along
@@ -122,11 +123,9 @@ class RivalFinder:
             return group
         entries, revision, sole = [], self.authority.revision, []
         for role in family.roles:
-            if role.relation not in self.program.claimed:
-                continue
             traits = self.schema.traits(role.relation)
             # Most claims have rivals only by their subject, so this is their one rival group.
-            backward = traits.backward_family
+            backward = self.program.in_use(traits.backward_family)
             if not (role.inverse or backward.single or backward.along):
                 sole.append(role)
             for claim in self._candidates(role.relation, role.inverse, holders, fillers):
