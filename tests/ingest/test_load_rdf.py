@@ -330,7 +330,7 @@ def test_new_axioms_report_the_conflicts_among_old_claims(memory, write):
             "ex:T owl:onDatatype xsd:string ; owl:withRestrictions ([xsd:pattern '\\\\p{L}'])",
             "facet",
         ),
-        ("ex:S sh:targetClass ex:C ; sh:rule []", "sh:rule"),
+        ("ex:S sh:targetClass ex:C ; sh:rule []", "needs sh:construct"),
     ],
 )
 def test_axioms_that_are_not_enforced_are_listed(memory, write, axiom, reason):

@@ -1,11 +1,12 @@
 """owlrl's closure of a set of triples, read with doxa's rule that names differ unless joined.
 
-Nothing of the engine's reasoning is used here, so that the result is a second opinion.
+Nothing of the engine's reasoning is used here, so that the result is a second opinion. owlrl runs
+no written rules, so those are applied as compiled, by brute force.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
 
 from doxa.model.literals import coarser_dates, number_of
@@ -23,6 +24,7 @@ from doxa.model.vocabulary import (
     TYPE,
 )
 from doxa.ontology.graph import Graph
+from doxa.ontology.rules import Atom, Binding
 from doxa.ontology.schema import Schema
 
 _STAND_IN = "urn:doxa:audit:value"
@@ -50,7 +52,7 @@ class Closure:
         triples += self._logic()
         while True:
             self.graph, self.clashes = _close(triples, schema)
-            joined = set(self._count())
+            joined = {*self._count(), *self._by_written_rules()}
             if not joined:
                 break
             triples += joined
@@ -121,6 +123,40 @@ class Closure:
                         one, SAME_AS
                     ):
                         yield one, SAME_AS, other
+
+    def _by_written_rules(self) -> Iterator[Triple]:
+        """Adds a clash for each constraint that is broken, and gives what is newly concluded."""
+        for rule in self._schema.written.rules:
+            for matched in self._matches(rule.body, {}):
+                bound = rule.compute(matched, self._first_name) if rule.compute else matched
+                if bound is not None and rule.head is None:
+                    self.clashes.append(f"the facts cannot all hold, because {rule.axiom}")
+                elif bound is not None and rule.head is not None:
+                    subject, value = (e if isinstance(e, str) else bound[e] for e in rule.head[1:])
+                    if value not in self.graph.values(subject, rule.head.predicate.relation):
+                        yield subject, rule.head.predicate.relation, value
+
+    def _matches(self, atoms: Sequence[Atom], bound: Binding) -> Iterator[Binding]:
+        if not atoms:
+            yield bound
+            return
+        (relation, *_), *ends = atoms[0]
+        subject = ends[0] if isinstance(ends[0], str) else bound.get(ends[0])
+        known = (
+            [(subject, value) for value in self.graph.values(subject, relation)]
+            if subject
+            else None
+        )
+        for pair in self.graph.pairs(relation) if known is None else known:
+            wider = dict(bound)
+            if all(
+                t == (e if isinstance(e, str) else wider.setdefault(e, t))
+                for e, t in zip(ends, pair, strict=True)
+            ):
+                yield from self._matches(atoms[1:], wider)
+
+    def _first_name(self, term: Term) -> Term:
+        return term if isinstance(term, Literal) else min([term, *self.graph.values(term, SAME_AS)])
 
     def _is_a(self, term: Term, cls: Term | None) -> bool:
         if cls is not None and self._schema.datatypes.is_datatype(cls):

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from doxa.ingest.load import Options, load
 from doxa.model.records import Fact
-from doxa.model.reports import LoadReport, Plan
+from doxa.model.reports import LoadReport, Plan, Problem
 from doxa.model.terms import Triple
 from doxa.model.time import Instant
 from doxa.ontology.documents import STARTER, Document, starter
 from doxa.ontology.rules import predicate_of
+from doxa.ontology.written_rules.compiler import switched_on
 from doxa.records.ontologies import install
 from doxa.tenant.beliefs import believed_triples
 from doxa.tenant.snapshot import Access, Snapshot
@@ -26,23 +28,31 @@ def plan(access: Access, path: Path, options: Options) -> Plan:
 
 def upgrade(access: Access, dry_run: bool) -> Plan:
     with Snapshot(access) as snapshot:
-        if not _outdated_starter(snapshot):
+        if not _outdated(snapshot):
             return Plan([], [], LoadReport(0))
-    return _compared(access, "upgrade", _install_starter, dry_run)
+    return _compared(access, "upgrade", _install_current, dry_run)
 
 
-def _outdated_starter(snapshot: Snapshot) -> Document | None:
-    """A tenant that has unloaded the starter has none."""
-    own = (each for each in snapshot.setup.schema.documents if each.kind == STARTER)
-    return next((each for each in own if each.digest != starter().digest), None)
+def _outdated(snapshot: Snapshot) -> list[tuple[Document, Document]]:
+    """Each document that this release would have otherwise, as it is and as it would be."""
+    pairs = (
+        (
+            each,
+            starter() if each.kind == STARTER else replace(each, triples=switched_on(each.triples)),
+        )
+        for each in snapshot.setup.schema.documents
+    )
+    return [(old, new) for old, new in pairs if old.digest != new.digest]
 
 
-def _install_starter(writer: Writer) -> LoadReport:
-    if (old := _outdated_starter(writer)) is None:
-        return LoadReport(0)
-    install(writer, starter())
-    changed = set(old.triples) ^ set(starter().triples)
-    return LoadReport(0, axioms=len(changed), ontology=starter().name)
+def _install_current(writer: Writer) -> LoadReport:
+    changed, name = 0, None
+    for old, new in _outdated(writer):
+        install(writer, new)
+        changed += len(set(old.triples) ^ set(new.triples))
+        name = name or new.name
+    unused = [Problem(*each) for each in writer.setup.schema.written.unused.values()]
+    return LoadReport(0, axioms=changed, ontology=name, not_enforced=unused)
 
 
 def _compared(

@@ -80,7 +80,8 @@ class Files(Handle):
     def upgrade(self, *, dry_run: bool = False) -> Plan:
         """Moves the tenant to this release's starter, and gives the beliefs that change.
 
-        Its own files and definitions still override the starter.
+        Its own files and definitions still override the starter. Rules that an earlier release
+        stored, and did not run, are switched on.
         """
         from doxa.authoring.plan import upgrade
 

@@ -7,6 +7,7 @@ XSD = "http://www.w3.org/2001/XMLSchema#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 PROV = "http://www.w3.org/ns/prov#"
 SH = "http://www.w3.org/ns/shacl#"
+SWRL = "http://www.w3.org/2003/11/swrl#"
 
 DOXA = "urn:doxa:core#"
 REL = "urn:doxa:rel#"

@@ -21,6 +21,8 @@ _COUNTS = {
     "minCardinality": "at least",
     "minQualifiedCardinality": "at least",
 }
+PATH = "_:path"
+"""Starts the relation that stands for a repeated path in a written rule."""
 
 
 def spelling_key(name: str) -> str:
@@ -66,6 +68,8 @@ class Naming:
 
     def label(self, relation: Term) -> str:
         """The words that stand between a subject and a value."""
+        if relation.startswith(PATH):
+            return "leads, by the rule's path, to"
         for inverse in (
             self._graph.values(relation, OWL + "inverseOf") if is_blank(relation) else ()
         ):

@@ -11,8 +11,8 @@ from doxa.ontology.compiler import count_of
 from doxa.ontology.datatypes import is_enforced
 from doxa.ontology.graph import Graph
 from doxa.ontology.schema import Schema
+from doxa.ontology.written_rules.compiler import rules_in
 
-_SWRL_RULE = "http://www.w3.org/2003/11/swrl#Imp"
 _LOWER_BOUNDS = ("minCardinality", "minQualifiedCardinality", "cardinality", "qualifiedCardinality")
 _UPPER_BOUNDS = ("maxCardinality", "maxQualifiedCardinality")
 _LISTS = ("intersectionOf", "unionOf", "oneOf", "disjointUnionOf", "propertyChainAxiom", "hasKey")
@@ -52,6 +52,7 @@ class _Survey:
     def __init__(self, graph: Graph, schema: Schema) -> None:
         self._graph = graph
         self._name = schema.naming.describe
+        self._unused = schema.written.unused
         self._is_datatype = schema.datatypes.is_datatype
 
     def problems(self, asserted: set[Term]) -> Iterator[Problem]:
@@ -67,9 +68,10 @@ class _Survey:
                 yield from (Problem(name(cls), why) for why in self._gaps(cls, True))
         for prop in graph.instances(OWL + "ReflexiveProperty"):
             yield Problem(name(prop), "owl:ReflexiveProperty is outside OWL 2 RL")
-        for rule in graph.instances(_SWRL_RULE):
-            yield Problem(f"{name(rule)} {name(TYPE)} swrl:Imp", "SWRL rules are not run")
-        for feature in ("rule", "target", "expression", "js"):
+        for rule in rules_in(graph.triples):
+            if rule in self._unused:
+                yield Problem(*self._unused[rule])
+        for feature in ("target", "expression", "js"):
             for shape, _ in graph.pairs(SH + feature):
                 yield Problem(name(shape), f"sh:{feature} is outside SHACL Core and SPARQL")
         yield from self._malformed()

@@ -5,14 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from doxa.model.records import Axiom
 from doxa.model.terms import Term
 from doxa.model.vocabulary import SAME_AS, TYPE
 
+if TYPE_CHECKING:
+    from doxa.ontology.written_rules.bodies import Computation
+
 Variable = int
 Binding = Mapping[Variable, Term]
+Namer = Callable[[Term], Term]
+"""Gives the same one of an entity's names, whichever it is given."""
 
 X, Y, Z = 0, 1, 2
 
@@ -81,6 +86,8 @@ class Rule:
     axiom: Axiom
     kind: Kind = Kind.PLAIN
     guard: Callable[[Binding], bool] | None = None
+    compute: Computation | None = None
+    """The filters and bindings of a written rule."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from doxa.ontology.graph import Graph
 from doxa.ontology.naming import Naming, merge_prefixes, spelling_key
 from doxa.ontology.roles import Family, Roles
 from doxa.ontology.rules import Role
+from doxa.ontology.written_rules.compiler import WrittenRules
 
 PROPERTY_TYPES = frozenset(
     {RDF + "Property"}
@@ -70,10 +71,21 @@ class Schema:
         self.naming = Naming(self.graph, merge_prefixes([each.prefixes for each in documents]))
         self.datatypes = Datatypes(self.graph)
         compiled = Compiler(self.graph, self.naming, self.datatypes)
-        self.rules, self.limits = compiled.rules, compiled.limits
+        self.written = WrittenRules(self.graph, self.naming, compiled.rules)
+        self.rules, self.limits = [*compiled.rules, *self.written.rules], compiled.limits
         self.roles = Roles(self.rules, self.limits, compiled.opposites)
         self._traits: dict[Term, Traits] = {}
         self._similar: dict[Term, str | None] = {}
+
+    @cached_property
+    def terms(self) -> frozenset[Term]:
+        """All that the ontology names, in the text of its rules too."""
+        rules = self.written.rules
+        ends = (
+            end for rule in rules for atom in (rule.head, *rule.body) if atom for end in atom[1:]
+        )
+        tested = (term for rule in rules if rule.compute for term in rule.compute.terms)
+        return self.graph.terms.union((end for end in ends if isinstance(end, str)), tested)
 
     @cached_property
     def properties(self) -> dict[Term, None]:

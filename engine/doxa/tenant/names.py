@@ -88,7 +88,7 @@ class Resolver:
         iri = schema.naming.expand(text) or text
         if not (is_iri(iri) or is_blank(iri)):
             return None
-        return iri if iri in schema.graph.terms or self._snapshot.knows(iri) else None
+        return iri if iri in schema.terms or self._snapshot.knows(iri) else None
 
     def value(self, given: object, relation: Term | None) -> Term:
         if relation == TYPE:

@@ -128,7 +128,7 @@ def _show_upgrade(planned: doxa.Plan, dry_run: bool) -> None:
     if not planned.report.ontology:
         output.line("There is no newer starter for this tenant.")
         return
-    changes = f"{count(planned.report.axioms, 'statement')} of the starter"
+    changes = f"{count(planned.report.axioms, 'statement')} of the ontology"
     output.line(
         f"This would change {changes}. Nothing has changed." if dry_run else f"Changed {changes}."
     )

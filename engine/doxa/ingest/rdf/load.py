@@ -20,6 +20,7 @@ from doxa.ontology.graph import Graph
 from doxa.ontology.profile import not_enforced
 from doxa.ontology.schema import Schema
 from doxa.ontology.spelling import misspelt
+from doxa.ontology.written_rules.compiler import rules_in
 from doxa.reasoning.closure.coherence import inconsistencies, unsatisfiable
 from doxa.reasoning.presenter import Presenter
 from doxa.records.drafts import Details, Drafts
@@ -95,6 +96,8 @@ class RdfLoad:
             return None
         if any(each.name == document.name for each in schema.documents):
             return f"{source!r} has less authority than the user, and cannot replace an ontology"
+        if rules_in(document.triples):
+            return f"{source!r} has less authority than the user, and cannot add rules"
         classes = schema.classes.keys() - {THING, NOTHING}
         relations = {*schema.properties, *setup.program.claimed} - {TYPE, LABEL}
         for subject, _, value in document.triples:

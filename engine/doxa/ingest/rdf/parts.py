@@ -25,12 +25,14 @@ from doxa.model.vocabulary import (
     SAME_AS,
     SH,
     SKOS,
+    SWRL,
     THING,
     TYPE,
     XSD,
 )
 from doxa.ontology.documents import FILE, Document
 from doxa.ontology.schema import PROPERTY_TYPES, Schema
+from doxa.ontology.written_rules.compiler import switched_on
 
 EXPORT = DOXA + "Export"
 
@@ -39,7 +41,6 @@ def _terms(namespace: str, names: str) -> frozenset[Term]:
     return frozenset(namespace + name for name in names.split())
 
 
-_SWRL = "http://www.w3.org/2003/11/swrl#"
 _DENIAL = OWL + "NegativePropertyAssertion"
 _DENIAL_PARTS = {
     OWL + "sourceIndividual": 0,
@@ -69,7 +70,7 @@ _LISTS = {*_LIST_TERMS, *_LIST_ANYTHING, REST, OWL + "withRestrictions"}
 
 def _is_axiom(relation: Term, value: Term) -> bool:
     if relation == TYPE:
-        meta = value in _META_CLASSES or value.startswith((OWL, SH, _SWRL))
+        meta = value in _META_CLASSES or value.startswith((OWL, SH, SWRL))
         return meta and value not in _OF_INDIVIDUALS
     vocabulary = relation in _AXIOMS or relation.startswith((OWL, SH, DOXA, XSD))
     return vocabulary and relation not in _OF_INDIVIDUALS
@@ -179,6 +180,8 @@ class Parts:
             return subject in self._known.mentioned or subject in self._terms
         if _is_axiom(relation, value):
             return True
+        if relation == TYPE and value == RDF + "List":  # as editors write the arguments of a rule
+            return subject in self._terms
         about_individuals = relation in (TYPE, DIFFERENT_FROM) or relation in self._known.of_data
         return subject in self._terms and not about_individuals
 
@@ -198,7 +201,7 @@ class Parts:
                 individuals |= ends & self._aliased_terms
         self._punned = _reached(individuals, self._aliases)
         name = self._name or self.file.path.resolve().as_uri()
-        return Document(name, FILE, list(triples.values()), self.file.prefixes)
+        return Document(name, FILE, switched_on([*triples.values()]), self.file.prefixes)
 
     def facts(self, progress: Advance | None = None) -> Iterator[tuple[Triple, bool]]:
         """Each with whether it is negated."""

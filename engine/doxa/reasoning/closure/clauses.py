@@ -12,9 +12,9 @@ from itertools import count
 from weakref import WeakKeyDictionary
 
 from doxa.model.terms import Term
-from doxa.ontology.rules import IDENTITY, Atom, Kind, Predicate, Rule, X, Y, Z
+from doxa.ontology.rules import IDENTITY, Atom, Binding, Kind, Predicate, Rule, X, Y, Z
 from doxa.ontology.schema import Schema
-from doxa.reasoning.closure.joins import Column, Guard, Join, filled, matches, unify
+from doxa.reasoning.closure.joins import Column, Join, filled, matches, unify
 from doxa.reasoning.closure.tables import Entry, Pair, Tables
 from doxa.reasoning.inference.program import Program
 
@@ -27,25 +27,30 @@ STANDS_FOR = Predicate(" stands for ")
 class Clause:
     """With no `rule`, it only gives a fact another table or another name."""
 
-    __slots__ = ("_joins", "body", "copies", "guard", "head", "rule")
+    __slots__ = ("_joins", "body", "copies", "head", "rule")
 
     def __init__(self, head: Atom, body: tuple[Atom, ...], rule: Rule | None) -> None:
         self.head, self.body, self.rule = head, body, rule
-        self.guard: Guard | None = rule.guard if rule else None
         self.copies = rule is None and len(body) == 2
         self._joins: dict[int, Join] = {}
 
     def join(self, first: int) -> Join:
         if first not in self._joins:
-            self._joins[first] = Join(self.head, self.body, first, self.guard)
+            self._joins[first] = Join(self.head, self.body, first, self.rule)
         return self._joins[first]
 
     def premises(self, tables: Tables, pair: Pair, below: float) -> Iterator[list[Entry]]:
         """Each set of facts under a rank from which this clause gives a pair."""
         if (start := unify(self.head, pair, {})) is not None:
             for bound in matches(tables, self.body, start, below):
-                if self.guard is None or self.guard(bound):
+                if self._admits(bound, tables):
                     yield [filled(atom, bound) for atom in self.body]
+
+    def _admits(self, bound: Binding, tables: Tables) -> bool:
+        guard, compute = (self.rule.guard, self.rule.compute) if self.rule else (None, None)
+        return (not guard or guard(bound)) and (
+            not compute or compute(bound, tables.first_name) is not None
+        )
 
 
 Trigger = tuple[Clause, int]
@@ -60,6 +65,7 @@ class Clauses:
         for predicate in sorted(program.live, key=str) if program.has_identity else ():
             self.all |= dict.fromkeys(recast.copying(predicate))
         self.clashes = [each.head.predicate for each in self.all if is_clash(each.head.predicate)]
+        self.computing = [each for each in self.all if each.rule and each.rule.compute]
         self.triggers: dict[Predicate, list[Trigger]] = {}
         self.triggers_by_value: dict[Predicate, dict[Term, list[Trigger]]] = {}
         self._deriving: dict[tuple[Predicate, Term | None], list[Clause]] = {}
@@ -102,7 +108,7 @@ def as_declared(predicate: Predicate) -> Predicate:
 
 def is_about_identity(rule: Rule) -> bool:
     """Whether it only says that sameness is symmetric or transitive, which `Names` sees to."""
-    return bool(rule.head and rule.body) and all(
+    return rule.kind in (Kind.INCLUSION, Kind.TRANSITIVITY) and all(
         atom and atom.predicate == IDENTITY for atom in (rule.head, *rule.body)
     )
 
@@ -117,7 +123,9 @@ class _Recaster:
         self._numbers = count()
 
     def clauses(self, rule: Rule) -> list[Clause]:
-        if (made := self._made.get(key := (rule.head, rule.body, rule.guard))) is None:
+        if (
+            made := self._made.get(key := (rule.head, rule.body, rule.guard, rule.compute))
+        ) is None:
             made = self._made.setdefault(key, list(self._recast(rule)))
         return made
 
@@ -162,7 +170,7 @@ def _recaster(schema: Schema) -> _Recaster:
 
 
 def _is_chain(rule: Rule) -> bool:
-    if rule.head is None or len(rule.body) != 2 or rule.guard:
+    if rule.head is None or len(rule.body) != 2 or rule.guard or rule.compute:
         return False
     return [atom[1:] for atom in (*rule.body, rule.head)] == [(X, Y), (Y, Z), (X, Z)]
 

@@ -39,8 +39,8 @@ class Closure:
     def __init__(self, program: Program, most: int) -> None:
         """It may derive at `most` so many facts."""
         self.program, self.clauses = program, clauses_of(program)
-        self.tables = Tables()
-        self.names = Names(program.schema.graph.terms)
+        self.names = Names(program.schema.terms)
+        self.tables = Tables({}, self.names.first)
         self.most = most
         self.size = 0
         self.report: Callable[[int], None] | None = None
@@ -51,8 +51,9 @@ class Closure:
 
     def copy(self) -> Closure:
         twin = copy(self)
-        twin.tables = Tables({key: Table(each.origins.copy()) for key, each in self.tables.items()})
         twin.names = self.names.copy()
+        tables = {key: Table(each.origins.copy()) for key, each in self.tables.items()}
+        twin.tables = Tables(tables, twin.names.first)
         return twin
 
     def origin(self, fact: Entry) -> Origin | None:
@@ -86,7 +87,10 @@ class Closure:
         return pairs
 
     def add(self, facts: Batch) -> Batch:
-        """States facts. Gives those that are new, stated or derived."""
+        """States facts. Gives those that are new, and any that go because two names are one."""
+        return self._with_names_heeded(self._spread(self._stating(facts)))
+
+    def _stating(self, facts: Batch) -> Fresh:
         fresh: Fresh = {}
         for predicate, pairs in facts.items():
             origins = self.tables[table := self.clauses.stated(predicate)].origins
@@ -94,7 +98,7 @@ class Closure:
             self._stated += len(stated)
             fresh[table] = {pair: STATED for pair in stated if pair not in origins}
             origins.update({pair: STATED for pair in stated if pair in origins})
-        return self._spread(fresh)
+        return fresh
 
     def remove(self, facts: Batch) -> Batch:
         """Withdraws stated facts. Gives the facts that went or came, and some do both."""
@@ -104,7 +108,7 @@ class Closure:
             if self.is_stated(predicate, pair)
         }
         self._stated -= len(stated)
-        return self._delete(stated)
+        return self._with_names_heeded(self._delete(stated))
 
     def follow(self, program: Program) -> Batch:
         """Changes to another program of the same schema. Gives the facts that came or went."""
@@ -118,20 +122,27 @@ class Closure:
         }
         gone = self._delete(orphans)
         added = self._derive(self._whole(each) for each in self.clauses.all if each not in old)
-        return batch_of((*entries(gone), *entries(added)))
+        return self._with_names_heeded(batch_of((*entries(gone), *entries(added))))
 
     @contextmanager
     def supposing(self, program: Program, facts: Batch) -> Iterator[Batch]:
         """States facts for a while, under the program that they call for. Gives the new ones."""
-        own = self.program, self.clauses, self._stated, self.names
+        own = self.program, self.clauses, self._stated, self.names, self.tables, self.size
         self.program, self.clauses = program, clauses_of(program)
-        self.names = self.names.copy() if program.has_identity else self.names
-        unknown = (fact for fact in entries(facts) if not self.origin(fact))
-        yield (added := self.add(batch_of(unknown)))
-        for predicate, pairs in added.items():
+        unknown = batch_of(fact for fact in entries(facts) if not self.origin(fact))
+        # An alias can take facts away from a rule that compares names, which is hard to undo.
+        on_a_copy = self.clauses.computing and (IDENTITY in unknown or program.infers_identity)
+        if on_a_copy:
+            twin = self.copy()
+            self.names, self.tables = twin.names, twin.tables
+            added = batch_of(filter(self.origin, entries(self.add(unknown))))
+        else:
+            self.names = self.names.copy() if program.has_identity else self.names
+            added = self._spread(self._stating(unknown))
+        yield added
+        for predicate, pairs in () if on_a_copy else added.items():
             self.tables[predicate].remove(pairs)
-            self.size -= len(pairs)
-        self.program, self.clauses, self._stated, self.names = own
+        self.program, self.clauses, self._stated, self.names, self.tables, self.size = own
 
     def consequences(self, facts: Batch) -> Iterator[Firing]:
         """What each clause gives in one step from a fact among these, whether or not it is new."""
@@ -223,6 +234,19 @@ class Closure:
         identity = self.tables[IDENTITY]
         same = [pair for name in parted for pair in identity.matching(name, None)]
         return batch_of((*gone, *entries(self._spread(self._fresh(back), same))))
+
+    def _with_names_heeded(self, changed: Batch) -> Batch:
+        """A filter such as `?a != ?b` gives another answer once names are joined or parted."""
+        if STANDS_FOR not in changed or not (clauses := self.clauses.computing):
+            return changed
+        doomed = {
+            (clause.head.predicate, pair): None
+            for clause in clauses
+            for pair, origin in list(self.tables[clause.head.predicate].origins.items())
+            if origin.clause is clause and not self._still_follows((clause.head.predicate, pair))
+        }
+        changes = changed, self._delete(doomed), self._derive(map(self._whole, clauses))
+        return batch_of(fact for each in changes for fact in entries(each))
 
     def _part_names(self, doomed: dict[Entry, None]) -> list[Term]:
         """Dooms what joins the names in each group that is to lose a fact of identity."""

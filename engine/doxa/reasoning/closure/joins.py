@@ -8,13 +8,12 @@ from operator import itemgetter
 from typing import cast
 
 from doxa.model.terms import Term
-from doxa.ontology.rules import Atom, Binding, Variable
+from doxa.ontology.rules import Atom, Binding, Rule, Variable
 from doxa.reasoning.closure.tables import SUBJECT, VALUE, Entry, Pair, Table, Tables
 
 Row = tuple[Term, ...]
 Column = Variable | Term
 Pick = Callable[[Row], Row]
-Guard = Callable[[Binding], bool]
 Stage = Callable[[Table, Collection[Row], int], Collection[Row]]
 
 
@@ -29,7 +28,8 @@ class Join:
     paths between two terms cost one union of dictionaries and not a row each.
     """
 
-    def __init__(self, head: Atom, body: Sequence[Atom], first: int, guard: Guard | None) -> None:
+    def __init__(self, head: Atom, body: Sequence[Atom], first: int, rule: Rule | None) -> None:
+        guard, self._compute = (rule.guard, rule.compute) if rule else (None, None)
         start, rest = body[first], [*body[:first], *body[first + 1 :]]
         is_fixed = isinstance(start.value, str) and not start.predicate.cls
         self._value = start.value if is_fixed else None
@@ -43,9 +43,12 @@ class Join:
             atom = max(rest, key=partial(_readiness, columns))
             rest.remove(atom)
             needed = {end for each in (head, *rest) for end in each[1:]}
-            stage, columns = _stage(atom, columns, set(columns) if guard else needed)
+            stage, columns = _stage(
+                atom, columns, set(columns) if guard or self._compute else needed
+            )
             self._stages.append((atom, stage))
         self._guard, self._columns = guard, columns
+        columns = [*columns, *(self._compute.outputs if self._compute else ())]
         # From the right, so that a literal is spelt as the axiom has it.
         places = {column: place for place, column in enumerate(columns)}
         self._head = cast("Callable[[Row], Pair]", itemgetter(*(places[end] for end in head[1:])))
@@ -66,9 +69,18 @@ class Join:
             if not rows:
                 break
             rows = stage(tables[atom.predicate], rows, most)
+        columns = cast("list[Variable]", self._columns)
         if guard := self._guard:
-            columns = cast("list[Variable]", self._columns)
             rows = [row for row in rows if guard(dict(zip(columns, row, strict=True)))]
+        if compute := self._compute:
+            done = (
+                (r, compute(dict(zip(columns, r, strict=True)), tables.first_name)) for r in rows
+            )
+            rows = [
+                (*r, *map(bound.__getitem__, compute.outputs))
+                for r, bound in done
+                if bound is not None
+            ]
         return map(self._head, rows)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from doxa.model.terms import Term
-from doxa.ontology.rules import Predicate
+from doxa.ontology.rules import Namer, Predicate
 
 if TYPE_CHECKING:
     from doxa.reasoning.closure.clauses import Clause
@@ -69,6 +69,10 @@ class Table:
 
 
 class Tables(dict[Predicate, Table]):
+    def __init__(self, tables: Mapping[Predicate, Table], first_name: Namer) -> None:
+        super().__init__(tables)
+        self.first_name = first_name
+
     def __missing__(self, predicate: Predicate) -> Table:
         return self.setdefault(predicate, Table({}))
 

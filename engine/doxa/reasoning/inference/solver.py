@@ -13,8 +13,17 @@ from typing import Final, NamedTuple
 
 from doxa.model.records import Axiom
 from doxa.model.rows import ClaimRow
-from doxa.model.terms import Term, Triple
-from doxa.ontology.rules import Atom, Binding, Kind, Predicate, Rule, Variable, predicate_of
+from doxa.model.terms import Literal, Term, Triple
+from doxa.ontology.rules import (
+    IDENTITY,
+    Atom,
+    Binding,
+    Kind,
+    Predicate,
+    Rule,
+    Variable,
+    predicate_of,
+)
 from doxa.reasoning.inference.program import Program
 
 ANY: Final = "*"
@@ -123,6 +132,8 @@ class Solver:
         self.program = program
         self._base = base
         self._supposed = supposed
+        self._namer: Solver | None = None
+        self._minds_names = True
         self._tables: dict[_Goal, _Table] = {}
         self._agenda: deque[_Task] = deque()
 
@@ -203,10 +214,24 @@ class Solver:
             premises = (*task.premises[:index], step, *task.premises[index + 1 :])
             self._agenda.append(_Task(task.table, task.rule, bound, premises))
 
+    def _first_name(self, term: Term) -> Term:
+        """Another solver finds the names, since this one is in the middle of its work."""
+        if not (self.program.has_identity and self._minds_names) or isinstance(term, Literal):
+            return term
+        if self._namer is None:
+            self._namer = Solver(self.program, self._base, self._supposed, self._meter)
+            self._namer._minds_names = False
+        names = (step.value for step in self._namer.solve(IDENTITY, term, None))
+        return min([term, *(name for name in names if not isinstance(name, Literal))])
+
     def _conclude(self, task: _Task) -> None:
         table, rule, bound, _ = task
         if rule.guard is not None and not rule.guard(bound):
             return
+        if rule.compute is not None:
+            if (computed := rule.compute(bound, self._first_name)) is None:
+                return
+            bound = computed
         predicate, *ends = rule.head or Atom(_CLASHED, "", "")
         subject, value = (end if isinstance(end, str) else bound[end] for end in ends)
         if (subject, value) not in table.answers:
@@ -248,7 +273,11 @@ def _subgoal(task: _Task, atom: Atom, others: list[Atom]) -> _Goal:
             return pattern
         if pattern in task.bound:
             return task.bound[pattern]
-        return None if pattern in needed or rule.guard or atom.subject == atom.value else ANY
+        return (
+            None
+            if pattern in needed or rule.guard or rule.compute or atom.subject == atom.value
+            else ANY
+        )
 
     subject, value = end_of(atom.subject), end_of(atom.value)
     if None in (subject, value):

@@ -1,0 +1,1 @@
+"""The rules that authors write, in SHACL or SWRL, compiled to the same form as the axioms."""
