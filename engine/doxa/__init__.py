@@ -6,6 +6,7 @@ What this module exports is the public API. Every submodule is private.
 import importlib as _importlib
 import typing as _typing
 
+from doxa.examples import run_examples
 from doxa.memory import Memory
 from doxa.memory.files import lint
 from doxa.memory.task import Task
@@ -73,6 +74,7 @@ from doxa.model.reports import (
     Audit,
     Conflict,
     Diagnosis,
+    Examples,
     ExportReport,
     Lint,
     LoadReport,
@@ -140,6 +142,7 @@ __all__ = [
     "Embedder",
     "Entailment",
     "Episode",
+    "Examples",
     "Explanation",
     "ExportReport",
     "ExtractionError",
@@ -218,6 +221,7 @@ __all__ = [
     "as_json",
     "lint",
     "open",
+    "run_examples",
 ]
 
 

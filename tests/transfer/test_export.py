@@ -137,6 +137,6 @@ def test_an_export_that_was_cut_short_restores_nothing(store, memory, tmp_path):
 
 def test_an_export_needs_named_graphs_and_a_folder(memory, tmp_path):
     with pytest.raises(doxa.InputError, match="TriG"):
-        memory.export(tmp_path / "a.ttl")
+        memory.export(tmp_path / "a.rdf")
     with pytest.raises(doxa.StorageError, match="cannot be written"):
         memory.export(tmp_path / "none" / "a.trig")

@@ -13,7 +13,7 @@ from doxa.model.terms import Literal, Term, Triple, is_blank
 from doxa.model.vocabulary import ENTITY, LABEL, OWL, RDF, RDFS, SAME_AS, TYPE
 from doxa.ontology.record_shapes import violations
 from doxa.reasoning.presenter import Presenter
-from doxa.records.author_shapes import targeted_shapes, violation
+from doxa.records.author_shapes import is_beyond_closing, targeted_shapes, violation
 from doxa.tenant.beliefs import believed_claims, believed_triples
 from doxa.tenant.snapshot import Snapshot
 
@@ -96,8 +96,8 @@ def _author_shapes(presenter: Presenter, believed: set[Triple]) -> Iterator[tupl
 
         entities = {term for triple in believed for term in triple if term.startswith(ENTITY)}
         labels = ((each, LABEL, literal(presenter.entity(each))) for each in entities)
-        data = rdflib_graph([*believed, *labels])
+        data = rdflib_graph([*believed, *labels, *presenter.world.schema.own])
         for finding in (found for each in shapes for found in validate(each.shape, data, None)):
-            if finding.binding:
+            if finding.binding and not is_beyond_closing(presenter.world, finding):
                 broken = violation(presenter, finding)
                 yield finding.missing, Problem(broken.focus, str(broken))

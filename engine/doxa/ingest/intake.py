@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from doxa.model.enums import Sensitivity, strictest
+from doxa.model.enums import RulingKind, Sensitivity, strictest
 from doxa.model.errors import InputError
 from doxa.model.reports import Conflict, LoadReport, Problem
 from doxa.model.rows import ClaimRow, LoadRow
@@ -23,7 +23,12 @@ _MOST_WARNINGS = 200
 
 
 class Intake:
-    def __init__(self, writer: Writer, path: Path, write_options: WriteOptions) -> None:
+    def __init__(
+        self, writer: Writer, path: Path, write_options: WriteOptions, replaces: bool
+    ) -> None:
+        self._replaces = replaces
+        self._repeated: set[int] = set()
+        """The `seq` of each claim of an earlier load that this one makes too."""
         self.writer = writer
         self.path = path
         self.write_options = write_options
@@ -106,8 +111,26 @@ class Intake:
                     what, line = describe(item)
                     self.reject(f"{what}{error}", line)
             self._store(drafts, drafted)
-        if self.totals.stored > stored:
+        stale = self._stale(name) if self._replaces and file[0] == self.path else []
+        if stale:
+            self.writer.rule(RulingKind.RETRACTION, stale)
+            self.count(retracted=len(stale))
+        if self.totals.stored > stored or stale:
             loads.insert([LoadRow(self.writer.head.revision, name, digest)])
+
+    def _stale(self, name: str) -> list[ClaimRow]:
+        """What earlier loads of a file stored and this one does not, if it has the authority."""
+        writer, world = self.writer, self.writer.world()
+        trust, seen = writer.setup.trust, writer.visibility()
+        return [
+            claim
+            for load in writer.db.loads.all(name=name)
+            for claim in writer.db.claims.of_revision(load.revision)
+            if claim.seq not in self._repeated
+            and seen(claim)
+            and trust.of(claim.source) <= trust.of(self.write_options.source)
+            and not world.authority.retracted(claim)
+        ]
 
     def _store(
         self, drafts: Drafts, drafted: list[tuple[ClaimRow, partial[tuple[str, int | None]]]]
@@ -124,16 +147,26 @@ class Intake:
 
     def _is_repeat(self, claim: ClaimRow) -> bool:
         """Whether an earlier load of the file said this, and no later one went back on it."""
-        ledger, loads = self.writer.db.claims, self._earlier_loads
-        said = [c for c in ledger.claims(*_slot(claim), claim.value) if c.revision in loads]
-        same = [c.revision for c in said if _content(c) == _content(claim)]
-        if not same or claim.since_precision is not None:
-            return bool(same)
+        ledger = self.writer.db.claims
+        said = list(filter(self._still_stated, ledger.claims(*_slot(claim), claim.value)))
+        same = [c for c in said if _content(c) == _content(claim)]
         rivals = [c for c in said if c.negated != claim.negated]
         if self.writer.setup.schema.traits(claim.relation).functional and not claim.negated:
-            slot = ledger.claims(*_slot(claim), None)
-            rivals += (c for c in slot if c.revision in loads and c.value != claim.value)
-        return all(rival.revision <= max(same) for rival in rivals)
+            slot = filter(self._still_stated, ledger.claims(*_slot(claim), None) if same else ())
+            rivals += (c for c in slot if c.value != claim.value)
+        last = max((c.revision for c in same), default=-1)
+        if not same or (claim.since_precision is None and any(c.revision > last for c in rivals)):
+            return False
+        if self._replaces:
+            self._repeated.update(c.seq for c in same)
+        return True
+
+    def _still_stated(self, claim: ClaimRow) -> bool:
+        """Whether an earlier load made a claim, and no later one replaced it."""
+        loads = self._earlier_loads
+        rulings = self.writer.db.claims.rulings(claim.id) if claim.ruled else ()
+        replaced = any(r.kind == RulingKind.RETRACTION and r.revision in loads for r in rulings)
+        return claim.revision in loads and not replaced
 
 
 def _slot(claim: ClaimRow) -> tuple[str, str]:

@@ -40,13 +40,14 @@ class Options(NamedTuple):
     user: str | None = None
     roles: Mapping[str, str] | None = None
     progress: Report | None = None
+    replace: bool = False
 
 
 def load(writer: Writer, path: Path, options: Options) -> LoadReport:
     if writer.access.context.backend.owns(path):
         raise LoadError(f"{path} is part of the live store, and cannot be loaded")
     name, old = format_of(path, options.format), writer.setup
-    intake, size = Intake(writer, path, options.write_options), path.stat().st_size
+    intake, size = Intake(writer, path, options.write_options, options.replace), path.stat().st_size
 
     def progress(done: int) -> None:
         if options.progress:
@@ -55,6 +56,8 @@ def load(writer: Writer, path: Path, options: Options) -> LoadReport:
     reading: dict[str, Any] = {"day_first": options.day_first, "warn": intake.warn}
     if options.roles and name != "chat":
         intake.warn("ignored roles=, which is for chat logs")
+    if options.replace and name in ("notes", "chat", "mem0"):
+        raise LoadError(f"replace is for files of facts, and {path.name} holds episodes")
     if name in SYNTAXES:
         rdf = RdfLoad(intake, name)
         if not rdf.main.is_export:
@@ -72,6 +75,8 @@ def load(writer: Writer, path: Path, options: Options) -> LoadReport:
         read = read_csv if name == "csv" else read_json_lines
         _load_table(intake, read(path, progress=progress, **reading), options.day_first)
     review.enforce_shapes(intake, writer.setup.schema is not old.schema)
+    if options.replace and (rejected := intake.report().rejected):
+        raise LoadError(f"{rejected[0]}. Nothing is replaced while any of the file is rejected")
     review.find_conflicts(intake, old)
     review.note_undeclared(intake, old)
     return intake.report()

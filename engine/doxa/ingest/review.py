@@ -13,9 +13,10 @@ from doxa.model.errors import TooLargeError
 from doxa.model.records import Proof
 from doxa.model.reports import Conflict
 from doxa.model.rows import ClaimRow
-from doxa.model.terms import Term
+from doxa.model.terms import Literal, Term
 from doxa.model.time import DAWN, NEVER, moment
 from doxa.model.vocabulary import ENTITY, TYPE
+from doxa.ontology.shape_reach import relations_read
 from doxa.reasoning.check import undeclared, why_opposed
 from doxa.reasoning.inference.solver import support
 from doxa.reasoning.listing import believed
@@ -95,7 +96,14 @@ def _to_blame(
     entailed = believed(world, finding.focus, finding.path, finding.value, negated=False)
     premises = [c for c in support(entailed) if finding.path and c.revision == writer.head.revision]
     types = [c for c in of_focus if c.relation == TYPE]
-    return exact or at_once or premises or types or of_focus or _near(world, finding, judged)
+    # A query names no path. Of what it reads, a number or a date is likelier at fault than a link.
+    names = relations_read(world.schema, finding.shape) if finding.rule == "sh:sparql" else ()
+    read = [c for c in of_focus if c.relation in names and c.relation != TYPE]
+    own_values = [c for c in read if c.subject == finding.focus and isinstance(c.value, Literal)]
+    read = [c for c in read if c.value == finding.value] or own_values or read
+    return (
+        exact or at_once or premises or read or types or of_focus or _near(world, finding, judged)
+    )
 
 
 def _near(world: World, finding: Finding, judged: list[ClaimRow]) -> list[ClaimRow]:

@@ -9,13 +9,14 @@ from typing import Any
 from doxa.memory.beliefs import Beliefs
 from doxa.memory.episodes import Episodes
 from doxa.memory.files import Files
+from doxa.memory.graphs import Graphs
 from doxa.memory.lifecycle import Lifecycle
 from doxa.memory.recalling import Recalling
 from doxa.model.enums import Sensitivity
 from doxa.model.terms import require_text
 
 
-class Memory(Beliefs, Episodes, Files, Recalling, Lifecycle):
+class Memory(Beliefs, Episodes, Files, Graphs, Recalling, Lifecycle):
     """One tenant's memory, from `Store.memory`. It is safe to share between threads."""
 
     @property

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import inspect
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from doxa.memory.base import Handle
 from doxa.model.base import History, Listing
 from doxa.model.enums import OnConflict, Sensitivity, choose
-from doxa.model.errors import InputError
+from doxa.model.errors import DoxaError, InputError
 from doxa.model.literals import PythonValue
 from doxa.model.policy import require_seconds, require_share
 from doxa.model.records import (
@@ -35,6 +37,39 @@ from doxa.tenant.writer import Writer
 
 if TYPE_CHECKING:
     from rdflib.query import Result
+
+
+class _Statement(NamedTuple):
+    triple: tuple[object, object, object]
+    said: drafts.Details
+    correct: bool
+    reject: bool
+    veto: Check | None
+    """That of a shared layer."""
+
+
+def _arguments(signature: inspect.Signature, claim: object) -> dict[str, Any]:
+    if isinstance(claim, str) or not isinstance(claim, Sequence | Mapping):
+        raise InputError(f"a claim is a subject, a relation and a value, not {claim!r:.60}")
+    try:
+        bound = signature.bind(**claim) if isinstance(claim, Mapping) else signature.bind(*claim)
+    except TypeError as error:
+        raise InputError(str(error)) from error
+    bound.apply_defaults()
+    return bound.arguments
+
+
+@contextmanager
+def _placed(index: int | None) -> Iterator[None]:
+    """Says which of several claims an error is about."""
+    try:
+        yield
+    except DoxaError as error:
+        if index is not None and type(error) is InputError:
+            raise InputError(f"claims[{index}]: {error}") from error
+        if index is not None:
+            error.add_note(f"It is about claims[{index}].")
+        raise
 
 
 @releasing_turns
@@ -65,21 +100,51 @@ class Beliefs(Handle):
         ContradictionError rather than store a claim that is contradicted. A retry with the same
         `key` stores nothing and gives the first answer again.
         """
-        filed = write_options(source, scope, sensitivity, salience, pin, key)
-        said = drafts.statement(filed, negated, since, until, said_at)
-        said = said._replace(evidence=ids(evidence, "evidence"))
-        reject = choose(OnConflict, on_conflict, "on_conflict") is OnConflict.REJECT
-        require_flag(correct, "correct")
-        triple = subject, relation, value
+        statement = self._statement(**{k: v for k, v in locals().items() if k != "self"})
+        return self._remember([statement])[0]
+
+    def remember_all(self, claims: Iterable[Sequence[Any] | Mapping[str, Any]]) -> list[Admission]:
+        """Stores claims in one transaction, each judged after those before it, or else none.
+
+        Each is a subject, a relation and a value, or a mapping of the arguments of `remember`.
+        """
+        if isinstance(claims, str | Mapping) or not isinstance(claims, Iterable):
+            raise InputError(f"claims must be a list of claims, not {claims!r:.60}")
+        signature, statements = inspect.signature(self.remember), []
+        for index, claim in enumerate(claims):
+            with _placed(index):
+                statements.append(self._statement(**_arguments(signature, claim)))
+        return self._remember(statements, numbered=True) if statements else []
+
+    def _statement(self, **given: Any) -> _Statement:
+        filed = write_options(
+            *map(given.get, ("source", "scope", "sensitivity", "salience", "pin", "key"))
+        )
+        said = drafts.statement(filed, *map(given.get, ("negated", "since", "until", "said_at")))
+        said = said._replace(evidence=ids(given["evidence"], "evidence"))
+        reject = choose(OnConflict, given["on_conflict"], "on_conflict") is OnConflict.REJECT
+        correct = require_flag(given["correct"], "correct")
+        triple = given["subject"], given["relation"], given["value"]
         veto = questions.layers_veto(self._access, self._layers(), triple, said)
         if reject and veto is not None:
             raise ContradictionError(veto)
-        with Writer(self._access, "remember", source=filed.source) as writer:
-            admission = remember.remember(writer, triple, said, correct, reject)
-        if veto is None:
-            return admission
-        warning = f"a shared layer contradicts it, and is unchanged: {veto.facts[0]}"
-        return replace(admission, check=veto, warnings=[*admission.warnings, warning])
+        return _Statement(triple, said, correct, reject, veto)
+
+    def _remember(self, statements: list[_Statement], numbered: bool = False) -> list[Admission]:
+        admissions, source = [], statements[0].said.write_options.source
+        with Writer(self._access, "remember", source=source) as writer:
+            for index, (triple, said, correct, reject, veto) in enumerate(statements):
+                if index:
+                    writer.next_revision()
+                with _placed(index if numbered else None):
+                    admission = remember.remember(writer, triple, said, correct, reject)
+                if veto is not None:
+                    warning = f"a shared layer contradicts it, and is unchanged: {veto.facts[0]}"
+                    admission = replace(
+                        admission, check=veto, warnings=[*admission.warnings, warning]
+                    )
+                admissions.append(admission)
+        return admissions
 
     def check(
         self,
@@ -205,8 +270,17 @@ class Beliefs(Handle):
         known_at: TimeLike | None = None,
         timeout: float | None = None,
         scope: str | None = None,
+        bindings: Mapping[str, object] | None = None,
     ) -> Result:
-        """Runs a SPARQL 1.1 SELECT, ASK, CONSTRUCT or DESCRIBE over the beliefs."""
+        """Runs a SPARQL 1.1 SELECT, ASK, CONSTRUCT or DESCRIBE over the beliefs.
+
+        `bindings` gives variables their values: text is a literal, and an `IRI` or an rdflib term
+        is itself.
+        """
+        if bindings is not None:
+            from doxa.sparql.bindings import with_bindings
+
+            sparql = with_bindings(require_text(sparql, "the query"), bindings)
         seconds = self._access.context.policy.query_timeout if timeout is None else timeout
         return self._services.views.query(
             self._access,

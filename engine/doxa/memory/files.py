@@ -37,6 +37,7 @@ class Files(Handle):
         sensitivity: Sensitivity | str | None = None,
         salience: float | None = None,
         pin: bool = False,
+        replace: bool = False,
     ) -> LoadReport:
         """Loads facts, an ontology, shapes, a chat log, notes or an export, in one transaction.
 
@@ -45,12 +46,14 @@ class Files(Handle):
         is told the bytes read and their total; by default a terminal shows a bar. Without
         an `encoding`, UTF-8, UTF-16, UTF-32 and Windows-1252 are told apart. `roles` gives the
         source of a chat log's roles or speakers, as in `{"patient": "user", "crawler": "web"}`.
+        `replace=True` retracts the facts that an earlier load of the file stated and it no longer
+        does.
         """
         from doxa.ingest.encoding import reading_as
         from doxa.ingest.load import Options, load
         from doxa.ingest.notices import reporting
 
-        file = as_path(path)
+        file, replace = as_path(path), require_flag(replace, "replace")
         filed = write_options(
             "user" if source is None else source, scope, sensitivity, salience, pin, None
         )
@@ -64,7 +67,7 @@ class Files(Handle):
             Writer(self._access, "load", source=filed.source) as writer,
         ):
             writer.shows_progress = progress is None or progress is True
-            return load(writer, file, options._replace(progress=report))
+            return load(writer, file, options._replace(progress=report, replace=replace))
 
     def plan(
         self, path: PathLike, *, format: str | None = None, encoding: str | None = None
@@ -88,7 +91,10 @@ class Files(Handle):
         return upgrade(self._access, require_flag(dry_run, "dry_run"))
 
     def export(self, path: PathLike, *, format: str | None = None) -> ExportReport:
-        """Writes all that the caller is cleared for as TriG, N-Quads or JSON-LD."""
+        """Writes all that the caller is cleared for as TriG, N-Quads or JSON-LD.
+
+        Turtle holds only the present beliefs, and cannot restore a tenant.
+        """
         from doxa.transfer.export import export
 
         with Snapshot(self._access) as snapshot:

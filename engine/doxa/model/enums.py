@@ -50,6 +50,7 @@ class Reason(StrEnum):
     RIVAL = auto()
     NEGATION = auto()
     CLASH = auto()
+    SHAPE = auto()
     UNDECLARED_RELATION = auto()
     UNKNOWN_SUBJECT = auto()
     NOTHING_ON_RECORD = auto()

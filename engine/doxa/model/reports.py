@@ -77,9 +77,12 @@ class LoadReport(Frozen):
     rejected: Sequence[Problem] = ()
     not_enforced: Sequence[Problem] = ()
     warnings: Sequence[Problem] = ()
+    retracted: int = 0
+    """With `replace`, the claims of earlier loads that the file no longer makes."""
 
     def __str__(self) -> str:
         counts = f"records stored: {self.stored:,}; axioms: {self.axioms:,}"
+        counts += f"; retracted: {self.retracted:,}" * bool(self.retracted)
         lists = ("conflicts", "rejected", "not_enforced", "warnings")
         return "\n".join((counts, *(f"{n}: {each}" for n in lists for each in getattr(self, n))))
 
@@ -132,6 +135,18 @@ class Diagnosis(Findings, Frozen):
     def ok(self) -> bool:
         """Duplicates are only the same words said twice, and the next recall embeds the missing."""
         return not (self.orphans or self.outliers)
+
+
+@dataclass(frozen=True)
+class Examples(Findings, Frozen):
+    """How an author's examples came out."""
+
+    passed: int
+    failures: Sequence[Problem]
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,17 @@ class Graph:
     def pairs(self, relation: Term) -> Sequence[tuple[Term, Term]]:
         return self._pairs.get(relation, ())
 
+    def matching(
+        self, subject: Term | None, relation: Term | None, value: Term | None
+    ) -> Iterable[Triple]:
+        if subject is not None:
+            found = [(subject, p, o) for p, values in self.about(subject).items() for o in values]
+        elif relation is not None:
+            found = [(s, relation, o) for s, o in self.pairs(relation)]
+        else:
+            found = self.triples
+        return (each for each in found if relation in (None, each[1]) and value in (None, each[2]))
+
     def instances(self, cls: Term) -> Sequence[Term]:
         return self._instances.get(cls, ())
 

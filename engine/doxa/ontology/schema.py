@@ -78,6 +78,10 @@ class Schema:
         self._similar: dict[Term, str | None] = {}
 
     @cached_property
+    def own_graph(self) -> Graph:
+        return Graph(self.own)
+
+    @cached_property
     def terms(self) -> frozenset[Term]:
         """All that the ontology names, in the text of its rules too."""
         rules = self.written.rules

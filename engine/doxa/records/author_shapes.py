@@ -15,11 +15,12 @@ from doxa.model.literals import literal
 from doxa.model.rdf import from_rdflib, to_rdflib
 from doxa.model.reports import ShapeError, Violation
 from doxa.model.rows import ClaimRow
-from doxa.model.terms import Literal, Term, Triple, is_blank
+from doxa.model.terms import Literal, Term, Triple
 from doxa.model.time import Instant
-from doxa.model.vocabulary import FIRST, LABEL, NIL, REST, SH, TYPE
-from doxa.ontology.rules import Role
+from doxa.model.vocabulary import LABEL, SH, TYPE
+from doxa.ontology.rules import Kind, predicate_of
 from doxa.ontology.schema import Schema
+from doxa.ontology.shape_reach import query_prefixes, steps_inward
 from doxa.reasoning.listing import matching
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.world import World
@@ -34,11 +35,6 @@ if TYPE_CHECKING:
 _LITERAL = re.compile(r"""'?Literal\(("[^"]*")(?:, \w+=[^)]*)*\)'?""")
 _IRI = re.compile(r"<([a-z]+:[^<>\s]+)>")
 _MOST_UPSTREAM = 200
-_NESTING = tuple(SH + name for name in ("node", "property", "and", "or", "xone", "not"))
-_PATH_PARTS = (
-    *(FIRST, REST),
-    *(f"{SH}{kind}Path" for kind in ("alternative", "zeroOrMore", "oneOrMore", "zeroOrOne")),
-)
 _HIDDEN = "it breaks the shape together with facts above your clearance"
 
 
@@ -56,7 +52,7 @@ def targeted_shapes(schema: Schema) -> list[_Targets]:
     from doxa.ontology.shacl import parse_shapes, require_usable
 
     found = []
-    for shape in parse_shapes(schema.own).values():
+    for shape in parse_shapes(schema.own, query_prefixes(schema)).values():
         require_usable(shape)
         nodes, classes, implicit, objects_of, subjects_of = map(list, shape.target())  # type: ignore[no-untyped-call]
         patterns: list[tuple[Term, Term | None, bool]] = [
@@ -73,11 +69,11 @@ def findings(world: World, nodes: Iterable[Term], extra: Iterable[Triple] = ()) 
     """What the shapes find wrong with these nodes, if the `extra` triples held as well."""
     from doxa.ontology.shacl import lazy_graph, validate
 
-    added, focus = list(extra), list(dict.fromkeys(nodes))
+    added, focus, axioms = list(extra), list(dict.fromkeys(nodes)), world.schema.own_graph
 
     def lookup(subject: Term | None, relation: Term | None, value: Term | None) -> Iterator[Triple]:
         pattern = subject, relation, value
-        found = dict.fromkeys(matching(world, *pattern))
+        found = dict.fromkeys((*matching(world, *pattern), *axioms.matching(*pattern)))
         asks_name = (relation, value) == (LABEL, None)
         if subject and asks_name and (name := world.ledger.name(subject)):
             found[subject, LABEL, literal(name)] = None
@@ -96,32 +92,34 @@ def findings(world: World, nodes: Iterable[Term], extra: Iterable[Triple] = ()) 
     for shape in targeted_shapes(world.schema):
         if chosen := [to_rdflib(node) for node in focus if targets(shape, node)]:
             results += validate(shape.shape, data, chosen)
-    return results
+    return [each for each in results if not is_beyond_closing(world, each)]
 
 
-@lru_cache(maxsize=32)
-def _steps_inward(schema: Schema) -> frozenset[Role]:
-    """The roles that shapes follow in order to judge the facts of what they reach."""
-    graph, steps = schema.graph, set()
-    queue = [
-        Role(path)
-        for shape, path in graph.pairs(SH + "path")
-        if is_blank(path)
-        or any(graph.values(shape, relation) for relation in _NESTING)
-        or graph.values(shape, SH + "qualifiedValueShape")
-    ]
-    for role in queue:
-        if role not in steps and role.relation != NIL:
-            steps.add(role)
-            node, inverse = role
-            queue += (Role(p, inverse) for part in _PATH_PARTS for p in graph.values(node, part))
-            queue += (Role(p, not inverse) for p in graph.values(node, SH + "inversePath"))
-    return frozenset(role for role in steps if not is_blank(role.relation))
+def is_beyond_closing(world: World, finding: Finding) -> bool:
+    """`sh:closed` limits what may be stated. A name, and what merely follows, are not stated."""
+    if finding.rule != "sh:closed" or finding.path is None or finding.value is None:
+        return False
+    if finding.path == LABEL and finding.value == literal(world.ledger.name(finding.focus) or ""):
+        return True
+    step = world.prove(predicate_of(finding.path, finding.value), finding.focus, finding.value)
+    return (
+        step is not None
+        and step.claim is None
+        and step.rule is not None
+        and step.rule.kind is not Kind.EQUALITY
+    )
 
 
 def with_upstream(world: World, nodes: list[Term]) -> list[Term]:
     """The nodes, and the nearest of those whose shapes look as far as them."""
-    reached, steps = dict.fromkeys(nodes), sorted(_steps_inward(world.schema))
+    reached, steps = (
+        dict.fromkeys(nodes),
+        sorted(
+            each
+            for each in steps_inward(world.schema)
+            if each.relation in world.program.named_by_relation
+        ),
+    )
     queue, most = list(reached), len(reached) + _MOST_UPSTREAM
     for node in (each for each in queue if not isinstance(each, Literal)):
         for relation, inverse in steps:
@@ -209,8 +207,27 @@ def enforce_on_claim(writer: Writer, claim: ClaimRow) -> list[str]:
     if not targeted_shapes(writer.setup.schema):
         return []
     at = judged_at(claim, writer.now)
-    before, after = writer.world(at, revision=writer.previous.revision), writer.world(at)
+    before, after = writer.world(at, revision=claim.revision - 1), writer.world(at)
     found = new_findings(before, after, [claim])
     if refused := list(filter(refuses, found)):
         raise ShapeError(as_told(writer, at, refused))
-    return list(map(str, as_told(writer, at, found)))
+    return [*map(str, as_told(writer, at, found)), *_retyped(writer, at, claim)]
+
+
+def _retyped(writer: Writer, at: Instant, claim: ClaimRow) -> Iterator[str]:
+    """A range makes any value a member of its class, so a `sh:class` beside it never objects."""
+    graph = writer.setup.schema.graph
+    shapes = (shape for shape, path in graph.pairs(SH + "path") if path == claim.relation)
+    wanted = [cls for shape in shapes for cls in graph.values(shape, SH + "class")]
+    if not wanted or claim.negated:
+        return
+    before = writer.world(at, writer.visibility(), revision=claim.revision - 1)
+    types, words = (
+        [cls for *_, cls in matching(before, claim.value, TYPE, None)],
+        Presenter(before).words,
+    )
+    for cls in (each for each in wanted if types and each not in types):
+        yield (
+            f"{words(claim.value)} was known as {words(types[0])} and not as {words(cls)}. It "
+            "meets sh:class only because the ontology now makes it one"
+        )

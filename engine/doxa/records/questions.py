@@ -16,6 +16,7 @@ from doxa.reasoning.listing import believed
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.world import World
 from doxa.records.drafts import Details
+from doxa.records.shape_veto import shape_veto
 from doxa.tenant.arguments import optional_text, require_flag
 from doxa.tenant.names import Asker, is_bare_text
 from doxa.tenant.snapshot import Access, Snapshot
@@ -92,7 +93,13 @@ def _check(access: Access, asked: Asked) -> Check:
         triple = Asker(snapshot).triple(*asked.pattern)
         presenter = Presenter(_world(snapshot, asked))
         found = check(presenter, triple, asked.negated)
-        return _unless_similar(presenter, triple, found) if found.reason is Reason.RIVAL else found
+        if found.reason is Reason.RIVAL:
+            found = _unless_similar(presenter, triple, found)
+        # What was on record at another time is no ground for a write, so no shape judges it.
+        if found.verdict is Verdict.UNKNOWN and not asked.negated and asked.known_at is None:
+            veto = shape_veto(snapshot, triple, presenter.world.at, asked.scope)
+            return found if veto is None else veto
+        return found
 
 
 def _unless_similar(presenter: Presenter, triple: Triple, found: Check) -> Check:

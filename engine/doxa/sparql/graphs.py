@@ -9,7 +9,6 @@ from doxa.model.literals import literal
 from doxa.model.terms import Term, Triple, ntriples
 from doxa.model.vocabulary import ENTITY, GRAPH, LABEL, RECORD
 from doxa.ontology.documents import shipped
-from doxa.ontology.graph import Graph
 from doxa.ontology.hierarchy import entailed_axioms
 from doxa.ontology.schema import Schema
 from doxa.records.rulings import as_seen
@@ -40,7 +39,7 @@ def default_graph(snapshot: Snapshot, beliefs: Iterable[Belief]) -> Iterator[Tri
 
 
 def axioms(schema: Schema) -> list[Triple]:
-    return [*schema.own, *entailed_axioms(Graph(schema.own))]
+    return [*schema.own, *entailed_axioms(schema.own_graph)]
 
 
 def labels(snapshot: Snapshot, terms: Iterable[Term]) -> Iterator[Triple]:

@@ -65,6 +65,24 @@ def escape_dots(sparql: str) -> str:
     return "".join(pieces) + sparql[copied:]
 
 
+def start_of_pattern(sparql: str) -> int | None:
+    """Just inside the outermost WHERE clause, unless there is none that may hold any pattern."""
+    depth, words, has_template = 0, list[str](), False
+    scanned = _scan(sparql)
+    for kind, text, end in scanned:
+        if kind == "word" and depth == 0:
+            words.append(text.upper())
+        elif text == "{" and depth == 0:
+            if words[-2:] == ["CONSTRUCT", "WHERE"] and not has_template:
+                return None
+            if words[-1:] != ["CONSTRUCT"] or has_template:
+                is_subquery = next(scanned, ("", "", 0))[1].upper() == "SELECT"
+                return None if is_subquery else end
+            has_template = True
+        depth += (kind == "open") - (kind == "close")
+    return None
+
+
 def _scan(sparql: str) -> Iterator[tuple[str, str, int]]:
     scopes = [_Scope(is_query=True)]
     position = 0

@@ -288,6 +288,10 @@ class Claims(
         sql = "SELECT relation, sensitivity, count(*) FROM claims GROUP BY 1, 2"
         return self._db.execute(sql).fetchall()
 
+    def of_revision(self, revision: int) -> list[ClaimRow]:
+        last = "SELECT last_seq FROM changes WHERE revision = ?"
+        return self._select(f"WHERE seq > ({last}) AND seq <= ({last})", revision - 1, revision)
+
     def ruled_citing(self, episode: str) -> list[ClaimRow]:
         """The claims that cite an episode, and have been ruled on."""
         citing = "seq IN (SELECT citing FROM citations WHERE cited = ?)"

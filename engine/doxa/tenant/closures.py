@@ -131,6 +131,8 @@ class ReaderViews:
             raise too_large(most) from None
 
     def _view(self, at: Instant, slot: _Slot, most: int) -> ClosureView:
+        if actual := self._snapshot.actual:
+            return actual.views(self._visible)._view(at, slot, most)
         place, view, policy = self.place(at), slot.view, self._context.policy
         if view is not None:
             with view.lock:

@@ -101,6 +101,8 @@ class Snapshot:
     rewritten: object = None
     """Changes whenever a write alters older claims, and does not just add to them."""
     shows_progress = True
+    actual: Snapshot | None = None
+    """For a supposition, the read that it departs from."""
 
     def __init__(self, access: Access, known_at: Instant | None = None) -> None:
         self.access = access

@@ -238,7 +238,7 @@ class Writer(Snapshot):
         if claims := [row for row in rows if isinstance(row, ClaimRow)]:
             self._edited()
             unlike = {_kind_of(claim): claim for claim in claims}.values()
-            self._note_usage(usage for claim in unlike for usage in _usages_of(claim))
+            self._note_usage(usage for claim in unlike for usage in usages_of(claim))
 
     def _is_approved(self, row: RecordRow) -> TypeGuard[ClaimRow]:
         rulings = self.db.claims.rulings(row.id) if isinstance(row, ClaimRow) and row.ruled else ()
@@ -351,7 +351,7 @@ def document_row(document: Document, revision: int) -> DocumentRow:
 
 
 def _approved(claim: ClaimRow) -> Usage:
-    return _usages_of(claim)[0]._replace(manner=APPROVED)
+    return usages_of(claim)[0]._replace(manner=APPROVED)
 
 
 def _kind_of(claim: ClaimRow) -> tuple[object, ...]:
@@ -360,7 +360,7 @@ def _kind_of(claim: ClaimRow) -> tuple[object, ...]:
     return relation, relation == TYPE and value, negated, subject[:2] == "_:" or value[:2] == "_:"
 
 
-def _usages_of(claim: ClaimRow) -> list[Usage]:
+def usages_of(claim: ClaimRow) -> list[Usage]:
     cls = str(claim.value) if claim.relation == TYPE else ""
     usages = [Usage(claim.relation, cls, DENIED if claim.negated else STATED)]
     if is_blank(claim.subject) or is_blank(claim.value):

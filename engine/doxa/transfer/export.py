@@ -22,7 +22,7 @@ from doxa.records.rulings import as_seen
 from doxa.sparql.graphs import default_graph
 from doxa.storage.table import Table
 from doxa.storage.tables import Tables
-from doxa.tenant.beliefs import believed_triples
+from doxa.tenant.beliefs import believed_claims, believed_triples
 from doxa.tenant.snapshot import Snapshot
 from doxa.transfer.files import replacing
 
@@ -34,20 +34,40 @@ FORMAT = DOXA + "format"
 PREFIX_MAP = DOXA + "prefixes"
 
 
-_BY_SUFFIX = {".trig": "trig", ".nq": "nquads", ".nquads": "nquads", ".jsonld": "jsonld"}
+_BY_SUFFIX = {
+    ".trig": "trig",
+    ".nq": "nquads",
+    ".nquads": "nquads",
+    ".jsonld": "jsonld",
+    ".ttl": "turtle",
+}
 
 
 def export(snapshot: Snapshot, path: Path, syntax: str | None) -> ExportReport:
     syntax = syntax or (_BY_SUFFIX | {".json": "jsonld"}).get(path.suffix.lower())
     if syntax not in _BY_SUFFIX.values():
         raise InputError(
-            f"An export has named graphs, so it must be TriG, N-Quads or JSON-LD. Name the file "
-            f".trig, .nq or .jsonld, not {path.name!r}, or pass format=."
+            "An export is TriG, N-Quads or JSON-LD, or Turtle for the beliefs alone. Name the file "
+            f".trig, .nq, .jsonld or .ttl, not {path.name!r}, or pass format=."
         )
+    if syntax == "turtle":
+        return _export_beliefs(snapshot, path)
     contents = _Contents(snapshot)
     with replacing(path, snapshot.access.context.backend) as stream:
         _write(stream, str(syntax), contents.quads())
     return ExportReport(contents.records, contents.withheld)
+
+
+def _export_beliefs(snapshot: Snapshot, path: Path) -> ExportReport:
+    """Turtle has no named graphs, and so no place for the records."""
+    seen = snapshot.visibility()
+    triples = default_graph(snapshot, believed_triples(snapshot, snapshot.now, seen))
+    with replacing(path, snapshot.access.context.backend) as stream:
+        _write(stream, "turtle", ((*triple, None) for triple in sorted(dict.fromkeys(triples))))
+    hidden = (
+        n for relation, level, n in snapshot.db.claims.counts() if not seen.clears(relation, level)
+    )
+    return ExportReport(sum(1 for _ in believed_claims(snapshot, snapshot.now, seen)), sum(hidden))
 
 
 def beside_records(db: Tables) -> dict[forms.Form, Table[Any]]:
@@ -155,6 +175,8 @@ def _write(stream: BinaryIO, syntax: str, quads: Iterable[Quad]) -> None:
         datatype = None if term.datatype == STRING else ox.NamedNode(term.datatype)
         return ox.Literal(term.lexical, datatype=datatype)
 
-    prefixes = {**PREFIXES, "entity": ENTITY, "record": RECORD} if syntax == "trig" else None
+    prefixes = (
+        {**PREFIXES, "entity": ENTITY, "record": RECORD} if syntax in ("trig", "turtle") else None
+    )
     statements = (ox.Quad(*map(node, quad)) for quad in quads)
     ox.serialize(statements, stream, getattr(ox.RdfFormat, SYNTAXES[syntax]), prefixes=prefixes)

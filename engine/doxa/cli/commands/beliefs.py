@@ -145,6 +145,19 @@ def explain(call: Call, id: options.Id) -> None:
     call.show(call.memory.explain(id), terminal.explanation)
 
 
+@verbs.reads
+def entities(
+    call: Call,
+    search: Annotated[str | None, argument("Part of a name or a label.")] = None,
+    type: Annotated[str | None, text("Only members of this class.", "CLASS")] = None,
+    limit: Annotated[int, text("The most to list.", "N")] = 100,
+    scope: options.ReadScope = None,
+) -> None:
+    """List entities by part of a name, the closest first, or by class."""
+    found = call.memory.entities(search, type=type, limit=limit, scope=scope)
+    call.show(found, lambda _: output.table(("entity",), ((name,) for name in found)))
+
+
 @review_verbs.reads
 def pending(call: Call, scope: options.ReadScope = None) -> None:
     """List the held and disputed facts."""

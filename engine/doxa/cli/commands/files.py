@@ -10,7 +10,7 @@ from typer import BadParameter, Option
 import doxa
 from doxa.cli import Exit, options
 from doxa.cli.call import Call
-from doxa.cli.options import argument, text
+from doxa.cli.options import argument, flag, text
 from doxa.cli.verbs import Verbs
 from doxa.display import output, terminal
 from doxa.display.terminal import count
@@ -39,6 +39,9 @@ def load(
         ),
     ] = None,
     progress: options.Progress = None,
+    replace: Annotated[
+        bool, flag("Retract what an earlier load of it stated, and it does not.")
+    ] = False,
     **write_options: Any,
 ) -> Exit:
     """Load a file in one transaction. Exit 5 if any of its rows is rejected."""
@@ -51,6 +54,7 @@ def load(
         user=user,
         roles=dict(map(_role_and_source, roles or ())),
         progress=progress,
+        replace=replace,
         **write_options,
     )
     call.show(report, _show_load)
@@ -70,6 +74,8 @@ def _show_load(report: doxa.LoadReport) -> None:
     kinds = {"claim": claims, "episode": report.episodes, "procedure": report.procedures}
     stored = ", ".join(count(number, kind) for kind, number in kinds.items() if number)
     parts = [f"{'Restored' if report.restored else 'Stored'} {stored or '0 records'}"]
+    if report.retracted:
+        parts.append(f"retracted {count(report.retracted, 'claim')}")
     if report.axioms:
         named = f" as {report.ontology}" if report.ontology else ""
         parts.append(f"{count(report.axioms, 'ontology triple')}{named}")
@@ -85,7 +91,7 @@ def _show_load(report: doxa.LoadReport) -> None:
 @verbs.reads
 def export(
     call: Call,
-    path: Annotated[str, argument("A .trig, .nq or .jsonld file to write.")],
+    path: Annotated[str, argument("A .trig, .nq or .jsonld file, or .ttl for the beliefs alone.")],
     format: options.Format = None,
 ) -> None:
     """Write the tenant as RDF that `load` can restore."""

@@ -17,7 +17,9 @@ from doxa.display import output, terminal
 from doxa.display.terminal import count
 
 verbs = Verbs("Ontology")
-subverbs = Verbs("Ontology", under="ontology", summary="Lint, plan, list and remove ontologies.")
+subverbs = Verbs(
+    "Ontology", under="ontology", summary="Lint, test, plan, list and remove ontologies."
+)
 
 File = Annotated[str, argument("An ontology in Turtle or another RDF syntax.")]
 
@@ -98,6 +100,19 @@ def _show_lint(report: doxa.Lint) -> None:
     terminal.problems("warning", report.warnings)
     terminal.problems("error", report.errors)
     output.line(f"{count(len(report.errors), 'error')}, {count(len(report.warnings), 'warning')}.")
+
+
+@subverbs.reads
+def test(call: Call, path: Annotated[str, argument("A TOML file of examples.")]) -> Exit:
+    """Run an ontology's examples, each in a scratch tenant. Exit 5 if any fails."""
+    report = doxa.run_examples(path)
+    call.show(report, _show_examples)
+    return Exit.OK if report.ok else Exit.FAULTS_FOUND
+
+
+def _show_examples(report: doxa.Examples) -> None:
+    terminal.problems("failed", report.failures)
+    output.line(f"{count(report.passed, 'example')} passed, and {len(report.failures)} failed.")
 
 
 # A plan is a load that is rolled back, so it needs a memory that may write.

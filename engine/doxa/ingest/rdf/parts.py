@@ -65,7 +65,9 @@ _NAME_INDIVIDUALS = _terms(OWL, "hasValue annotatedSource annotatedTarget") | _t
 )
 _LIST_TERMS = _terms(OWL, "unionOf intersectionOf disjointUnionOf propertyChainAxiom hasKey")
 _LIST_ANYTHING = _terms(OWL, "oneOf members distinctMembers")
-_LISTS = {*_LIST_TERMS, *_LIST_ANYTHING, REST, OWL + "withRestrictions"}
+_LISTS = {*_LIST_TERMS, *_LIST_ANYTHING, REST, OWL + "withRestrictions"} | _terms(
+    SH, "in or and xone languageIn ignoredProperties alternativePath"
+)
 
 
 def _is_axiom(relation: Term, value: Term) -> bool:
@@ -106,6 +108,7 @@ class Parts:
         self._punned: set[Term] = set()
         """Aliased classes and relations that the file also treats as individuals."""
         self._listed: set[Term] = set()
+        self._components: set[Term] = set()
         self._may_have_axioms = False
         self._survey()
 
@@ -141,6 +144,8 @@ class Parts:
             self._known.of_data.add(subject)
         elif relation == TYPE and value == OWL + "Ontology" and not is_blank(subject):
             self._name = self._name or subject
+        elif relation == SH + "parameter":
+            self._components.add(subject)
         elif relation == OWL + "imports":
             self.imports.append(value.lexical if isinstance(value, Literal) else value)
         elif relation == OWL + "inverseOf" and is_blank(subject):
@@ -180,7 +185,8 @@ class Parts:
             return subject in self._known.mentioned or subject in self._terms
         if _is_axiom(relation, value):
             return True
-        if relation == TYPE and value == RDF + "List":  # as editors write the arguments of a rule
+        # Editors write the cells of a rule's arguments with their type.
+        if relation == TYPE and (value == RDF + "List" or subject in self._components):
             return subject in self._terms
         about_individuals = relation in (TYPE, DIFFERENT_FROM) or relation in self._known.of_data
         return subject in self._terms and not about_individuals

@@ -64,6 +64,13 @@ class HistoryQuery(Paged):
     scope: fields.ReadScope = None
 
 
+class EntitiesQuery(fields.Fields):
+    search: str | None = None
+    type: fields.RelationName | None = Field(None, description="A class.")
+    limit: int = Field(100, ge=1, le=1000)
+    scope: fields.ReadScope = None
+
+
 @routes.post("/facts", Right.WRITE)
 def remember(caller: Caller, body: RememberRequest) -> Admission:
     """Stores a claim in the name of the token's source, and reports what it did to the beliefs."""
@@ -95,6 +102,12 @@ def check_text(caller: Caller, body: TextRequest) -> TextCheck:
 def history(caller: Caller, query: Annotated[HistoryQuery, Query()]) -> Page[Fact]:
     """A subject's stated facts of every status, oldest first."""
     return page_of(caller.memory.history(**query.filters()), query)
+
+
+@routes.get("/entities")
+def entities(caller: Caller, query: Annotated[EntitiesQuery, Query()]) -> list[str]:
+    """Entities by part of a name or a label, the closest first, or by class."""
+    return caller.memory.entities(**query.model_dump())
 
 
 @routes.get("/records/{id}")

@@ -12,6 +12,7 @@ const REASONS = {
   rival: "A value that excludes it is believed.",
   negation: "The opposite is believed.",
   clash: "It would break an axiom of the ontology.",
+  shape: "It would break a shape, so it could not be stored.",
   undeclared_relation: "The relation is not declared, so nothing can rule it out.",
   unknown_subject: "The subject is not on record.",
   nothing_on_record: "Nothing on record decides it.",
