@@ -10,10 +10,12 @@ from doxa.model import forms
 from doxa.model.literals import literal
 from doxa.model.reports import Audit, Problem
 from doxa.model.terms import Literal, Term, Triple, is_blank
-from doxa.model.vocabulary import ENTITY, LABEL, OWL, RDF, RDFS, SAME_AS, TYPE
+from doxa.model.vocabulary import DOXA, ENTITY, LABEL, OWL, RDF, RDFS, SAME_AS, TYPE
 from doxa.ontology.record_shapes import violations
+from doxa.ontology.shape_reach import reads_periods
 from doxa.reasoning.presenter import Presenter
 from doxa.records.author_shapes import is_beyond_closing, targeted_shapes, violation
+from doxa.records.periods import periods_matching
 from doxa.tenant.beliefs import believed_claims, believed_triples
 from doxa.tenant.snapshot import Snapshot
 
@@ -96,7 +98,11 @@ def _author_shapes(presenter: Presenter, believed: set[Triple]) -> Iterator[tupl
 
         entities = {term for triple in believed for term in triple if term.startswith(ENTITY)}
         labels = ((each, LABEL, literal(presenter.entity(each))) for each in entities)
-        data = rdflib_graph([*believed, *labels, *presenter.world.schema.own])
+        schema = presenter.world.schema
+        periods = periods_matching(presenter, None, None, DOXA + "Fact")
+        nodes = [node for node, *_ in periods] if reads_periods(schema) else []
+        dated = (each for node in nodes for each in periods_matching(presenter, node, None, None))
+        data = rdflib_graph([*believed, *labels, *schema.own, *dated])
         for finding in (found for each in shapes for found in validate(each.shape, data, None)):
             if finding.binding and not is_beyond_closing(presenter.world, finding):
                 broken = violation(presenter, finding)

@@ -24,6 +24,7 @@ from doxa.model.vocabulary import (
     TYPE,
 )
 from doxa.ontology.graph import Graph
+from doxa.ontology.naming import PATH
 from doxa.ontology.rules import Atom, Binding
 from doxa.ontology.schema import Schema
 
@@ -52,7 +53,7 @@ class Closure:
         triples += self._logic()
         while True:
             self.graph, self.clashes = _close(triples, schema)
-            joined = {*self._count(), *self._by_written_rules()}
+            joined = {*self._count(), *self._by_written_rules()}.difference(triples)
             if not joined:
                 break
             triples += joined
@@ -216,7 +217,7 @@ def _close(triples: list[Triple], schema: Schema) -> tuple[Graph, list[str]]:
     stand_ins: dict[Term, Term] = {}
 
     def node(term: Term) -> rdflib.term.Identifier:
-        if isinstance(term, Literal):
+        if isinstance(term, Literal) or term.startswith(PATH):
             term = stand_ins.setdefault(term, f"{_STAND_IN}{len(stand_ins)}")
         return to_rdflib(term)
 

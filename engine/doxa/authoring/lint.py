@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import Path
 
+from doxa.ingest.content import (
+    File,
+    unpacked,
+)
 from doxa.ingest.formats import format_of
 from doxa.ingest.rdf.files import SYNTAXES, RdfFile
 from doxa.ingest.rdf.parts import Known, Parts, with_imports
@@ -21,8 +24,9 @@ from doxa.reasoning.closure.coherence import inconsistencies, unsatisfiable
 from doxa.records.author_shapes import targeted_shapes
 
 
-def lint(path: Path) -> Lint:
+def lint(path: File) -> Lint:
     errors, warnings = list[Problem](), list[Problem]()
+    path = unpacked(path)
     if (syntax := format_of(path)) not in SYNTAXES:
         raise LoadError(f"{path.name} is not an RDF file, so it is not an ontology")
 

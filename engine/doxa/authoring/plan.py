@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from pathlib import Path
 
+from doxa.ingest.content import (
+    File,
+)
 from doxa.ingest.load import Options, load
 from doxa.model.records import Fact
 from doxa.model.reports import LoadReport, Plan, Problem
@@ -22,7 +24,7 @@ from doxa.tenant.writer import Writer
 Belief = tuple[Triple, bool]
 
 
-def plan(access: Access, path: Path, options: Options) -> Plan:
+def plan(access: Access, path: File, options: Options) -> Plan:
     return _compared(access, "plan", lambda writer: load(writer, path, options), dry_run=True)
 
 

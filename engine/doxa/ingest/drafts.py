@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 from doxa.ingest.notices import Warn
 from doxa.model.enums import Result
 from doxa.model.errors import LoadError
+from doxa.model.literals import PythonValue
 
 _Item = TypeVar("_Item")
 
@@ -72,7 +73,7 @@ class FactRow(NamedTuple):
     line: int
     subject: str
     relation: str
-    value: str | bool | int | float
+    value: PythonValue
     since: str | None = None
     until: str | None = None
     said_at: str | None = None
@@ -80,6 +81,8 @@ class FactRow(NamedTuple):
     source: str | None = None
     scope: str | None = None
     sensitivity: str | None = None
+    place: str = ""
+    """Names its sheet, in a workbook of several."""
 
 
 class BadRow(NamedTuple):

@@ -9,18 +9,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
+from io import TextIOWrapper
 from itertools import filterfalse
-from pathlib import Path
 from typing import TextIO
 
+from doxa.ingest.content import (
+    File,
+    open_bytes,
+)
 from doxa.ingest.notices import Warn
 from doxa.model.errors import LoadError
 
 _ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]
 _NOT_TEXT = {
-    b"PK\x03\x04": "a workbook (.xlsx, .ods) or a zip archive, not text: export it as CSV",
+    b"PK\x03\x04": "a workbook or a zip archive, not text: name it .xlsx, or export it as CSV",
     b"\xd0\xcf\x11\xe0": "an Excel workbook (.xls), not text: export it as CSV",
-    b"\x1f\x8b": "compressed with gzip: unpack it first",
+    b"\x1f\x8b": "compressed with gzip: end its name with .gz",
     b"%PDF": "a PDF document, not text",
 }
 _PIECE = 1 << 16
@@ -56,27 +60,29 @@ def reading_as(encoding: str | None) -> Iterator[None]:
         GIVEN_ENCODING.reset(token)
 
 
-def open_text(path: Path, *, warn: Warn | None = None) -> TextIO:
+def open_text(path: File, *, warn: Warn | None = None) -> TextIO:
     """Opens a file that decodes to its end, without a byte order mark and with `\\n` line ends."""
     encoding = GIVEN_ENCODING.get()
     try:
         codec = codecs.lookup(encoding or _detect(path)).name
         name, codec = codec.upper(), "utf-8-sig" if codec == "utf-8" else codec
-        with path.open(encoding=codec, errors="doxa.mark") as stream:
+        with TextIOWrapper(open_bytes(path), codec, "doxa.mark") as stream:
             _check(stream, path, name, encoding is None and codec == "cp1252", warn)
-        return path.open(encoding=codec)
+        return TextIOWrapper(open_bytes(path), codec)
     except OSError as error:
         raise LoadError(f"{path} cannot be opened: {error.strerror}") from error
     except UnicodeError as error:
         raise LoadError(f"{path.name} cannot be read as {encoding}: {error}") from error
 
 
-def _detect(path: Path) -> str:
+def _detect(path: File) -> str:
     from charset_normalizer import from_bytes
 
-    with path.open("rb") as file:
+    with open_bytes(path) as file:
+        start = file.read(8)
+        file.seek(0)
         for signature, kind in _NOT_TEXT.items():
-            if file.peek().startswith(signature):
+            if start.startswith(signature):
                 raise LoadError(f"{path.name} is {kind}")
         pieces = iter(partial(file.read, _PIECE), b"")
         sample = _SAMPLE.findall(next(filterfalse(bytes.isascii, pieces), b"") + file.read(1024))[0]
@@ -87,7 +93,7 @@ def _detect(path: Path) -> str:
     return min((match.encoding for match in matches), key=_ENCODINGS.index, default="utf_8")
 
 
-def _check(stream: TextIO, path: Path, name: str, is_guess: bool, warn: Warn | None) -> None:
+def _check(stream: TextIO, path: File, name: str, is_guess: bool, warn: Warn | None) -> None:
     """Raises for the first line that is not text. Long lines are read in pieces."""
     line = 1
     while text := stream.readline(_PIECE):

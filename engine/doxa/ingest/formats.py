@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Literal, TextIO
 
 from doxa.ingest.chats.layouts import is_chat
 from doxa.ingest.chats.mem0 import is_mem0
 from doxa.ingest.columns import REQUIRED, field_of
+from doxa.ingest.content import (
+    File,
+    size_of,
+)
 from doxa.ingest.drafts import BadRow
 from doxa.ingest.encoding import open_text
 from doxa.ingest.json_entries import json_values
@@ -24,7 +28,7 @@ _JSONLD_KEYS = ("@context", "@graph", "@id")
 _JSONLD_START = re.compile(rf'[\s\[]*\{{\s*"(?:{"|".join(_JSONLD_KEYS)})"')
 
 
-def json_kind(path: Path) -> JsonKind:
+def json_kind(path: File) -> JsonKind:
     """The kind of the first entry that has one. A file with none raises `LoadError`."""
     with open_text(path) as stream, errors_naming(path):
         # JSON-LD is often one object, larger than any that the other readers would take.
@@ -66,7 +70,7 @@ def _kind(content: object) -> JsonKind | None:
     return "chat" if is_chat(content) else None
 
 
-FORMATS = ("csv", "facts", "chat", "mem0", "notes", *SYNTAXES)
+FORMATS = ("csv", "xlsx", "facts", "chat", "mem0", "notes", *SYNTAXES)
 LARGEST_WHOLE_FILE = 1 << 30
 """RDF/XML and JSON-LD are held in memory. The other formats are streamed, at any size."""
 
@@ -77,8 +81,10 @@ _BY_SUFFIX = {
     **dict.fromkeys((".nq", ".nquads"), "nquads"),
     **dict.fromkeys((".jsonld", ".json-ld"), "jsonld"),
     **dict.fromkeys((".md", ".markdown"), "notes"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "xlsx"),
     ".trig": "trig",
 }
+_OTHER_WORKBOOKS = (".xls", ".xlsb", ".ods", ".numbers")
 _JSON = (".json", ".jsonl", ".ndjson")
 _XML_OR_TURTLE = (".owl", ".rdf", ".rdfs", ".xml", ".shacl", ".owx", ".ofn", ".omn")
 # OWL/XML, and the functional and Manchester syntaxes.
@@ -86,19 +92,19 @@ _OWL_SYNTAX = r"\A\s*(?:<[?!][^<]*+)*+<Ontology\b|\A\s*(?:Prefix|Ontology)\s*[(:
 RDF_SUFFIXES = (*(k for k, name in _BY_SUFFIX.items() if name in SYNTAXES), *_XML_OR_TURTLE)
 
 
-def format_of(path: Path, given: str | None = None) -> str:
+def format_of(path: File, given: str | None = None) -> str:
     """The format that was given, or else the one that the file's name and content show."""
     if given is not None and given not in FORMATS:
         raise InputError(f"format must be one of {', '.join(FORMATS)}, not {given!r}")
     try:
-        if path.is_dir():
+        if isinstance(path, Path) and path.is_dir():
             if given not in (None, "notes"):
                 raise LoadError(f"{path} is a folder, not a {given} file")
             return "notes"
-        if not path.is_file():
+        if isinstance(path, Path) and not path.is_file():
             why = "is not a regular file" if path.exists() else "does not exist"
             raise LoadError(f"{path} {why}")
-        size = path.stat().st_size
+        size = size_of(path)
     except OSError as error:
         raise LoadError(f"{path} cannot be read: {error.strerror}") from error
     name = given or _guess(path)
@@ -107,8 +113,10 @@ def format_of(path: Path, given: str | None = None) -> str:
     return name
 
 
-def _guess(path: Path) -> str:
-    suffix = path.suffix.lower()
+def _guess(path: File) -> str:
+    suffix = PurePath(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _OTHER_WORKBOOKS:
+        raise LoadError(f"{path.name} is a workbook of another kind. Save it as .xlsx or CSV")
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]
     if suffix in _JSON:
@@ -120,6 +128,6 @@ def _guess(path: Path) -> str:
             raise LoadError(f"{path.name} is in an OWL syntax that is not RDF. Save it as Turtle.")
         return "rdfxml" if re.match(r"\s*<(?:[?!]|[\w:.-]+\s+[\w:]+\s*=)", start) else "turtle"
     raise LoadError(
-        f"The format of {path.name} cannot be told from its name. Rename it, or pass format= "
-        f"(on the command line, --format): one of {', '.join(FORMATS)}"
+        f"The format of {path.name} cannot be told from its name. Mend its suffix, or pass "
+        f"format= (on the command line, --format): one of {', '.join(FORMATS)}"
     )

@@ -5,14 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import TypeVar
 
+from doxa.ingest.content import (
+    File,
+    uri_of,
+)
 from doxa.model.enums import RulingKind, Sensitivity, strictest
 from doxa.model.errors import InputError
 from doxa.model.reports import Conflict, LoadReport, Problem
 from doxa.model.rows import ClaimRow, LoadRow
+from doxa.model.vocabulary import TYPE
 from doxa.records.drafts import Drafts
+from doxa.records.remember import deprecations
 from doxa.storage.table import batched
 from doxa.tenant.arguments import WriteOptions
 from doxa.tenant.writer import Writer
@@ -24,7 +29,7 @@ _MOST_WARNINGS = 200
 
 class Intake:
     def __init__(
-        self, writer: Writer, path: Path, write_options: WriteOptions, replaces: bool
+        self, writer: Writer, path: File, write_options: WriteOptions, replaces: bool
     ) -> None:
         self._replaces = replaces
         self._repeated: set[int] = set()
@@ -90,13 +95,13 @@ class Intake:
 
     def admit(
         self,
-        file: tuple[Path, str],
+        file: tuple[File, str],
         items: Iterable[Item],
         draft: Callable[[Drafts, Item], ClaimRow | None],
         describe: Callable[[Item], tuple[str, int | None]],
     ) -> None:
         """`file` is a path and a digest. `describe` gives the start of a refusal, and a line."""
-        name, digest = file[0].resolve().as_uri(), file[1]
+        name, digest = uri_of(file[0]), file[1]
         loads = self.writer.db.loads
         earlier = loads.all(name=name) + loads.all(digest=digest)
         self._earlier_loads = {load.revision for load in earlier}
@@ -143,6 +148,9 @@ class Intake:
             elif not (self._earlier_loads and self._is_repeat(claim)):
                 sound.append(claim)
         drafts.store(sound)
+        for claim in {(c.relation, c.relation == TYPE and c.value): c for c in sound}.values():
+            for warning in deprecations(self.writer.setup.schema, claim):
+                self.warn(warning)
         self.count(stored=len(sound), repeated=len(drafted) - len(faults) - len(sound))
 
     def _is_repeat(self, claim: ClaimRow) -> bool:
@@ -175,4 +183,12 @@ def _slot(claim: ClaimRow) -> tuple[str, str]:
 
 def _content(claim: ClaimRow) -> tuple[object, ...]:
     since = claim.start if claim.since_precision else None
-    return claim.negated, since, claim.until, claim.source, claim.scope, claim.sensitivity
+    return (
+        claim.negated,
+        since,
+        claim.until,
+        claim.source,
+        claim.scope,
+        claim.sensitivity,
+        claim.graph,
+    )

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TextIO, TypeVar
 
+from doxa.ingest.content import (
+    File,
+)
 from doxa.model.errors import InputError, LoadError
 from doxa.tenant.progress import bar, on_terminal
 
@@ -34,7 +36,7 @@ def once(warn: Warn | None, prefix: str = "") -> Warn:
 
 
 @contextmanager
-def errors_naming(path: Path) -> Iterator[None]:
+def errors_naming(path: File) -> Iterator[None]:
     """Puts the file's name before the message of a `LoadError`."""
     try:
         yield

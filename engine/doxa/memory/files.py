@@ -24,7 +24,7 @@ PathLike = str | os.PathLike[str]
 class Files(Handle):
     def load(
         self,
-        path: PathLike,
+        path: PathLike | object,
         *,
         source: str | None = None,
         format: str | None = None,
@@ -38,9 +38,11 @@ class Files(Handle):
         salience: float | None = None,
         pin: bool = False,
         replace: bool = False,
+        name: str | None = None,
     ) -> LoadReport:
         """Loads facts, an ontology, shapes, a chat log, notes or an export, in one transaction.
 
+        `path` may also be a stream, an `rdflib.Graph` or a data frame, which `name` can name.
         The source is `user` unless one is given, and no row can claim more authority than it.
         An export is restored whole if the tenant is empty and no source is given. `progress`
         is told the bytes read and their total; by default a terminal shows a bar. Without
@@ -50,19 +52,27 @@ class Files(Handle):
         does.
         """
         from doxa.ingest.encoding import reading_as
+        from doxa.ingest.given import given
         from doxa.ingest.load import Options, load
         from doxa.ingest.notices import reporting
 
-        file, replace = as_path(path), require_flag(replace, "replace")
+        replace = require_flag(replace, "replace")
+        file, settled, decoded, sheet = given(path, optional_text(name, "name"))
         filed = write_options(
             "user" if source is None else source, scope, sensitivity, salience, pin, None
         )
         options = Options(
-            filed, source is None, format, day_first, optional_text(user, "user"), roles
+            filed,
+            source is None,
+            settled or format,
+            day_first,
+            optional_text(user, "user"),
+            roles,
+            sheet=sheet,
         )
         with (
             in_bulk(),
-            reading_as(encoding),
+            reading_as(decoded or encoding),
             reporting(progress, file.name) as report,
             Writer(self._access, "load", source=filed.source) as writer,
         ):
@@ -74,11 +84,14 @@ class Files(Handle):
     ) -> Plan:
         """Which beliefs `load` would add and take away. Nothing is changed."""
         from doxa.authoring.plan import plan
+        from doxa.ingest.content import unpacked
         from doxa.ingest.encoding import reading_as
         from doxa.ingest.load import Options
 
         with reading_as(encoding):
-            return plan(self._access, as_path(path), Options(WriteOptions(), format=format))
+            return plan(
+                self._access, unpacked(as_path(path)), Options(WriteOptions(), format=format)
+            )
 
     def upgrade(self, *, dry_run: bool = False) -> Plan:
         """Moves the tenant to this release's starter, and gives the beliefs that change.

@@ -187,6 +187,7 @@ CLAIM = Form(
         Field("evidence", PROV + "wasDerivedFrom", IDS),
         _own("extracted", FLAG),
         _own("quote", TEXT),
+        _own("graph", TERM),
         _kept("spelling", TEXT),
         _kept("line"),
         *_FILED,

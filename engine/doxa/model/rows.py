@@ -55,6 +55,8 @@ class ClaimRow(NamedTuple):
     since_offset: int | None = None
     until_offset: int | None = None
     """The seconds by which each was given ahead of UTC."""
+    graph: Term | None = None
+    """The named graph that a loaded file had it in."""
     ruled: bool = False
     """Whether any ruling names this claim. Not stored."""
 

@@ -38,6 +38,8 @@ FIRST = RDF + "first"
 REST = RDF + "rest"
 NIL = RDF + "nil"
 LABEL = RDFS + "label"
+NAMING = (SKOS + "prefLabel", LABEL, SKOS + "altLabel")
+"""The relations whose values name their subject, the best first."""
 SAME_AS = OWL + "sameAs"
 DIFFERENT_FROM = OWL + "differentFrom"
 THING = OWL + "Thing"

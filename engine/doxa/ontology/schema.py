@@ -9,7 +9,18 @@ from functools import cached_property, partial
 
 from doxa.model.enums import Sensitivity, strictest
 from doxa.model.terms import Literal, Term, Triple, is_blank, local_name
-from doxa.model.vocabulary import DIFFERENT_FROM, DOXA, OWL, RDF, RDFS, REL, SAME_AS, SKOS, TYPE
+from doxa.model.vocabulary import (
+    DIFFERENT_FROM,
+    DOXA,
+    NAMING,
+    OWL,
+    RDF,
+    RDFS,
+    REL,
+    SAME_AS,
+    SKOS,
+    TYPE,
+)
 from doxa.ontology.compiler import Compiler
 from doxa.ontology.datatypes import Datatypes
 from doxa.ontology.documents import STARTER, Document, layer
@@ -75,6 +86,7 @@ class Schema:
         self.rules, self.limits = [*compiled.rules, *self.written.rules], compiled.limits
         self.roles = Roles(self.rules, self.limits, compiled.opposites)
         self._traits: dict[Term, Traits] = {}
+        self._by_label: dict[bool, dict[str, list[Term]]] = {}
         self._similar: dict[Term, str | None] = {}
 
     @cached_property
@@ -119,6 +131,27 @@ class Schema:
     @cached_property
     def class_spellings(self) -> dict[str, Term]:
         return _by_spelling(self.classes)
+
+    def by_label(self, of_classes: bool) -> dict[str, list[Term]]:
+        """The declared relations or classes, by the `spelling_key` of each label."""
+        if of_classes not in self._by_label:
+            found: dict[str, dict[Term, None]] = {}
+            for term in self.classes if of_classes else self.properties:
+                labels = (each for kind in NAMING[:2] for each in self.graph.values(term, kind))
+                for label in (each for each in labels if isinstance(each, Literal)):
+                    found.setdefault(spelling_key(label.lexical), {})[term] = None
+            if not of_classes:
+                found |= {
+                    spelling_key(text): {each: None} for each, text in _BUILT_IN_LABELS.items()
+                }
+            self._by_label[of_classes] = {key: list(terms) for key, terms in found.items()}
+        return self._by_label[of_classes]
+
+    def is_deprecated(self, term: Term) -> bool:
+        kinds = (OWL + "DeprecatedProperty", OWL + "DeprecatedClass")
+        return self.graph.flag(term, OWL + "deprecated") or any(
+            self.graph.is_a(term, kind) for kind in kinds
+        )
 
     def similar_relation(self, relation: Term) -> str | None:
         """The declared relation that an undeclared one may be a slip, or another word, for."""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from doxa.model.terms import Literal, Term, is_blank
-from doxa.model.vocabulary import FIRST, NIL, REST, SH, TYPE
+from doxa.model.vocabulary import DOXA, FIRST, NIL, REST, SH, TYPE
 from doxa.ontology.graph import reachable
 from doxa.ontology.rules import Role
 from doxa.ontology.schema import Schema
@@ -48,6 +48,17 @@ def steps_inward(schema: Schema) -> frozenset[Role]:
     return frozenset(role for role in steps if not is_blank(role.relation))
 
 
+@lru_cache(maxsize=32)
+def reads_periods(schema: Schema) -> bool:
+    """Whether any shape speaks of when facts start and end."""
+    graph = schema.own_graph
+    queries = (query for kind in QUERIES for _, query in graph.pairs(kind))
+    named = graph.terms.union(term for query in queries for term in _named_in(schema, query))
+    return not named.isdisjoint(
+        DOXA + name for name in ("since", "until", "status", "supersededBy")
+    )
+
+
 def may_bear_on_shapes(schema: Schema, relation: Term) -> bool:
     relations = _bearing_on_shapes(schema)
     return relations is None or relation in relations
@@ -57,7 +68,9 @@ def may_bear_on_shapes(schema: Schema, relation: Term) -> bool:
 def _bearing_on_shapes(schema: Schema) -> frozenset[Term] | None:
     """None stands for any relation."""
     graph = schema.graph
-    if any(graph.pairs(relation) for relation in (*QUERIES, SH + "closed")):
+    if reads_periods(schema) or any(
+        graph.pairs(relation) for relation in (*QUERIES, SH + "closed")
+    ):
         return None
     named = (value for _, p, value in graph.triples if p.startswith(SH) or p == FIRST)
     inferring = (

@@ -3,24 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby, islice
 from typing import NamedTuple
 
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import IRI, Literal, Term, name_key
 from doxa.model.time import Instant
-from doxa.model.vocabulary import DIFFERENT_FROM, DOXA, LABEL, SAME_AS, SKOS, TYPE
+from doxa.model.vocabulary import DIFFERENT_FROM, DOXA, NAMING, SAME_AS, SKOS, TYPE
 from doxa.reader.assertion import Assertion
 from doxa.reader.candidates import candidates
 from doxa.reasoning.presenter import Presenter
 from doxa.recall.index import labels
-from doxa.tenant.names import Asker
+from doxa.tenant.names import AmbiguousLabelError, Asker
 from doxa.tenant.snapshot import Snapshot
 from doxa.text import english
 from doxa.text.words import terms
 
 _MOST_SUBJECTS, _MOST_CLAIMS, _LONGEST_NAME = 6, 300, 14
-_NOT_READ = (TYPE, SAME_AS, DIFFERENT_FROM, *labels.NAMING)
+_NOT_READ = (TYPE, SAME_AS, DIFFERENT_FROM, *NAMING)
 
 
 class Value(NamedTuple):
@@ -90,9 +91,11 @@ def _subjects(
     found = {
         run: named[key] for run, key in runs.items() if key in named and snapshot.knows(named[key])
     }
-    for each in candidates(assertion) if LABEL in snapshot.setup.program.claimed else ():
-        if each.form == "name" and (term := asker.entity(each.text, "a name")) not in asker.fresh:
-            found.setdefault((each.first, each.end), term)
+    for each in candidates(assertion) if snapshot.setup.program.claimed & {*NAMING} else ():
+        # A label that fits two entities names neither for certain.
+        with suppress(AmbiguousLabelError):
+            if each.form == "name" and (term := asker.entity(each.text, "name")) not in asker.fresh:
+                found.setdefault((each.first, each.end), term)
     for (first, end), entity in sorted(found.items()):
         if not any(a <= first and end <= b and (a, b) != (first, end) for a, b in found):
             yield entity, assertion.said(first, end), (first, end)

@@ -11,7 +11,7 @@ from doxa.model.rows import ClaimRow
 from doxa.model.terms import Literal, Term, Triple
 from doxa.model.time import DAWN, NEVER
 from doxa.model.vocabulary import ENTITY, SAME_AS
-from doxa.ontology.rules import IDENTITY, Predicate
+from doxa.ontology.rules import IDENTITY, Predicate, Role
 from doxa.reasoning.doubts import is_doubt, is_open
 from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import Presenter, entailed_id, subject_token, token_in
@@ -97,11 +97,17 @@ def on_record(presenter: Presenter, claims: Iterable[ClaimRow]) -> Iterator[tupl
 
 
 def history(presenter: Presenter, subject: Term, relation: Term | None) -> list[Fact]:
-    finder = presenter.world.finder
+    """With what was said by a relation's equivalents, as before it was renamed."""
+    finder, above = presenter.world.finder, presenter.world.schema.roles.above
+    relations = sorted(finder.program.claimed)
+    if relation is not None:
+        own = Role(relation)
+        same = (r for r in relations if Role(r) in above(own) and own in above(Role(r)))
+        relations = list(dict.fromkeys((relation, *same)))
     claims = [
         claim
         for alias in finder.identity.aliases(subject)
-        for each in ([relation] if relation else sorted(finder.program.claimed))
+        for each in relations
         for claim in finder.find(each, alias, None)
     ]
 

@@ -20,10 +20,11 @@ from doxa.model.time import Instant
 from doxa.model.vocabulary import LABEL, SH, TYPE
 from doxa.ontology.rules import Kind, predicate_of
 from doxa.ontology.schema import Schema
-from doxa.ontology.shape_reach import query_prefixes, steps_inward
+from doxa.ontology.shape_reach import query_prefixes, reads_periods, steps_inward
 from doxa.reasoning.listing import matching
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.world import World
+from doxa.records.periods import periods_matching
 from doxa.tenant.writer import Writer
 
 if TYPE_CHECKING:
@@ -70,10 +71,13 @@ def findings(world: World, nodes: Iterable[Term], extra: Iterable[Triple] = ()) 
     from doxa.ontology.shacl import lazy_graph, validate
 
     added, focus, axioms = list(extra), list(dict.fromkeys(nodes)), world.schema.own_graph
+    periods = Presenter(world) if reads_periods(world.schema) else None
 
     def lookup(subject: Term | None, relation: Term | None, value: Term | None) -> Iterator[Triple]:
         pattern = subject, relation, value
         found = dict.fromkeys((*matching(world, *pattern), *axioms.matching(*pattern)))
+        if periods:
+            found |= dict.fromkeys(periods_matching(periods, *pattern))
         asks_name = (relation, value) == (LABEL, None)
         if subject and asks_name and (name := world.ledger.name(subject)):
             found[subject, LABEL, literal(name)] = None

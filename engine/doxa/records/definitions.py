@@ -61,7 +61,7 @@ _PYTHON_TYPES: dict[object, str] = {
 
 def define(writer: Writer, given: object, options: Mapping[str, object]) -> Relation:
     resolver = Resolver(writer)
-    relation = resolver.relation(given)
+    relation = resolver.relation_named(given)
     if relation.startswith((RDF, RDFS, OWL, DOXA)):
         raise InputError(f"{given!r} is built in, and cannot be defined")
     said = list(_traits(resolver, options))

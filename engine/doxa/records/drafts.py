@@ -28,6 +28,7 @@ class Details(NamedTuple):
     evidence: tuple[str, ...] = ()
     line: int | None = None
     quote: str | None = None
+    graph: Term | None = None
 
 
 def statement(
@@ -84,6 +85,7 @@ class Drafts:
             head.recorded_at,
             said.since.offset if said.since else None,
             said.until.offset if said.until else None,
+            said.graph,
         )
 
     def faults(self, claims: list[ClaimRow]) -> dict[int, list[Violation]]:

@@ -7,14 +7,12 @@ from itertools import islice
 
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Literal, Term, is_blank
-from doxa.model.vocabulary import ENTITY, LABEL, SKOS, TYPE
+from doxa.model.vocabulary import ENTITY, NAMING, TYPE
 from doxa.ontology.naming import words_of
 from doxa.ontology.rules import Predicate
 from doxa.tenant.names import Asker
 from doxa.tenant.snapshot import Snapshot
 from doxa.text.words import words
-
-_NAMING = (LABEL, SKOS + "prefLabel", SKOS + "altLabel")
 
 
 def find_entities(
@@ -52,7 +50,7 @@ def _names(snapshot: Snapshot, with_labels: bool) -> Iterator[tuple[Term, str, C
     for term in db.claims.terms():
         if not (term.startswith(ENTITY) or is_blank(term) or term in classes):
             yield term, words_of(term), None
-    for page in db.claims.pages_of(program.claimed.intersection(_NAMING * with_labels), 0):
+    for page in db.claims.pages_of(program.claimed.intersection(NAMING * with_labels), 0):
         labels = (claim for claim in page if not claim.negated)
         yield from ((c.subject, c.value.lexical, c) for c in labels if isinstance(c.value, Literal))
 

@@ -15,6 +15,7 @@ from doxa.reasoning.check import check
 from doxa.reasoning.listing import believed
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.world import World
+from doxa.records.axiom_check import axiom_check
 from doxa.records.drafts import Details
 from doxa.records.shape_veto import shape_veto
 from doxa.tenant.arguments import optional_text, require_flag
@@ -90,7 +91,11 @@ def _world(snapshot: Snapshot, asked: Asked) -> World:
 
 def _check(access: Access, asked: Asked) -> Check:
     with Snapshot(access, asked.known_at) as snapshot:
-        triple = Asker(snapshot).triple(*asked.pattern)
+        triple = (asker := Asker(snapshot)).triple(*asked.pattern)
+        schema = snapshot.setup.schema
+        axiom = axiom_check(schema, asker, triple[1], asked.pattern[::2], asked.negated)
+        if axiom is not None:
+            return axiom
         presenter = Presenter(_world(snapshot, asked))
         found = check(presenter, triple, asked.negated)
         if found.reason is Reason.RIVAL:

@@ -46,6 +46,7 @@ def remember(
     if corrected:
         writer.rule(RulingKind.CORRECTION, corrected, corrected_by=claim.id)
     warnings = [*enforce_on_claim(writer, claim), *_about_source(writer.setup.trust, claim.source)]
+    warnings += deprecations(writer.setup.schema, claim)
     if claim.relation == SAME_AS and not claim.negated:
         _refuse_clashing_alias(writer, claim)
     admission = _assessed(writer, claim, writer.now)
@@ -76,6 +77,13 @@ def makes_alias(schema: Schema, relation: Term) -> bool:
                 premises = {atom.predicate.relation for atom in rule.body}
                 found.extend(premises - {TYPE, *found})
     return relation in found
+
+
+def deprecations(schema: Schema, claim: ClaimRow) -> list[str]:
+    used = [claim.relation, *[claim.value] * (claim.relation == TYPE)]
+    return [
+        f"{schema.naming.short(each)} is deprecated" for each in filter(schema.is_deprecated, used)
+    ]
 
 
 def _about_source(trust: Trust, source: str) -> Iterator[str]:

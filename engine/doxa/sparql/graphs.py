@@ -16,12 +16,13 @@ from doxa.tenant.beliefs import Belief
 from doxa.tenant.snapshot import Snapshot
 
 CLAIMS = GRAPH + "claims"
+FACTS = GRAPH + "facts"
 VOCABULARY = GRAPH + "vocabulary"
 
 
 def line(triple: Triple, graph: Term | None = None) -> str:
     subject, relation, value = triple
-    named = f"<{graph}> " if graph else ""
+    named = f"{ntriples(graph)} " if graph else ""
     return f"{ntriples(subject)} <{relation}> {ntriples(value)} {named}."
 
 

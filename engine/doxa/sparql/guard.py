@@ -32,13 +32,18 @@ _PROLOGUE = ("PREFIX", "BASE", "VERSION")
 @dataclass(frozen=True, slots=True)
 class Inspection:
     uses_named_graphs: bool
+    may_use_facts: bool
+    """Whether it names `graph:facts`, or any graph by a variable."""
+    foreign_graphs: tuple[str, ...]
+    """Those of its FROM clauses that are not doxa's own."""
 
 
 def inspect(sparql: str, prefixes: Mapping[str, str]) -> Inspection:
     """What the query needs. Raises QueryError if it is not to be run."""
     _check_size(sparql)
     namespaces = dict(prefixes)
-    uses_named_graphs = False
+    uses_named_graphs = may_use_facts = False
+    foreign = []
     in_prologue = True
     keyword = ""
     for kind, text in _read(sparql, namespaces):
@@ -53,10 +58,13 @@ def inspect(sparql: str, prefixes: Mapping[str, str]) -> Inspection:
             if text == "SERVICE":
                 raise QueryError(SERVICE_REFUSAL)
             uses_named_graphs |= text not in _PROLOGUE
-        elif keyword in ("FROM", "FROMNAMED", "NAMED") and kind in ("iri", "prefixed"):
-            _check_dataset(text, namespaces)
+        elif keyword and keyword not in _PROLOGUE:
+            iri = _expanded(text, namespaces) if kind in ("iri", "prefixed") else ""
+            may_use_facts |= not iri or "\\" in iri or iri == GRAPH + "facts"
+            if iri and keyword != "GRAPH" and not iri.startswith(GRAPH):
+                foreign.append(iri)
         keyword = text if kind == "keyword" else ""
-    return Inspection(uses_named_graphs)
+    return Inspection(uses_named_graphs, may_use_facts, tuple(foreign))
 
 
 def unresolved_name(sparql: str, prefixes: Mapping[str, str]) -> str | None:
@@ -81,14 +89,9 @@ def _check_size(sparql: str) -> None:
         raise QueryError(f"the query is over the limit of {MAX_QUERY_BYTES // 2**20} MB")
 
 
-def _check_dataset(name: str, namespaces: Mapping[str, str]) -> None:
+def _expanded(name: str, namespaces: Mapping[str, str]) -> str:
     prefix, _, local = name.partition(":")
-    iri = name[1:-1] if name[0] == "<" else namespaces.get(prefix, prefix + ":") + local
-    if not iri.startswith(GRAPH):
-        raise QueryError(
-            f"FROM {iri!r:.200} is refused: a query reads only this memory's graphs, "
-            f"whose names start with {GRAPH}"
-        )
+    return name[1:-1] if name[0] == "<" else namespaces.get(prefix, prefix + ":") + local
 
 
 def _read(sparql: str, namespaces: dict[str, str]) -> Iterator[tuple[str, str]]:

@@ -8,7 +8,9 @@ from collections import Counter
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from doxa.model.errors import QueryError
 from doxa.model.time import Instant
+from doxa.model.vocabulary import GRAPH
 from doxa.ontology.schema import Schema
 from doxa.sparql.guard import Inspection, inspect
 from doxa.sparql.view import View
@@ -54,8 +56,10 @@ class Views:
                 # A view that fails halfway through an update must not be used again.
                 old, view = view, None
                 view = _current(old, snapshot, instant, scope)
+                for name in inspection.foreign_graphs:
+                    _require_loaded(snapshot, name, scope)
                 if inspection.uses_named_graphs:
-                    view.add_named_graphs(snapshot)
+                    _add_named_graphs(view, snapshot, instant, inspection.may_use_facts)
             return view.process.query(sparql, prefixes, timeout)
         finally:
             self._put_back(key, view)
@@ -109,6 +113,22 @@ def _inspected(sparql: str, schema: Schema) -> Inspection:
 
 
 _remembered = lru_cache(maxsize=256)(_inspected)
+
+
+def _require_loaded(snapshot: Snapshot, name: str, scope: str | None) -> None:
+    if not any(map(snapshot.visibility(scope), snapshot.db.claims.all(graph=name))):
+        raise QueryError(
+            f"FROM {name!r:.200} is refused: a query reads only this memory's graphs, which are "
+            f"those of its loaded files and those whose names start with {GRAPH}"
+        )
+
+
+def _add_named_graphs(view: View, snapshot: Snapshot, at: Instant, with_facts: bool) -> None:
+    try:
+        view.add_named_graphs(snapshot, at, with_facts)
+    except BaseException:
+        view.process.close()  # it is halfway through an update
+        raise
 
 
 def _current(view: View | None, snapshot: Snapshot, at: Instant, scope: str | None) -> View:

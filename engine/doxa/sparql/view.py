@@ -19,6 +19,7 @@ from doxa.reasoning.difference import Cursor, neighbourhood
 from doxa.reasoning.listing import as_held
 from doxa.reasoning.world import World
 from doxa.sparql import graphs
+from doxa.sparql.derived import FACTS, LOADED, Derived
 from doxa.sparql.process import QueryProcess
 from doxa.storage.state import UNWRITTEN
 from doxa.tenant.beliefs import believed_triples, closure_at, triples_in
@@ -37,6 +38,7 @@ class View:
         self._source: Cursor | tuple[ClosureView, Watch]
         """Where changes are learnt of. A tenant with only plain relations has no closure."""
         self._records: ChangeRow | None = None
+        self._derived = Derived(LOADED, scope), Derived(FACTS, scope)
         self._schema = snapshot.setup.schema
         self._spellings: dict[Term, dict[str, Literal]] = {}
         """How the worker may hold each value that is not plain text: `1` and `1.0` are one fact."""
@@ -58,7 +60,12 @@ class View:
             return self._follow_claims(self._source, snapshot, at)
         return self._follow_closure(*self._source, snapshot, at)
 
-    def add_named_graphs(self, snapshot: Snapshot) -> None:
+    def add_named_graphs(self, snapshot: Snapshot, at: Instant, with_facts: bool) -> None:
+        for derived in self._derived[: 1 + with_facts]:
+            gone, come = derived.follow(snapshot, at)
+            if gone or come:
+                self.process.remove(gone)
+                self._add(come)
         if self._records is None:
             self._add(graphs.vocabulary(snapshot.setup.schema))
         if (last := self._records or UNWRITTEN).revision < snapshot.head.revision:

@@ -80,7 +80,7 @@ class Claims(
     table="claims",
     row=ClaimRow,
     text="source scope key quote spelling",
-    iris="subject relation value datatype lexical",
+    iris="subject relation value datatype lexical graph",
 ):
     """Reasoning's `Ledger`. It keeps each of those look-ups, as the same ones are asked often."""
 
@@ -288,6 +288,9 @@ class Claims(
         sql = "SELECT relation, sensitivity, count(*) FROM claims GROUP BY 1, 2"
         return self._db.execute(sql).fetchall()
 
+    def in_graphs(self) -> list[ClaimRow]:
+        return self._select("WHERE graph IS NOT NULL")
+
     def of_revision(self, revision: int) -> list[ClaimRow]:
         last = "SELECT last_seq FROM changes WHERE revision = ?"
         return self._select(f"WHERE seq > ({last}) AND seq <= ({last})", revision - 1, revision)
@@ -303,13 +306,17 @@ class Claims(
         for some in batched(episodes):
             yield from self._db.execute(sql.format(marks(some)), some).fetchall()
 
-    def naming(self, relations: Sequence[Term], after: int) -> list[tuple[Term, Term, str | None]]:
-        """Subject, relation and text of the new claims that label, or whose subject has an IRI."""
-        sql = (
-            "SELECT subject, relation, lexical FROM claims "
-            f"WHERE seq > ? AND (subject NOT LIKE ? OR relation IN ({marks(relations)}))"
-        )
-        return self._db.execute(sql, (after, f"{ENTITY}%", *relations)).fetchall()
+    def texts(self, relations: Sequence[Term], after: int) -> list[tuple[Term, str]]:
+        """The subject and the literal of each claim of some relations, past a `seq`."""
+        sql = "SELECT subject, lexical FROM claims WHERE seq > ? AND lexical IS NOT NULL"
+        # Only a first reading goes by the relation's index. Later ones have few rows to read.
+        some = _among(relations)[0][0] if after else f"AND relation IN ({marks(relations)})"
+        return self._db.execute(f"{sql} {some}", (after, *relations)).fetchall()
+
+    def subjects_with_iris(self, after: int) -> list[Term]:
+        """Of the claims past a `seq`, in order."""
+        sql = "SELECT subject FROM claims WHERE seq > ? AND subject NOT LIKE ? ORDER BY seq"
+        return self._column(sql, (after, f"{ENTITY}%"))
 
     def outside_signature(self) -> list[str]:
         sql = "SELECT id FROM claims WHERE relation NOT IN (SELECT relation FROM signature)"

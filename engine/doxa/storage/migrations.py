@@ -120,6 +120,7 @@ ALTER TABLE rulings ADD COLUMN actor TEXT;
 ALTER TABLE episodes ADD COLUMN at_offset BIGINT;
 ALTER TABLE claims ADD COLUMN since_offset BIGINT;
 ALTER TABLE claims ADD COLUMN until_offset BIGINT;
+ALTER TABLE claims ADD COLUMN graph TEXT;
 ALTER TABLE procedures ADD COLUMN occasion TEXT;
 ALTER TABLE vectors ADD COLUMN passages {blob};
 CREATE TABLE statements (

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 
 from doxa.model.errors import InputError
-from doxa.model.literals import ILL_FORMED, from_python, literal, read_as
+from doxa.model.literals import ILL_FORMED, from_python, read_as
 from doxa.model.rdf import checked_iri, from_rdflib
 from doxa.model.rows import NameRow
 from doxa.model.terms import IRI, Literal, Term, is_blank, is_iri, name_key, new_id, require_text
-from doxa.model.vocabulary import ENTITY, LABEL, REL, TYPE
+from doxa.model.vocabulary import ENTITY, REL, TYPE
 from doxa.ontology.naming import camel_case, spelling_key
 from doxa.tenant.snapshot import Snapshot
 
@@ -18,7 +18,12 @@ LONGEST_TEXT = 1_000_000
 _NOT_IN_A_NAME = re.compile(r'[<>"{}|\\^`#%\[\]\x00-\x08\x0e-\x1f\x7f-\x9f]')
 _CURIE = re.compile(r"([A-Za-z][\w.-]*|):\S+")
 _PLAIN_IRI = re.compile(r"(?:urn:[\w:]+|https?://[\w./-]+)(?:#[\w.-]*)?", re.ASCII)
+_MOST_NAMED = 5
 _SCHEMES = ("urn:", "tag:", "mailto:", "did:", "info:", "file:")
+
+
+class AmbiguousLabelError(InputError):
+    pass
 
 
 class Resolver:
@@ -59,8 +64,9 @@ class Resolver:
             if (term := self._name_on_record(key, text.strip())) is None:
                 if (iri := self._iri_on_record(text.strip())) is not None:
                     return iri
-                term = new_id(ENTITY)
-                self.fresh[term] = NameRow(key, term, text.strip())
+                if (term := self._labelled(key, text.strip())) is None:
+                    term = new_id(ENTITY)
+                    self.fresh[term] = NameRow(key, term, text.strip())
             self._entities[key] = term
         if term in self.fresh:
             self._snapshot.db.claims.labels[term] = self.fresh[term].label
@@ -89,6 +95,20 @@ class Resolver:
         if not (is_iri(iri) or is_blank(iri)):
             return None
         return iri if iri in schema.terms or self._snapshot.knows(iri) else None
+
+    def _labelled(self, key: str, text: str) -> Term | None:
+        if len(found := sorted(self._snapshot.labelled(key))) < 2:
+            return found[0] if found else None
+        presenter = self._snapshot.presenter()
+        apart = {presenter.world.finder.identity.aliases(each)[0]: each for each in found}
+        if len(apart) == 1:
+            return found[0]
+        names = [presenter.words(each) for each in apart.values()]
+        more = f" and {len(names) - _MOST_NAMED} more" * (len(names) > _MOST_NAMED)
+        raise AmbiguousLabelError(
+            f"{text!r:.80} is a label of {' and of '.join(names[:_MOST_NAMED])}{more}. Give the "
+            "one that you mean, or join them with alias."
+        )
 
     def value(self, given: object, relation: Term | None) -> Term:
         if relation == TYPE:
@@ -124,10 +144,14 @@ class Resolver:
             known[given] = term
         return term
 
+    def relation_named(self, given: object) -> Term:
+        """By its own name, and not by a label: defining `email` must not redefine another's."""
+        return self._vocabulary(given, "relation", is_class=False, by_label=False)
+
     def cls(self, given: object) -> Term:
         return self._vocabulary(given, "a class", is_class=True)
 
-    def _vocabulary(self, given: object, field: str, is_class: bool) -> Term:
+    def _vocabulary(self, given: object, field: str, is_class: bool, by_label: bool = True) -> Term:
         term = _explicit(given)
         if term is None:
             text = require_text(given, field).strip()
@@ -138,6 +162,10 @@ class Resolver:
             return term
         setup, key = self._snapshot.setup, spelling_key(term[len(REL) :])
         spellings = setup.class_spellings if is_class else setup.relation_spellings
+        if by_label and key not in spellings and is_bare_text(given) and ":" not in str(given):
+            labelled = setup.schema.by_label(is_class).get(key, ())
+            if len(labelled) == 1:
+                return labelled[0]
         return spellings.get(key) or self._coined.setdefault((is_class, key), checked(term))
 
     def _qualified(self, text: str, field: str) -> Term | None:
@@ -154,27 +182,11 @@ class Resolver:
 
 
 class Asker(Resolver):
-    """For questions. A name that no write has used may be the label of a loaded IRI.
-
-    Writes do not look at labels: a published vocabulary's would capture ordinary words.
-    """
+    """For questions, which must not show that a hidden name is on record."""
 
     def _respelt(self, iri: Term, label: str, spelling: str) -> str:
         """A name that only hidden claims use comes back as it was asked, like an unknown one."""
         return label if self._snapshot.knows(iri) else spelling
-
-    def _iri_on_record(self, text: str) -> Term | None:
-        snapshot = self._snapshot
-        if (iri := super()._iri_on_record(text)) or LABEL not in snapshot.setup.program.claimed:
-            return iri
-        world = snapshot.world(visible=snapshot.visibility())
-        labelled = {
-            claim.subject
-            for label in (literal(text), literal(text, "@en"))
-            for claim in world.finder.find(LABEL, None, label)
-            if not claim.negated and world.shows(claim)
-        }
-        return labelled.pop() if len(labelled) == 1 else None
 
 
 def is_bare_text(given: object) -> bool:

@@ -19,6 +19,7 @@ from doxa.ontology.schema import Schema
 from doxa.reasoning.inference.program import Program
 from doxa.reasoning.rivalry.authority import Trust
 from doxa.storage.tables import Tables
+from doxa.tenant.labels import LabelIndex
 
 Value = TypeVar("Value")
 
@@ -53,6 +54,7 @@ class Setup:
     closed_scopes: frozenset[str] = frozenset()
     bare_names: dict[str, Term] = field(default_factory=dict)
     """The relations that callers have named so far."""
+    labels: LabelIndex = field(default_factory=LabelIndex)
 
     @property
     def schema(self) -> Schema:

@@ -18,6 +18,7 @@ from doxa.model.rows import ChangeRow, ClaimRow, RecordRow, WorkingRow
 from doxa.model.signing import Signer
 from doxa.model.terms import Term
 from doxa.model.time import DAWN, DAY, Instant, instant_of
+from doxa.model.vocabulary import NAMING
 from doxa.reasoning.closure.view import Draft
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.rivalry.authority import Authority
@@ -101,6 +102,7 @@ class Snapshot:
     rewritten: object = None
     """Changes whenever a write alters older claims, and does not just add to them."""
     shows_progress = True
+    _labels_read: tuple[object, int] = None, 0
     actual: Snapshot | None = None
     """For a supposition, the read that it departs from."""
 
@@ -142,7 +144,7 @@ class Snapshot:
         if self.known_at is not None:
             head = db.changes.head_at(self.known_at, latest)
             key = latest.setup, head.setup
-        self.head, self.committed = head, latest.revision
+        self.head, self.committed, self._committed_seq = head, latest.revision, latest.last_seq
         self.setup = context.setups.get(key, lambda: read_setup(db, context.policy, head.revision))
         clock = context.now()
         self._is_ahead = latest.tick > clock + TOLERATED_SKEW and _is_in_the_future(latest.tick)
@@ -186,6 +188,21 @@ class Snapshot:
     def knows(self, entity: Term, seen: Visibility | None = None) -> bool:
         """Whether the caller may know of an entity: a claim that mentions it is visible."""
         return any(map(seen or self.visibility(), self.db.claims.mentions(entity)))
+
+    def labelled(self, key: str, world: World | None = None) -> Iterator[Term]:
+        """The entities that the caller knows by a label with this `name_key`."""
+        if self.setup.program.claimed.isdisjoint(NAMING):
+            return iter(())
+        index, last = self.setup.labels, self.head.last_seq
+        read = max(index.through, self._labels_read[1] * (self._labels_read[0] is index))
+        if read < last:
+            index.extend(self.db.claims, read)
+            self._labels_read = index, last
+            # A write's own labels may be rolled back, and their numbers given out again.
+            index.through = max(index.through, min(last, self._committed_seq))
+        if not index.has(key):
+            return iter(())
+        return index.entities(world or self.world(visible=self.visibility()), key)
 
     def presenter(self, scope: str | None = None, at: Instant | None = None) -> Presenter:
         """Presents the beliefs that the caller may see."""

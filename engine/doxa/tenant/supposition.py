@@ -34,6 +34,9 @@ class _WithClaim(Claims):
     def mentions(self, entity: Term) -> Iterator[ClaimRow]:
         return chain(super().mentions(entity), [self._claim] * (entity in self._claim[2:5:2]))
 
+    def claim(self, id: str) -> ClaimRow | None:
+        return self._claim if id == self._claim.id else super().claim(id)
+
     def changed_since(self, revision: int, limit: int) -> list[ClaimRow]:
         return [*super().changed_since(revision, limit), self._claim]
 
@@ -55,6 +58,7 @@ class Supposition(Snapshot):
             negated=False,
             start=at,
             said_at=snapshot.now + 1,
+            recorded_at=snapshot.now,
             source="user",
             evidence=(),
             extracted=False,

@@ -7,7 +7,7 @@ dates with a month's name and a full year.
 from __future__ import annotations
 
 import re
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
 
 from doxa.model.errors import InputError
@@ -35,7 +35,9 @@ _CLOCK = re.compile(
     re.ASCII,
 )
 _SHORT_YEAR = re.compile(rf"(?:\d\d?{_GAP})?(?:\d\d?|{_MONTH}){_GAP}(?:{_DAY}{_GAP})?\d\d")
-_SERIAL = re.compile(r"\d{5,}(?:[.,]\d+)?")
+_SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?", re.ASCII)
+_SERIAL_ZERO = date(1899, 12, 30)
+_LONG_NUMBER = re.compile(r"\d{6,}(?:[.,]\d+)?")
 
 
 @lru_cache(maxsize=4096)
@@ -124,9 +126,17 @@ def in_utc(time: str | None) -> str | None:
     return datetime.fromisoformat(time).astimezone(UTC).isoformat().replace("+00:00", "Z")
 
 
+def is_serial(text: str) -> bool:
+    """Whether it may be a date as spreadsheets count them, in days."""
+    return _SERIAL.fullmatch(text) is not None
+
+
 def _why_unreadable(text: str) -> str:
-    if _SERIAL.fullmatch(text):
-        return "looks like a spreadsheet serial number or a Unix time: write it as 1999-05-18"
+    if is_serial(text):
+        day = _SERIAL_ZERO + timedelta(days=int(text[:5]))
+        return f"looks like a spreadsheet serial number. If it is {day}, write that"
+    if _LONG_NUMBER.fullmatch(text):
+        return "looks like a Unix time: write it as a date, in the form YYYY-MM-DD"
     if _SHORT_YEAR.fullmatch(text):
         return "has no four-digit year: write the year in full"
     return "is not a date such as 1999, 1999-05, 1999-05-18, 18 May 1999 or 1999-05-18T09:30+02:00"

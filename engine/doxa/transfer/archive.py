@@ -15,7 +15,7 @@ from doxa.model.reports import LoadReport
 from doxa.model.rows import SLEEP_CURSORS, ClaimRow, DocumentRow
 from doxa.model.terms import IRI, Term, Triple, new_id
 from doxa.model.time import Time
-from doxa.model.vocabulary import TYPE
+from doxa.model.vocabulary import GRAPH, TYPE
 from doxa.ontology.documents import Document
 from doxa.ontology.record_shapes import violations
 from doxa.records.drafts import Details, Drafts
@@ -91,6 +91,7 @@ def merge(intake: Intake, file: RdfFile) -> None:
             min(row.said_at, writer.now),
             tuple(ids[id] for id in row.evidence if id in ids),
             quote=row.quote,
+            graph=None if (row.graph or GRAPH).startswith(GRAPH) else row.graph,
         )
         relation = drafts.resolver.relation(IRI(row.relation))
         subject, value = (

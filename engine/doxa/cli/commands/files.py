@@ -40,7 +40,7 @@ def load(
     ] = None,
     progress: options.Progress = None,
     replace: Annotated[
-        bool, flag("Retract what an earlier load of it stated, and it does not.")
+        bool, flag("--replace", "Retract what an earlier load of it stated, and it does not.")
     ] = False,
     **write_options: Any,
 ) -> Exit:

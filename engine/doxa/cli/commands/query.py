@@ -50,12 +50,21 @@ def query(
     known_at: options.KnownAt = None,
     timeout: Annotated[float | None, text("Stop it after this long.", "SECONDS")] = None,
     scope: options.ReadScope = None,
+    bindings: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--bind", help="A variable's value, as text. Repeatable.", metavar="NAME=TEXT"
+        ),
+    ] = None,
 ) -> None:
     """Run a SPARQL 1.1 SELECT, ASK, CONSTRUCT or DESCRIBE over the beliefs."""
     if call.json and format not in (None, Format.JSON):
         raise typer.BadParameter(f"--json cannot go with --format {format}")
+    if unnamed := [each for each in bindings or () if "=" not in each]:
+        raise typer.BadParameter(f"--bind takes NAME=TEXT, not {unnamed[0]!r}")
+    bound = dict(each.partition("=")[::2] for each in bindings) if bindings else None
     result = call.memory.query(
-        _read(sparql), at=at, known_at=known_at, timeout=timeout, scope=scope
+        _read(sparql), at=at, known_at=known_at, timeout=timeout, scope=scope, bindings=bound
     )
     chosen = Format.JSON if call.json else format
     if result.graph is not None:

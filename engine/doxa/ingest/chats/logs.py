@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from doxa.ingest.columns import Record
+from doxa.ingest.content import (
+    File,
+)
 from doxa.ingest.drafts import BadRow, EpisodeDraft, unless_all_bad
 from doxa.ingest.encoding import open_text
 from doxa.ingest.json_entries import Fields, as_json, json_values
@@ -35,7 +37,7 @@ class Entry(NamedTuple):
 def read_log(
     split: Callable[[Iterable[Value | BadRow], Warn], Iterator[Entry | BadRow]],
     draft: Callable[[Entry, bool | None, Warn], list[EpisodeDraft]],
-    path: Path,
+    path: File,
     *,
     user: str | None = None,
     day_first: bool | None = None,

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from doxa.ingest.chats.authors import Author, Authors, claimed_source, keyed_author
 from doxa.ingest.chats.layouts import TEXT, chat_entries, thread_of
 from doxa.ingest.chats.logs import Entry, read_log
 from doxa.ingest.chats.markup import typed_by_user, without_citations
+from doxa.ingest.content import (
+    File,
+)
 from doxa.ingest.drafts import BadRow, EpisodeDraft, Keys, digest, result_of
 from doxa.ingest.json_entries import Fields, as_json, clean, time_text
 from doxa.ingest.notices import Warn
@@ -97,7 +99,7 @@ class _Turns:
 
 
 def read_chat(
-    path: Path, *, roles: Mapping[str, str] | None = None, **options: Any
+    path: File, *, roles: Mapping[str, str] | None = None, **options: Any
 ) -> Iterator[EpisodeDraft | BadRow]:
     """Reads a chat log's turns. The other options are those of `read_log`."""
     authors = Authors(roles)

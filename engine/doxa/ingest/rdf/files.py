@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-import hashlib
 import io
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import IO, Any
 
+from doxa.ingest.content import (
+    File,
+    digest_of,
+    size_of,
+    uri_of,
+)
 from doxa.ingest.encoding import open_text
 from doxa.ingest.notices import Advance, Warn
 from doxa.ingest.rdf.json_ld import self_contained
@@ -41,7 +45,7 @@ _QUADS_PER_REPORT = 5000
 class RdfFile:
     """Can be read many times over, and gives a blank node the same label each time."""
 
-    def __init__(self, path: Path, syntax: str, warn: Warn) -> None:
+    def __init__(self, path: File, syntax: str, warn: Warn) -> None:
         self.path = path
         self.syntax = syntax
         self.prefixes: dict[str, str] = {}
@@ -71,7 +75,7 @@ class RdfFile:
         syntax = getattr(ox.RdfFormat, SYNTAXES[self.syntax])
         try:
             with self._open() as stream:
-                parser = ox.parse(stream, syntax, base_iri=self.path.resolve().as_uri())
+                parser = ox.parse(stream, syntax, base_iri=uri_of(self.path))
                 for count, (subject, relation, value, graph) in enumerate(parser, start=1):
                     name = None if type(graph) is ox.DefaultGraph else term(graph)
                     yield term(subject), relation.value, term(value), name
@@ -99,7 +103,7 @@ class RdfFile:
     def _bytes_read(self, stream: IO[str] | IO[bytes]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             return int(stream.buffer.tell())
-        return self.path.stat().st_size * stream.tell() // len(self._rewritten or b" ")
+        return size_of(self.path) * stream.tell() // len(self._rewritten or b" ")
 
 
 def _literal(lexical: str, datatype: str) -> Term:
@@ -121,11 +125,3 @@ def _usable(prefixes: Mapping[str, str]) -> dict[str, str]:
             if _PREFIX.fullmatch(name):
                 usable[name] = checked_iri(iri)
     return usable
-
-
-def digest_of(path: Path) -> str:
-    try:
-        with path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError as error:
-        raise LoadError(f"{path} cannot be read: {error.strerror}") from error

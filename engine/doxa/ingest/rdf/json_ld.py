@@ -7,6 +7,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from doxa.ingest.content import (
+    File,
+    location_of,
+)
 from doxa.ingest.encoding import open_text
 from doxa.model.errors import LoadError
 
@@ -16,14 +20,16 @@ _MOST_INLINED = 100_000_000
 _SMALLEST = 1000
 
 
-def self_contained(text: str, path: Path) -> tuple[str, dict[str, str]]:
+def self_contained(text: str, path: File) -> tuple[str, dict[str, str]]:
     """The document with its contexts inline, and the prefixes that they declare."""
     inliner = _Inliner(path)
     return json.dumps(inliner.node(_parse(text, path), 0)), inliner.prefixes
 
 
-def local_file(reference: str, beside: Path, suffixes: tuple[str, ...]) -> Path | None:
+def local_file(reference: str, file: File, suffixes: tuple[str, ...]) -> Path | None:
     """The file in another's folder, or below it, that stands for an IRI or a relative path."""
+    if (beside := location_of(file)) is None:
+        return None
     try:
         folder, parts = beside.resolve().parent, urlsplit(reference)
     except ValueError:
@@ -44,7 +50,7 @@ def local_file(reference: str, beside: Path, suffixes: tuple[str, ...]) -> Path 
 
 
 class _Inliner:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: File) -> None:
         self._path = path
         self._inlined = 0
         self._contexts: dict[str, tuple[Any, int]] = {}
@@ -106,7 +112,7 @@ class _Inliner:
         return context
 
 
-def _parse(text: str, path: Path) -> Any:
+def _parse(text: str, path: File) -> Any:
     try:
         return json.loads(text)
     except ValueError as error:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from doxa.ingest.intake import Intake
 from doxa.ingest.notices import Advance
 from doxa.ingest.rdf.files import UNSUPPORTED, RdfFile
-from doxa.ingest.rdf.parts import Known, Parts, with_imports
+from doxa.ingest.rdf.parts import Known, Parts, Stated, with_imports
 from doxa.model.errors import InputError, LoadError
 from doxa.model.literals import ILL_FORMED
 from doxa.model.rdf import triple_to_rdflib
@@ -106,8 +106,8 @@ class RdfLoad:
                 return f"{source!r} has less authority than the user, and cannot change {name}"
         return None
 
-    def _draft(self, drafts: Drafts, fact: tuple[Triple, bool]) -> ClaimRow:
-        (subject, relation, value), negated = fact
+    def _draft(self, drafts: Drafts, fact: Stated) -> ClaimRow:
+        (subject, relation, value), negated, graph = fact
         if UNSUPPORTED in (subject, value):
             raise InputError("triple terms and text directions (RDF 1.2) are not supported")
         if isinstance(value, Literal) and len(value.lexical) > LONGEST_TEXT:
@@ -120,7 +120,7 @@ class RdfLoad:
             self._unnamed_classes.add(value)
         self._note_ill_formed((subject, relation, value))
         return drafts.of_terms(
-            (subject, relation, value), Details(self._intake.write_options, negated)
+            (subject, relation, value), Details(self._intake.write_options, negated, graph=graph)
         )
 
     def _note_ill_formed(self, triple: Triple) -> None:
@@ -164,5 +164,5 @@ class RdfLoad:
             self._intake.warn(f"{name(term)} is declared anew, and has lost: {'; '.join(axioms)}")
 
 
-def _describe(fact: tuple[Triple, bool]) -> tuple[str, None]:
+def _describe(fact: Stated) -> tuple[str, None]:
     return f"{' '.join(map(ntriples, fact[0])):.300}: ", None

@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 
+from doxa.ingest.content import (
+    uri_of,
+)
 from doxa.ingest.formats import RDF_SUFFIXES, format_of
 from doxa.ingest.notices import Advance, Warn
 from doxa.ingest.rdf.files import UNSUPPORTED, RdfFile
@@ -35,6 +38,9 @@ from doxa.ontology.schema import PROPERTY_TYPES, Schema
 from doxa.ontology.written_rules.compiler import switched_on
 
 EXPORT = DOXA + "Export"
+
+Stated = tuple[Triple, bool, Term | None]
+"""With whether it is negated, and its named graph."""
 
 
 def _terms(namespace: str, names: str) -> frozenset[Term]:
@@ -206,22 +212,30 @@ class Parts:
                 ends = {subject} if relation == TYPE else {subject, value}
                 individuals |= ends & self._aliased_terms
         self._punned = _reached(individuals, self._aliases)
-        name = self._name or self.file.path.resolve().as_uri()
+        name = self._name or uri_of(self.file.path)
         return Document(name, FILE, switched_on([*triples.values()]), self.file.prefixes)
 
-    def facts(self, progress: Advance | None = None) -> Iterator[tuple[Triple, bool]]:
-        """Each with whether it is negated."""
+    def facts(self, progress: Advance | None = None) -> Iterator[Stated]:
         complete = {node: parts for node, parts in self._denials.items() if all(parts)}
-        for subject, relation, value, _ in self.file.quads(progress):
+        for subject, relation, value, graph in self.file.quads(progress):
             if subject in complete and (relation in _DENIAL_PARTS or value == _DENIAL):
                 continue
             is_both = relation == SAME_AS and subject in self._punned
             if is_both or not self._in_document(subject, relation, value):
-                yield (subject, relation, value), False
+                # A file must not add to the graphs in which doxa shows its own records.
+                yield (
+                    (subject, relation, value),
+                    False,
+                    None if (graph or GRAPH).startswith(GRAPH) else graph,
+                )
         for parts in complete.values():
             for subject, relation, value in product(*parts):
                 inverse = self._inverses.get(relation)
-                yield (value, inverse, subject) if inverse else (subject, relation, value), True
+                yield (
+                    (value, inverse, subject) if inverse else (subject, relation, value),
+                    True,
+                    None,
+                )
 
 
 def _reached(start: Iterable[Term], links: Mapping[Term, list[Term]]) -> set[Term]:
@@ -242,7 +256,7 @@ def with_imports(main: Parts, known: Known, in_force: Iterable[str], warn: Warn)
             path = local_file(iri, parts.file.path, RDF_SUFFIXES)
             if path is None and present.isdisjoint((iri, iri.rstrip("#/"), f"{iri}#", f"{iri}/")):
                 warn(f"the import {iri} is not a file in this folder, and was not fetched")
-            if path and all(path != each.file.path.resolve() for each in files):
+            if path and all(uri_of(path) != uri_of(each.file.path) for each in files):
                 files.append(Parts(RdfFile(path, format_of(path), warn), known))
                 if files[-1].is_export:
                     raise LoadError(f"{path.name} is an export, which cannot be imported")

@@ -6,12 +6,16 @@ Expat finds a file that was cut short, gives the line of a fault, and limits wha
 from __future__ import annotations
 
 import re
-from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urljoin
 from xml.etree import ElementTree
 from xml.parsers import expat
 
+from doxa.ingest.content import (
+    File,
+    open_bytes,
+    uri_of,
+)
 from doxa.ingest.encoding import GIVEN_ENCODING, open_text
 from doxa.ingest.notices import Warn
 from doxa.model.errors import LoadError
@@ -27,7 +31,7 @@ _IN_TEXT = {ord("&"): "&amp;", ord("<"): "&lt;", ord(">"): "&gt;", ord("\r"): "&
 _IN_ATTRIBUTE = _IN_TEXT | {ord('"'): "&quot;", ord("\n"): "&#10;", ord("\t"): "&#9;"}
 
 
-def plain_xml(path: Path, warn: Warn) -> str:
+def plain_xml(path: File, warn: Warn) -> str:
     # Once the text is decoded, the encoding that it declares no longer applies.
     text = _DECLARATION.sub(lambda found: "\n" * found[0].count("\n"), _decoded(path, warn))
     try:
@@ -36,13 +40,13 @@ def plain_xml(path: Path, warn: Warn) -> str:
         raise LoadError(f"{path.name} is not valid XML: {error}") from error
 
 
-def _decoded(path: Path, warn: Warn) -> str:
-    with path.open("rb") as file:
-        declared = _DECLARED_ENCODING.match(file.read(200))
+def _decoded(path: File, warn: Warn) -> str:
+    with open_bytes(path) as file:
+        declared = _DECLARED_ENCODING.match(content := file.read())
     if declared is None or GIVEN_ENCODING.get():
         with open_text(path, warn=warn) as stream:
             return stream.read()
-    content, name = path.read_bytes(), declared[1].decode()
+    name = declared[1].decode()
     try:
         return content.decode()  # editors save as UTF-8 and leave the declaration as it was
     except UnicodeDecodeError:
@@ -63,9 +67,9 @@ class _Scope(NamedTuple):
 
 
 class _Rewriter:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: File) -> None:
         self._name = path.name
-        self._scopes = [_Scope(path.resolve().as_uri(), {})]
+        self._scopes = [_Scope(uri_of(path), {})]
         self._pieces: list[str] = []
 
     def run(self, document: str) -> str:

@@ -5,14 +5,18 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
+from datetime import date, time, timedelta
+from decimal import Decimal
 
 from doxa.ingest.columns import Record
 from doxa.ingest.drafts import BadRow, FactRow
 from doxa.model.errors import InputError
+from doxa.model.literals import PythonValue
 from doxa.text.written_dates import iso_time
 
 TIME_FIELDS = ("since", "until", "said_at")
 
+_TYPED = int | float | Decimal | date | time | timedelta
 _NOTHING = frozenset({"", "null", "n/a", "#n/a", "nan", "\\n", "-", "--", "–", "—"})
 # "NA" or "None" could be the name of a scope or a source, but never a date or a flag.
 _NO_ANSWER = _NOTHING | {"na", "none", "nil"}
@@ -31,6 +35,7 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def fact_row(record: Record, day_first: bool | None) -> FactRow | BadRow:
     line, cells = record
+    place = str(cells.get("place", ""))
     try:
         sensitivity = _label("sensitivity", cells.get("sensitivity"))
         return FactRow(
@@ -45,18 +50,27 @@ def fact_row(record: Record, day_first: bool | None) -> FactRow | BadRow:
             source=_label("source", cells.get("source")),
             scope=_label("scope", cells.get("scope")),
             sensitivity=sensitivity and sensitivity.lower(),
+            place=place,
         )
     except InputError as error:
-        return BadRow(line, str(error))
+        return BadRow(line, f"{place}{error}")
 
 
 def require_values(row: FactRow) -> None:
     """Refuses a row with a cell that stands for no value, which would supersede a real one."""
     for field, cell in (("subject", row.subject), ("relation", row.relation), ("value", row.value)):
-        if isinstance(cell, str) and _PLACEHOLDER.fullmatch(cell):
+        if is_placeholder(cell):
             raise InputError(
                 f"{field} is {cell!r}, which means no value. If it is a real one, use remember"
             )
+
+
+def is_placeholder(cell: object) -> bool:
+    return isinstance(cell, str) and _PLACEHOLDER.fullmatch(cell) is not None
+
+
+def as_text(value: object) -> str:
+    return value.isoformat() if isinstance(value, date | time) else str(value)
 
 
 def _text(field: str, cell: object) -> str:
@@ -67,13 +81,15 @@ def _text(field: str, cell: object) -> str:
             raise InputError(f"{field} has half of a surrogate pair, which is not text")
         # macOS keeps accents as separate characters, which would not equal the same text typed.
         return unicodedata.normalize("NFC", cell.strip())
-    if isinstance(cell, int | float):
-        return str(cell)
+    if isinstance(cell, _TYPED):
+        return as_text(cell)
     kind = "a list" if isinstance(cell, list) else "an object"
     raise InputError(f"{field} is {kind}: a fact takes a single one")
 
 
 def _name(field: str, cell: object) -> str:
+    if isinstance(cell, str) and type(cell) is not str:
+        return cell  # an IRI or an rdflib term, in a data frame
     if isinstance(cell, bool | float):
         raise InputError(f"{field} must be text, not {cell!r}")
     if text := _text(field, cell):
@@ -81,10 +97,10 @@ def _name(field: str, cell: object) -> str:
     raise InputError(f"{field} is empty")
 
 
-def _value(cell: object) -> str | bool | int | float:
+def _value(cell: object) -> PythonValue:
     if isinstance(cell, float) and not math.isfinite(cell):
         raise InputError(f"value is not a finite number: {cell}")
-    return cell if isinstance(cell, int | float) else _name("value", cell)
+    return cell if isinstance(cell, _TYPED) else _name("value", cell)
 
 
 def _label(field: str, cell: object) -> str | None:

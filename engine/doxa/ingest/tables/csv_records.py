@@ -6,116 +6,71 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
-from doxa.ingest.columns import REQUIRED, Record, bare, field_of, match_columns
+from doxa.ingest.columns import Record, bare
 from doxa.ingest.drafts import BadRow
 from doxa.ingest.notices import Warn
+from doxa.ingest.tables.layouts import (
+    LINES_TO_SEARCH,
+    NO_HEADER,
+    IsRelation,
+    Row,
+    long_header,
+    records,
+    wide_header,
+)
 from doxa.model.errors import LoadError
 
 _DELIMITERS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^" \n])', re.IGNORECASE)
-_LINES_TO_SEARCH = 100
-_ROWS_TO_SAMPLE = 20
 _LONGEST_CELL = 1 << 24
 # What the rulers and fences of a table copied from Markdown are made of.
 _DECORATION = "-:`"
 
 
-class _Row(NamedTuple):
-    line: int
-    cells: list[str]
-
-
-def csv_records(stream: TextIO, warn: Warn) -> Iterator[Record | BadRow]:
+def csv_records(stream: TextIO, warn: Warn, is_relation: IsRelation) -> Iterator[Record | BadRow]:
     # The limit belongs to the whole process, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
-    opening = list(islice(stream, _LINES_TO_SEARCH))
-    start, delimiter = _find_header(opening)
+    opening = list(islice(stream, LINES_TO_SEARCH))
+    start, delimiter, is_wide = _find_header(opening, is_relation)
     if any(bare(text) and not _SEPARATOR_LINE.match(text) for text in opening[:start]):
         warn(f"ignored the text above the header, which is on line {start + 1}")
-
     rows = _rows(chain(opening[start:], stream), delimiter, start + 1)
-    header = next(rows)
-    if isinstance(header, BadRow):
-        raise LoadError(f"line {header.line}: {header.reason}")
-    sample = list(islice(rows, _ROWS_TO_SAMPLE))
-    narrowest = min((len(row.cells) for row in sample if isinstance(row, _Row)), default=0)
-    table = _Table(header, narrowest, warn)
-    for row in chain(sample, rows):
-        if isinstance(row, BadRow):
-            yield row
-        elif table.is_header(row):
-            table = _Table(row, narrowest, warn)
-        else:
-            yield table.record(row)
+    return records(rows, warn, is_relation if is_wide else None)
 
 
-class _Table:
-    """The rows under one header."""
-
-    def __init__(self, header: _Row, narrowest_row: int, warn: Warn) -> None:
-        names = header.cells
-        columns = match_columns(tuple(names))
-        if problem := columns.misspelling or columns.fault:
-            raise LoadError(f"line {header.line}, the header: {problem}")
-        self._positions = columns.positions
-        self._subject_name = names[columns.positions["subject"]].casefold()
-        self._required_names = {bare(names[columns.positions[field]]) for field in REQUIRED}
-        self._required_width = 1 + max(columns.positions[field] for field in REQUIRED)
-        self._named_width = 1 + max(position for position, name in enumerate(names) if name)
-        self._padded_width = max(len(names), narrowest_row)
-        for name in columns.ignored:
-            warn(f"ignored the column {name!r}")
-        for number, name in enumerate(names[: self._named_width], start=1):
-            if not name:
-                warn(f"ignored column {number}, which has no name")
-
-    def is_header(self, row: _Row) -> bool:
-        """Files joined end to end repeat the header, not always in the same order."""
-        if self._subject_name not in "".join(row.cells).casefold():
-            return False  # The cheap way out for nearly every row.
-        return self._required_names <= set(map(bare, row.cells))
-
-    def record(self, row: _Row) -> Record | BadRow:
-        line, cells = row
-        # In a row wider than its neighbours, an unquoted separator may have pushed half a value
-        # into the next column, even though the last cell is empty.
-        width = self._named_width if len(cells) <= self._padded_width else self._required_width
-        if any(cells[width:]):
-            return BadRow(
-                line,
-                f"too many cells: {len(cells)} for {self._named_width} columns. "
-                "Put quotes round a cell that holds the separator",
-            )
-        return Record(
-            line, {field: cells[at] for field, at in self._positions.items() if at < len(cells)}
-        )
-
-
-def _find_header(lines: list[str]) -> tuple[int, str]:
-    """The index and delimiter of the first line that names the most required columns."""
+def _find_header(lines: list[str], is_relation: IsRelation) -> tuple[int, str, bool]:
+    """Its index, its delimiter, and whether the table is wide."""
     if not any(text.strip() for text in lines):
         raise LoadError("the file is empty")
     declared = _SEPARATOR_LINE.match(lines[0])
     delimiters = (declared[1] if declared else "") + _DELIMITERS
-    most, best = 0, None
-    for index, text in enumerate(lines):
-        for delimiter in delimiters:
-            named = len({field_of(name) for name in text.split(delimiter)}.intersection(REQUIRED))
-            if named == len(REQUIRED):
-                return index, delimiter
-            if named > most:
-                most, best = named, (index, delimiter)
-    if best is None:
+    long = {each: long_header([text.split(each) for text in lines]) for each in delimiters}
+    delimiter = max(long, key=lambda each: (long[each][1], -long[each][0]))
+    start, named = long[delimiter]
+    if named < 2:
+        split = {each: [_cells(text, each) for text in lines] for each in delimiters}
+        # The right delimiter splits the most lines, and splits the header.
+        for each in sorted(split, key=lambda each: -sum(len(row) > 1 for row in split[each])):
+            if (wide := wide_header(split[each], is_relation)) is not None:
+                return wide, each, True
+    if not named:
         raise LoadError(
-            "no header: a row must name the columns subject, relation and value, separated by "
-            f"commas, semicolons, tabs or pipes. The file starts with {lines[0].strip()[:80]!r}"
+            f"{NO_HEADER}, separated by commas, semicolons, tabs or pipes. "
+            f"The file starts with {lines[0].strip()[:80]!r}"
         )
-    return best
+    return start, delimiter, False
 
 
-def _rows(lines: Iterable[str], delimiter: str, line: int) -> Iterator[_Row | BadRow]:
+def _cells(line: str, delimiter: str) -> list[str]:
+    if _SEPARATOR_LINE.match(line) or not line.strip(f"{_DECORATION}{delimiter} \n"):
+        return []
+    cells = next(csv.reader([line.rstrip("\n")], delimiter=delimiter, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
+def _rows(lines: Iterable[str], delimiter: str, line: int) -> Iterator[Row | BadRow]:
     """The rows that are not blank, with their cells trimmed."""
     well_quoted = _well_quoted(delimiter)
     row_lines: list[str] = []
@@ -135,7 +90,7 @@ def _rows(lines: Iterable[str], delimiter: str, line: int) -> Iterator[_Row | Ba
                     raise _unbalanced_quote(line)
                 yield BadRow(line, 'a stray quote: put the whole cell in quotes, and " as "" in it')
             elif "".join(cells).strip(_DECORATION):
-                yield _Row(line, cells)
+                yield Row(line, cells)
             line += len(row_lines)
             row_lines.clear()
     except csv.Error as error:

@@ -1,4 +1,4 @@
-"""Streams facts from CSV and JSON files.
+"""Streams facts from CSV and JSON files, and from sheets.
 
 A file is surveyed before its first row is handed out, so a `LoadError` never comes halfway.
 """
@@ -7,23 +7,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from doxa.ingest.columns import Record, match_columns
+from doxa.ingest.content import (
+    File,
+)
 from doxa.ingest.drafts import BadRow, FactRow, unless_all_bad
 from doxa.ingest.encoding import open_text
 from doxa.ingest.json_stream import scanned_values
 from doxa.ingest.notices import Advance, Warn, errors_naming, once, tracked
 from doxa.ingest.tables.cells import TIME_FIELDS, fact_row
 from doxa.ingest.tables.csv_records import csv_records
+from doxa.ingest.tables.layouts import IsRelation
+from doxa.ingest.tables.sheets import Sheet, sheet_records
 from doxa.model.errors import LoadError
 from doxa.text.written_dates import is_ambiguous, shows_day_first
 
 
 def _read_table(
     split: Callable[[TextIO, Warn], Iterator[Record | BadRow]],
-    path: Path,
+    path: File,
     *,
     day_first: bool | None = None,
     progress: Advance | None = None,
@@ -60,7 +64,21 @@ def _json_record(line: int, value: object, warn: Warn) -> Record | BadRow:
     return Record(line, {field: value[at][1] for field, at in columns.positions.items()})
 
 
-read_csv = partial(_read_table, csv_records)
+def read_csv(
+    path: File, *, is_relation: IsRelation = lambda _: False, **options: Any
+) -> Iterator[FactRow | BadRow]:
+    return _read_table(partial(csv_records, is_relation=is_relation), path, **options)
+
+
+def read_sheets(
+    sheets: list[Sheet], path: File, is_relation: IsRelation, day_first: bool | None, warn: Warn
+) -> Iterator[FactRow | BadRow]:
+    with errors_naming(path):
+        records = list(sheet_records(sheets, is_relation, once(warn)))
+        day_first = settle_day_first(records, day_first)
+    return (each if isinstance(each, BadRow) else fact_row(each, day_first) for each in records)
+
+
 read_json_lines = partial(_read_table, _json_records)
 
 

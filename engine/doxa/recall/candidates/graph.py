@@ -9,6 +9,7 @@ import numpy as np
 from doxa.model.enums import Intent, MemoryType
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term
+from doxa.model.vocabulary import NAMING
 from doxa.recall import ranker
 from doxa.recall.candidates.directness import Directness
 from doxa.recall.candidates.drawn import weigh_against_the_rest
@@ -16,7 +17,6 @@ from doxa.recall.candidates.edges import Edges
 from doxa.recall.candidates.members import members
 from doxa.recall.candidates.walk import Edge, Hop, Walk, is_denial, key_of, triple_of
 from doxa.recall.index.catalog import Positions, best
-from doxa.recall.index.labels import NAMING
 from doxa.recall.query.interest import Interest
 from doxa.recall.search import Candidate, Search
 from doxa.storage.search import FACT

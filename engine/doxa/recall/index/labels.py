@@ -2,45 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from itertools import filterfalse, islice
 
 from doxa.model.records import Fact
 from doxa.model.terms import Literal, Term, Triple, is_blank, name_key
-from doxa.model.vocabulary import ENTITY, LABEL, SKOS
+from doxa.model.vocabulary import ENTITY, NAMING
 from doxa.ontology.naming import words_of
 from doxa.reasoning.presenter import Presenter
 from doxa.reasoning.world import World
 from doxa.storage.tables import Tables
+from doxa.tenant.labels import labels_of
+from doxa.tenant.snapshot import Snapshot
 
-_SHOWN = (SKOS + "prefLabel", LABEL)
-NAMING = (*_SHOWN, SKOS + "altLabel")
+_SHOWN = NAMING[:2]
 _MOST_NAMESAKES = 8
-_MOST_LABELS = 200
 
 
 class Labels:
     """Finds an entity by a label, or by the last part of its IRI."""
 
     def __init__(self) -> None:
-        self._labelled: dict[str, dict[Term, None]] = {}
         self._spelt: dict[str, dict[Term, None]] = {}
 
     def extend(self, db: Tables, after: int) -> None:
-        rows = db.claims.naming(NAMING, after)
-        for subject, relation, lexical in rows:
-            if relation in NAMING and lexical is not None:
-                self._labelled.setdefault(name_key(lexical), {})[subject] = None
-        for subject in dict.fromkeys(subject for subject, _, _ in rows):
-            if not (subject.startswith(ENTITY) or is_blank(subject)):
-                for spelling in (words_of(subject), subject):
-                    self._spelt.setdefault(name_key(spelling), {})[subject] = None
+        for subject in filterfalse(is_blank, dict.fromkeys(db.claims.subjects_with_iris(after))):
+            for spelling in (words_of(subject), subject):
+                self._spelt.setdefault(name_key(spelling), {})[subject] = None
 
-    def entities(self, world: World, key: str) -> Iterator[Term]:
-        """A label names an entity only while it is believed, and to those who may see it."""
+    def entities(self, snapshot: Snapshot, world: World, key: str) -> Iterator[Term]:
         yield from list(self._spelt.get(key, ()))[:_MOST_NAMESAKES]
-        for entity in list(self._labelled.get(key, ()))[:_MOST_NAMESAKES]:
-            if any(name_key(label.lexical) == key for label in _labels(world, entity, NAMING)):
-                yield entity
+        yield from islice(snapshot.labelled(key, world), _MOST_NAMESAKES)
 
 
 def sentence(presenter: Presenter, fact: Fact, triple: Triple) -> str:
@@ -56,15 +48,8 @@ def sentence(presenter: Presenter, fact: Fact, triple: Triple) -> str:
 def labelled(world: World, term: Term) -> Term:
     if isinstance(term, Literal) or term.startswith(ENTITY):
         return term
-    return min(_labels(world, term, _SHOWN), key=_is_foreign, default=term)
+    return min(labels_of(world, term, _SHOWN), key=_is_foreign, default=term)
 
 
 def _is_foreign(label: Literal) -> bool:
     return label.datatype.startswith("@") and not label.datatype.startswith("@en")
-
-
-def _labels(world: World, entity: Term, relations: Iterable[Term]) -> Iterator[Literal]:
-    for relation in relations:
-        for claim in world.ledger.claims(relation, entity, None, _MOST_LABELS):
-            if isinstance(claim.value, Literal) and not claim.negated and world.shows(claim):
-                yield claim.value

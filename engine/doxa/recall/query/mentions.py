@@ -37,7 +37,9 @@ def find_mentions(
         if row := named.get(span.key):
             stored_proper = careless and not row.label.islower()
             mentions.append(Mention(row.iri, span, proper or stored_proper))
-        mentions += (Mention(each, span, proper) for each in labels.entities(world, span.key))
+        mentions += (
+            Mention(each, span, proper) for each in labels.entities(snapshot, world, span.key)
+        )
     return mentions
 
 
@@ -48,4 +50,4 @@ def owner_keys(snapshot: Snapshot) -> frozenset[str]:
 def find_owners(snapshot: Snapshot, world: World, labels: Labels) -> list[Term]:
     """The entities that "I" may mean."""
     named = {row.iri for row in snapshot.db.names.among("key", owner_keys(snapshot))}
-    return sorted(named.union(labels.entities(world, name_key(snapshot.access.owner))))
+    return sorted(named.union(labels.entities(snapshot, world, name_key(snapshot.access.owner))))

@@ -89,7 +89,10 @@ async def _answer(request: Request, posted: list[tuple[str, str]]) -> Response:
 
 
 def _run(caller: Caller, given: dict[str, str], timeout: float, accept: str) -> Response:
-    result = caller.reader.query(given.pop("query"), timeout=timeout, **given)
+    at, known_at, scope = map(given.get, ("at", "known_at", "scope"))
+    result = caller.reader.query(
+        given["query"], at=at, known_at=known_at, scope=scope, timeout=timeout
+    )
     writers = writers_for(result)
     wanted = acceptable(accept, writers)
     for media_type in wanted:

@@ -8,7 +8,7 @@ from itertools import islice
 from doxa.model.extraction import Held, Proposal
 from doxa.model.terms import name_key
 from doxa.reasoning.presenter import Presenter
-from doxa.tenant.names import Asker
+from doxa.tenant.names import AmbiguousLabelError, Asker
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.visibility import Visibility
 
@@ -17,7 +17,10 @@ _MOST_CLAIMS = 1000
 
 def stored_facts(snapshot: Snapshot, subject: str, seen: Visibility) -> list[Held]:
     """What a subject's latest claims say that is now believed."""
-    entity, world = Asker(snapshot).entity(subject, "a subject"), snapshot.world(visible=seen)
+    try:
+        entity, world = Asker(snapshot).entity(subject, "a subject"), snapshot.world(visible=seen)
+    except AmbiguousLabelError:
+        return []  # any proposal about it is refused for this reason
     claims = islice(snapshot.db.claims.about(entity, _MOST_CLAIMS), _MOST_CLAIMS)
     presenter = Presenter(world)
     found = (
