@@ -23,7 +23,15 @@ EXPECTED = {
         "doxa:  Ingrid lives in Ghent",
         "doxa:  Ingrid drives Volvo",
     ],
-    "3-extending-the-ontology": ["consistent", "contradiction", "at most 30 frames", "True"],
+    "3-extending-the-ontology": [
+        "consistent",
+        "contradiction",
+        "at most 30 frames",
+        "strong hives",
+        "before she hatches",
+        "passed=1",
+        "True",
+    ],
 }
 
 

@@ -94,7 +94,8 @@ def _records(snapshot: Snapshot) -> Iterator[Problem]:
 def _author_shapes(presenter: Presenter, believed: set[Triple]) -> Iterator[tuple[bool, Problem]]:
     """Each shape finds its own targets in the whole graph. The flag marks a missing property."""
     if shapes := targeted_shapes(presenter.world.schema):
-        from doxa.ontology.shacl import rdflib_graph, validate
+        from doxa.ontology.shacl import validate
+        from doxa.ontology.shacl_data import rdflib_graph
 
         entities = {term for triple in believed for term in triple if term.startswith(ENTITY)}
         labels = ((each, LABEL, literal(presenter.entity(each))) for each in entities)

@@ -68,7 +68,8 @@ def _ill_formed(triples: list[Triple], schema: Schema) -> Iterator[Problem]:
 
 
 def _against_shapes(graph: Graph, schema: Schema) -> Iterator[tuple[bool, Problem]]:
-    from doxa.ontology.shacl import parse_shapes, rdflib_graph, validate
+    from doxa.ontology.shacl import parse_shapes, validate
+    from doxa.ontology.shacl_data import rdflib_graph
 
     data = rdflib_graph(graph.triples)
     for shape in parse_shapes(shipped("shapes", "ontologies.ttl")).values():

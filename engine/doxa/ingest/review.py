@@ -51,6 +51,11 @@ def enforce_shapes(intake: Intake, new_axioms: bool) -> None:
     while _reject_offenders(intake):
         pass
     writer = intake.writer
+    if new_axioms:
+        # A shape may name nodes of which no claim speaks.
+        presenter, shapes = writer.presenter(), targeted_shapes(writer.setup.schema)
+        for finding in findings(presenter.world, sorted(n for each in shapes for n in each.nodes)):
+            intake.warn(str(violation(presenter, finding)))
     for page in writer.claim_pages(0 if new_axioms else writer.previous.last_seq):
         presenter = writer.presenter()
         nodes = (term for claim in presenter.seen(page) for term in (claim.subject, claim.value))

@@ -83,7 +83,8 @@ def _faults(
 def _validate(field_shape: _FieldShape, cases: list[Values]) -> Iterator[tuple[Values, str, str]]:
     from rdflib import URIRef
 
-    from doxa.ontology.shacl import lazy_graph, validate
+    from doxa.ontology.shacl import validate
+    from doxa.ontology.shacl_data import lazy_graph
 
     nodes = {f"{RECORD}{index}": case for index, case in enumerate(cases)}
 

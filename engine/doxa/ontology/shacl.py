@@ -8,7 +8,7 @@ from __future__ import annotations
 import logging
 import operator
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -17,20 +17,17 @@ from pyshacl.errors import ReportableRuntimeError, ValidationFailure
 from pyshacl.pytypes import SHACLExecutor
 from pyshacl.shape import Shape
 from pyshacl.shapes_graph import ShapesGraph
-from rdflib.namespace import OWL, RDF, RDFS, SH, XSD
-from rdflib.plugins.sparql.datatypes import XSD_DTs
-from rdflib.store import Store
+from rdflib.namespace import RDF, RDFS, SH
+from rdflib.plugins.sparql.algebra import traverse
+from rdflib.plugins.sparql.parser import parseQuery
 
 from doxa.model.errors import InputError
 from doxa.model.literals import DATE, coarser_dates
-from doxa.model.rdf import RdfTriple, from_rdflib, triple_to_rdflib
+from doxa.model.rdf import from_rdflib
 from doxa.model.terms import Term, Triple, local_name
 from doxa.model.vocabulary import PREFIXES
+from doxa.ontology.shacl_data import lazy_graph, rdflib_graph
 
-Lookup = Callable[[Term | None, Term | None, Term | None], Iterable[Triple]]
-
-# Without this, rdflib's SPARQL takes it for an error to ask whether one year is before another.
-XSD_DTs.update((XSD.gYear, XSD.gYearMonth))
 _EXECUTOR = SHACLExecutor()
 _REQUIREMENTS = ("minCount", "qualifiedMinCount", "hasValue", "equals")
 _DEEPEST = 6
@@ -64,68 +61,6 @@ class Finding(NamedTuple):
     """Whether all that is wrong is that something required has not been said."""
 
 
-class _Date(rdflib.Literal):
-    """rdflib orders a year and a day by the names of their types. Here they go by the calendar."""
-
-    __slots__ = ()
-
-    def _compared(self, other: Any, test: Callable[[Any, Any], bool]) -> bool:
-        if not isinstance(other, _Date) or other.datatype == self.datatype:
-            return test(_plain(self), _plain(other))
-        own, theirs = str(from_rdflib(self)), str(from_rdflib(other))
-        return test(own[: len(theirs)], theirs[: len(own)])
-
-    def __lt__(self, other: Any) -> bool:
-        return self._compared(other, operator.lt)
-
-    def __le__(self, other: Any) -> bool:
-        return self._compared(other, operator.le)
-
-    def __gt__(self, other: Any) -> bool:
-        return self._compared(other, operator.gt)
-
-    def __ge__(self, other: Any) -> bool:
-        return self._compared(other, operator.ge)
-
-
-def _plain(node: Any) -> Any:
-    is_date = isinstance(node, _Date)
-    return rdflib.Literal(str(node), datatype=node.datatype, normalize=False) if is_date else node
-
-
-def _for_shapes(triple: Triple) -> RdfTriple:
-    subject, relation, value = triple_to_rdflib(triple)
-    if isinstance(value, rdflib.Literal) and triple[2].startswith(DATE):
-        value = _Date(str(value), datatype=value.datatype, normalize=False)
-    return subject, relation, value
-
-
-class _LazyStore(Store):
-    def __init__(self, lookup: Lookup) -> None:
-        super().__init__()
-        self._lookup = lookup
-
-    def triples(self, triple_pattern: Any, context: Any = None) -> Iterator[Any]:
-        subject, relation, value = (
-            None if node is None else from_rdflib(node) for node in triple_pattern
-        )
-        for triple in self._lookup(subject, relation, value):
-            yield _for_shapes(triple), iter(())
-
-
-def lazy_graph(lookup: Lookup) -> rdflib.Graph:
-    return rdflib.Graph(_LazyStore(lookup), "urn:doxa:graph:data", bind_namespaces="none")
-
-
-def rdflib_graph(triples: Iterable[Triple]) -> rdflib.Graph:
-    graph = rdflib.Graph(bind_namespaces="none")
-    for prefix, namespace in PREFIXES.items():
-        graph.bind(prefix, namespace)
-    for triple in triples:
-        graph.add(_for_shapes(triple))
-    return graph
-
-
 def parse_shapes(
     triples: Iterable[Triple], prefixes: Mapping[str, str] = PREFIXES
 ) -> dict[Term, Shape]:
@@ -149,7 +84,7 @@ def parse_shapes(
 
 def _with_prefixes(query: str, graph: rdflib.Graph, node: Any, prefixes: Mapping[str, str]) -> str:
     """On the query's first line, so that an error's line is still the author's."""
-    holders = graph.objects(node, SH.prefixes / (OWL.imports * "*"))  # type: ignore[operator]
+    holders = graph.objects(node, SH.prefixes)
     own = {str(name) for each in holders for name in graph.objects(each, SH.declare / SH.prefix)}
     own.update(re.findall(r"(?i)PREFIX\s+([\w.-]*):", query))
     used = [name for name in prefixes if f"{name}:" in query and name not in own]
@@ -167,8 +102,6 @@ def require_usable(shape: Shape) -> None:
 @lru_cache(maxsize=256)
 def _require_local(query: str) -> None:
     from pyparsing import ParseBaseException
-    from rdflib.plugins.sparql.algebra import traverse
-    from rdflib.plugins.sparql.parser import parseQuery
 
     def visit(node: object) -> None:
         if getattr(node, "name", None) in (

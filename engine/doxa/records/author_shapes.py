@@ -7,6 +7,7 @@ is reported as incomplete. Nor is a write refused for a fault that was there bef
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -18,7 +19,7 @@ from doxa.model.rows import ClaimRow
 from doxa.model.terms import Literal, Term, Triple
 from doxa.model.time import Instant
 from doxa.model.vocabulary import LABEL, SH, TYPE
-from doxa.ontology.rules import Kind, predicate_of
+from doxa.ontology.rules import Kind, Role, predicate_of
 from doxa.ontology.schema import Schema
 from doxa.ontology.shape_reach import query_prefixes, reads_periods, steps_inward
 from doxa.reasoning.listing import matching
@@ -36,12 +37,14 @@ if TYPE_CHECKING:
 _LITERAL = re.compile(r"""'?Literal\(("[^"]*")(?:, \w+=[^)]*)*\)'?""")
 _IRI = re.compile(r"<([a-z]+:[^<>\s]+)>")
 _MOST_UPSTREAM = 200
+# Up to this many, asking about each class costs less than finding all of a node's.
+_FEW_CLASSES = 8
 _HIDDEN = "it breaks the shape together with facts above your clearance"
 
 
 class _Targets(NamedTuple):
     shape: Shape
-    nodes: set[Term | None]
+    nodes: set[Term]
     patterns: list[tuple[Term, Term | None, bool]]
     """Each is a relation, a value, and whether the focus stands as the value instead."""
 
@@ -62,13 +65,29 @@ def targeted_shapes(schema: Schema) -> list[_Targets]:
             *((str(relation), None, True) for relation in objects_of),
         ]
         if nodes or patterns:
-            found.append(_Targets(shape, set(map(from_rdflib, nodes)), patterns))
+            found.append(_Targets(shape, {*filter(None, map(from_rdflib, nodes))}, patterns))
     return found
+
+
+@lru_cache(maxsize=32)
+def _targeting(
+    schema: Schema,
+) -> tuple[dict[Term, list[int]], dict[Role, list[int]], dict[Term, list[int]]]:
+    """The numbers of the shapes that target each class, each role and each node."""
+    by_class, by_node = (defaultdict[Term, list[int]](list) for _ in range(2))
+    by_role = defaultdict[Role, list[int]](list)
+    for number, shape in enumerate(targeted_shapes(schema)):
+        for node in shape.nodes:
+            by_node[node].append(number)
+        for relation, cls, inverse in shape.patterns:
+            (by_class[cls] if cls else by_role[Role(relation, inverse)]).append(number)
+    return dict(by_class), dict(by_role), dict(by_node)
 
 
 def findings(world: World, nodes: Iterable[Term], extra: Iterable[Triple] = ()) -> list[Finding]:
     """What the shapes find wrong with these nodes, if the `extra` triples held as well."""
-    from doxa.ontology.shacl import lazy_graph, validate
+    from doxa.ontology.shacl import validate
+    from doxa.ontology.shacl_data import lazy_graph
 
     added, focus, axioms = list(extra), list(dict.fromkeys(nodes)), world.schema.own_graph
     periods = Presenter(world) if reads_periods(world.schema) else None
@@ -86,16 +105,22 @@ def findings(world: World, nodes: Iterable[Term], extra: Iterable[Triple] = ()) 
                 found[triple] = None
         return iter(found)
 
-    def targets(shape: _Targets, node: Term) -> bool:
-        return node in shape.nodes or any(
-            any(lookup(None, relation, node) if inverse else lookup(node, relation, value))
-            for relation, value, inverse in shape.patterns
-        )
-
+    shapes, (by_class, by_role, by_node) = targeted_shapes(world.schema), _targeting(world.schema)
+    chosen: dict[int, dict[Term, None]] = {}
+    for node in focus:
+        if len(by_class) > _FEW_CLASSES:
+            classes = [cls for *_, cls in lookup(node, TYPE, None)]
+        else:
+            classes = [cls for cls in by_class if any(lookup(node, TYPE, cls))]
+        numbers = [*by_node.get(node, ()), *(n for cls in classes for n in by_class.get(cls, ()))]
+        for (relation, inverse), some in by_role.items():
+            if any(lookup(None, relation, node) if inverse else lookup(node, relation, None)):
+                numbers += some
+        for number in numbers:
+            chosen.setdefault(number, {})[node] = None
     data, results = lazy_graph(lookup), []
-    for shape in targeted_shapes(world.schema):
-        if chosen := [to_rdflib(node) for node in focus if targets(shape, node)]:
-            results += validate(shape.shape, data, chosen)
+    for number in sorted(chosen):
+        results += validate(shapes[number].shape, data, list(map(to_rdflib, chosen[number])))
     return [each for each in results if not is_beyond_closing(world, each)]
 
 
