@@ -3,7 +3,7 @@
 # `make test COVERAGE=1` also reports the lines that no test runs.
 
 VENV ?= .venv
-EXTRAS := benchmarks,dev,mcp,notebooks,postgres,server
+EXTRAS := benchmarks,dev,langchain,mcp,notebooks,openai-agents,postgres,server
 TESTS ?=
 
 RECENT := import sys; sys.exit(sys.version_info < (3, 11))

@@ -1,6 +1,6 @@
 """Long-term memory for AI agents that governs what it holds.
 
-What this module exports is the public API. Every submodule is private.
+What this module exports is the public API. Every submodule is private, but for the adapters.
 """
 
 import importlib as _importlib
@@ -8,7 +8,9 @@ import typing as _typing
 
 from doxa.examples import run_examples
 from doxa.memory import Memory
+from doxa.memory.aio import AsyncMemory
 from doxa.memory.files import lint
+from doxa.memory.sleeper import Sleeper
 from doxa.memory.task import Task
 from doxa.model.base import Shown as _Shown
 from doxa.model.consolidation import ForgetRequest, Proposed, Related, SleepReport, Wake
@@ -43,6 +45,7 @@ from doxa.model.errors import (
     QueryError,
     QueryTimeoutError,
     ReadOnlyError,
+    ServerError,
     StorageError,
     TooLargeError,
     UsageError,
@@ -88,6 +91,7 @@ from doxa.model.reports import (
 from doxa.model.terms import IRI
 from doxa.model.time import Moment, Precision
 from doxa.plain import as_json
+from doxa.remote import RemoteMemory, connect
 from doxa.store import Store, open
 
 # Most programs never name these, so they are imported on first use.
@@ -127,6 +131,7 @@ __all__ = [
     "IRI",
     "Action",
     "Admission",
+    "AsyncMemory",
     "Audit",
     "Axiom",
     "BusyError",
@@ -190,14 +195,17 @@ __all__ = [
     "Receipt",
     "Related",
     "Relation",
+    "RemoteMemory",
     "Result",
     "Retention",
     "Right",
     "Ruling",
     "RulingKind",
     "Sensitivity",
+    "ServerError",
     "ShapeError",
     "SleepReport",
+    "Sleeper",
     "Statement",
     "StatementKind",
     "Status",
@@ -219,6 +227,7 @@ __all__ = [
     "Wording",
     "Working",
     "as_json",
+    "connect",
     "lint",
     "open",
     "run_examples",

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from doxa.memory import Memory
 from doxa.memory.base import Default, Services
+from doxa.memory.sleeper import Sleeper
+from doxa.model.consolidation import SleepReport
 from doxa.model.enums import Right, Sensitivity, choose
 from doxa.model.errors import DoxaWarning, InputError, StorageError
 from doxa.model.extraction import Extractor
-from doxa.model.policy import Policy, read_policy
+from doxa.model.policy import Policy, read_policy, require_seconds
 from doxa.model.receipts import Receipt
 from doxa.model.records import Token
 from doxa.model.terms import require_text
@@ -44,6 +46,7 @@ class Store:
     def __init__(self, context: StoreContext, services: Services) -> None:
         self._context = context
         self._services = services
+        self._sleepers: list[Sleeper] = []
 
     def memory(
         self,
@@ -57,16 +60,17 @@ class Store:
     ) -> Memory:
         """One tenant, which is created by its first write. No other is reachable from it.
 
-        `shared` names layers to read as well. `owner` is the entity that "I" and "my" mean, by
-        default the one named like the tenant. `actor` is who the log and the rulings say acted.
+        `shared` names layers to read as well. `owner` is the entity that "I" and "my" mean, in
+        place of the stored one or else the tenant's name. `actor` is who the log says acted.
         """
         level, name = choose(Sensitivity, clearance, "clearance"), _tenant_name(tenant)
-        who = optional_text(owner, "owner") or name
+        who = optional_text(owner, "owner")
         access = Access(self._context, name, level, require_flag(read_only, "read_only"), who)
         access.actor = None if actor is None else _actor_name(actor)
         names = [_tenant_name(each) for each in texts(shared, "shared") if each != name]
-        mounted = [Access(self._context, layer, level, True, who) for layer in names]
+        mounted = [Access(self._context, layer, level, True) for layer in names]
         for layer in mounted:
+            layer.reader = access
             layers.require_shared(layer)
         return Memory(access, self._services, mounted)
 
@@ -153,12 +157,19 @@ class Store:
         right: Right | str = "read",
         source: str = "agent",
         clearance: Sensitivity | str = "sensitive",
+        relay: bool = False,
     ) -> tuple[Token, str]:
-        """A token for `doxa serve`, and its secret, which cannot be shown again."""
+        """A token for `doxa serve`, and its secret, which cannot be shown again.
+
+        With `relay`, it may pass on a conversation, and so speak for the user.
+        """
         if not require_text(source, "source").strip():
             raise InputError("source must not be blank")
         level = choose(Sensitivity, clearance, "clearance")
-        return tokens.create(self._whole(tenant), source, level, choose(Right, right, "right"))
+        permits = choose(Right, right, "right")
+        if require_flag(relay, "relay") and permits is Right.READ:
+            raise InputError("A token that relays needs the right to write")
+        return tokens.create(self._whole(tenant), source, level, permits, relay)
 
     def tokens(self, tenant: str) -> list[Token]:
         """A tenant's tokens, oldest first. Erasing or overwriting the tenant revokes them."""
@@ -176,6 +187,33 @@ class Store:
             return None
         return tokens.find(access, secret)
 
+    def sleep_in_background(
+        self,
+        *,
+        quiet: float = 30.0,
+        tenants: Iterable[str] | None = None,
+        clearance: Sensitivity | str = "sensitive",
+        owner: str | None = None,
+        on_sleep: Callable[[str, SleepReport | Exception], None] | None = None,
+    ) -> Sleeper:
+        """Runs `sleep` in a thread, on each tenant whose last new episode is `quiet` seconds old.
+
+        One process at a time sleeps a tenant. `on_sleep` is given the tenant, and the report or
+        the error. Without it, failures are logged. It ends with `stop()` or with the store.
+        """
+        names = None if tenants is None else list(map(_tenant_name, texts(tenants, "tenants")))
+        level, who = choose(Sensitivity, clearance, "clearance"), optional_text(owner, "owner")
+        if on_sleep is not None and not callable(on_sleep):
+            raise InputError(f"on_sleep must be a function, not {on_sleep!r:.60}")
+        sleeper = Sleeper(
+            lambda: self._context.backend.tenants()[0] if names is None else names,
+            lambda tenant: self.memory(tenant, clearance=level, owner=who),
+            require_seconds(quiet, "quiet"),
+            on_sleep,
+        )
+        self._sleepers.append(sleeper)
+        return sleeper
+
     def _whole(self, tenant: str) -> Access:
         return Access(self._context, _tenant_name(tenant), Sensitivity.SECRET, read_only=False)
 
@@ -192,6 +230,8 @@ class Store:
             return snapshot.head is not UNWRITTEN
 
     def close(self) -> None:
+        for sleeper in self._sleepers:
+            sleeper.stop()
         self._services.close()
         self._context.backend.close()
 

@@ -1,5 +1,6 @@
 """The official client against `doxa mcp` in a process of its own."""
 
+import inspect
 import json
 import os
 import re
@@ -7,6 +8,7 @@ import socket
 import subprocess
 import sys
 
+import anyio
 import httpx2
 import pytest
 from mcp.client.streamable_http import streamable_http_client
@@ -51,7 +53,9 @@ async def ask(client, tool, **given):
 
 async def converse(client):
     offered = {tool.name for tool in (await client.list_tools()).tools}
-    assert offered == {"recall", "check", "check_text", "relations", "query", "remember", "observe"}
+    assert offered == {
+        *"recall check check_text relations query remember observe wake pending learn".split()
+    }
     assert (await ask(client, "remember", **HOME, since="2021"))["outcome"] == "accepted"
     assert (await ask(client, "check", **HOME | {"value": "Graz"}))["verdict"] == "contradiction"
     assert "Łódź" in (await ask(client, "recall", query="where does Noor live?"))["text"]
@@ -145,3 +149,35 @@ def test_an_unsafe_or_impossible_start_is_refused(
         port = str(taken.getsockname()[1])
         assert main(["mcp", "--store", str(tmp_path), "--port", port, *words]) != 0
     assert cause in capsys.readouterr().err
+
+
+async def test_the_user_moves_and_a_draft_with_the_old_city_is_vetoed(tmp_path):
+    words = [*arguments(tmp_path), "--sleep-after", "0.05", "--owner", "Maya"]
+    async with Client(
+        StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ))
+    ) as client:
+        await ask(client, "remember", subject="I", relation="livesIn", value="Leeds", since="2021")
+        await ask(client, "observe", text="Maya moved to Graz.")
+        with anyio.fail_after(60):
+            while (
+                "Graz"
+                not in (
+                    await ask(client, "check", subject="me", relation="livesIn", value="Leeds")
+                )["explanation"]
+            ):
+                await anyio.sleep(0.05)
+
+        checked = await ask(client, "check_text", text="You live in Leeds.")
+        assert checked["verdict"] == "contradiction"
+        assert "Maya lives in Graz" in checked["findings"][0]["explanation"]
+        resource = (await client.read_resource("doxa://wake")).contents[0].text
+        prompt = (await client.get_prompt("wake")).messages[0].content.text
+        assert (
+            "Maya lives in Graz" in resource
+            and resource == prompt == (await ask(client, "wake"))["text"]
+        )
+
+
+def test_each_description_fits_with_its_signature(memory):
+    for tool in memory.tools(allow_forget=True):
+        assert len(f"{tool.__name__}{inspect.signature(tool)}\n{tool.__doc__}") <= 1024, tool

@@ -182,3 +182,39 @@ def test_narration():
     body = server.requests[0].body
     assert json.loads(body["messages"][1]["content"]) == ["Left Porto.", "Found a flat."]
     assert "response_format" not in body
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["I think so.</think>{}", "```json\n{}\n```\nThat is all {{I}} found.", "Here: {} Done."],
+)
+def test_the_facts_are_found_among_thoughts_and_prose(form):
+    with serving(says(form.format(json.dumps({"facts": [FACT]})))) as server:
+        assert [each.value for each in extract(server)] == ["Graz"]
+
+
+def test_thoughts_with_no_opening_tag_are_no_part_of_a_narrative():
+    with serving(says("Let me see.</think>Noor moved.")) as server:
+        assert ModelExtractor("m", base_url=server.url).narrate(["a"]) == "Noor moved."
+
+
+def test_one_bad_fact_does_not_lose_the_good_ones():
+    facts = json.dumps({"facts": [FACT | {"relation": "??"}, FACT]})
+    with serving(says(facts)) as server, pytest.warns(UserWarning, match="left out"):
+        assert len(extract(server)) == 1
+
+
+def test_the_callers_limit_takes_the_name_that_the_server_asks_for():
+    refusal = reply({"error": {"message": "Use 'max_completion_tokens' instead."}}, 400)
+    with serving(refusal, proposes()) as server:
+        extract(server, options={"max_tokens": 99})
+    body = server.requests[-1].body
+    assert (body.get("max_tokens"), body["max_completion_tokens"]) == (None, 99)
+
+
+def test_a_long_turn_is_sent_in_parts():
+    text = "The parcel is late again. " * 1000 + "I live in Graz."
+    with serving(*[says(NO_FACTS)] * 3, proposes()) as server:
+        assert len(extract(server, text)) == 1
+    sent = [each.body["messages"][-1]["content"] for each in server.requests]
+    assert max(map(len, sent)) < 9000 and "".join(sent).count("late again.") == 1000

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import inspect
+import json
 import os
 import re
 from collections.abc import Callable
@@ -80,6 +82,12 @@ class Call:
             read_only=read_only,
         )
 
+    def afresh(self) -> Call:
+        """The same, with a store of its own: a process must not inherit an open one."""
+        call = Call(self._use, self.common, self.arguments)
+        call.extractor = self.extractor
+        return call
+
     def require_tenant(self, consequence: str) -> None:
         """For a verb whose answer on an empty tenant would mislead, or do harm."""
         if self.memory.tenant not in self.store:
@@ -144,7 +152,20 @@ def _provider(part: str, class_name: str, model: str | None, url: str | None) ->
             "or choose builtin or none"
         )
     remote = getattr(doxa, class_name)
-    return {part: remote(model, base_url=url, api_key=os.environ.get(f"{variable}_KEY") or None)}
+    key = os.environ.get(f"{variable}_KEY") or None
+    return {part: remote(model, base_url=url, api_key=key, **_settings(remote, variable))}
+
+
+def _settings(remote: type, variable: str) -> dict[str, Any]:
+    """Each other argument of a model's class is JSON in a variable, as DOXA_EMBEDDER_BATCH_SIZE."""
+    settings = {}
+    for name in inspect.signature(remote).parameters.keys() - {"model", "base_url", "api_key"}:
+        if given := os.environ.get(full := f"{variable}_{name.upper()}"):
+            try:
+                settings[name] = json.loads(given)
+            except ValueError as error:
+                raise doxa.InputError(f"{full} must be a number or JSON: {error}") from None
+    return settings
 
 
 def _chosen(given: str | None, variable: str, default: str) -> str:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 import doxa
 
@@ -98,6 +99,21 @@ Cues = Annotated[
     list[str] | None, Option("--cues", "--cue", help="A context tag. Repeatable.", metavar="TEXT")
 ]
 
+
+def _json_object(given: str) -> object:
+    try:
+        return json.loads(given)
+    except (ValueError, RecursionError) as error:
+        raise BadParameter(f'it must be JSON, such as {{"app": "mail"}}: {error}') from None
+
+
+Metadata = Annotated[Any, Option(help="Your own fields.", metavar="JSON", parser=_json_object)]
+Where = Annotated[
+    Any, Option(help="Only records with these fields.", metavar="JSON", parser=_json_object)
+]
+SleepAfter = Annotated[
+    float | None, text("Sleep a tenant once its new episodes are this old.", "SECONDS")
+]
 Limit = Annotated[int, Option(help="The most to list.", metavar="COUNT")]
 DryRun = Annotated[bool, flag("--dry-run", "Show what would happen, and change nothing.")]
 Encoding = Annotated[str | None, text("Such as cp1251. Default: detected.", "NAME")]

@@ -71,6 +71,7 @@ def _write_options(
     sensitivity: options.Sensitivity = None,
     salience: options.Salience = None,
     pin: options.Pin = False,
+    metadata: options.Metadata = None,
 ) -> None:
     """Declares the options that a verb gets as `**write_options`."""
 

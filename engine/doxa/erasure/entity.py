@@ -12,17 +12,17 @@ from doxa.erasure.mentions import Mentions, said_in
 from doxa.erasure.phrases import Phrases, struck
 from doxa.erasure.plan import ErasurePlan, is_derived
 from doxa.erasure.references import References
+from doxa.model import metadata
 from doxa.model.literals import DATE, NUMBER
 from doxa.model.policy import BUILT_IN_SOURCES
 from doxa.model.rows import ClaimRow, EpisodeRow, ProcedureRow, RecordRow
 from doxa.model.terms import FORGOTTEN, Literal, Term, is_blank, name_key
-from doxa.model.vocabulary import ENTITY, LABEL, SKOS, TYPE
+from doxa.model.vocabulary import ENTITY, NAMING, TYPE
 from doxa.ontology.naming import words_of
 from doxa.tenant.indexing import text_of
 from doxa.tenant.snapshot import Snapshot
 from doxa.text.sentences import sentence_spans
 
-_NAMING = (LABEL, SKOS + "prefLabel", SKOS + "altLabel")
 _LABELS = ("source", "scope", "thread")
 # An email address, or a number as long as a telephone's or an account's.
 _IDENTIFIER = re.compile(r"[^\s@]+@[^\s@]+|[A-Z+(]{0,4}(?:\d[ ()-]{0,2}){7,}")
@@ -78,7 +78,7 @@ class EntityErasure:
         found = {entity}
         for claim in self._named:
             value = claim.value
-            if claim.relation in _NAMING and isinstance(value, Literal):
+            if claim.relation in NAMING and isinstance(value, Literal):
                 found |= {claim.subject} if name_key(value.lexical) == key else set()
             found.update(iri for iri in _iris_of(claim) if name_key(words_of(iri)) == key)
         return found.union(*map(self._sure_aliases, found))
@@ -131,7 +131,7 @@ class EntityErasure:
         ]
         names += (on_record(term) or term for term in self._terms - {entity})
         labels = (
-            c.value for c in self._claims if c.relation in _NAMING and c.subject in self._terms
+            c.value for c in self._claims if c.relation in NAMING and c.subject in self._terms
         )
         return [*names, *(label.lexical for label in labels if isinstance(label, Literal))]
 
@@ -143,7 +143,7 @@ class EntityErasure:
                 yield name
         for claim in (each for each in self._named if each.subject not in self._terms):
             yield from (words_of(iri) for iri in _iris_of(claim) if iri not in self._terms)
-            if claim.relation in _NAMING and isinstance(claim.value, Literal):
+            if claim.relation in NAMING and isinstance(claim.value, Literal):
                 yield claim.value.lexical
 
     def _has_in_value(self, claim: ClaimRow) -> bool:
@@ -208,7 +208,7 @@ class EntityErasure:
         return any(self._references.possible_spans(label) for label in labels if label)
 
     def _take_from_labels(self, row: RecordRow) -> None:
-        """A cue, scope, thread, source or key loses the name, and the record stays."""
+        """A cue, scope, thread, source, key or field loses the name, and the record stays."""
         if (current := self._plan.staying(row)) is None:
             return
         find, changes = self._references.possible_spans, dict[str, object]()
@@ -223,6 +223,10 @@ class EntityErasure:
             changes["occasion"] = tuple({FORGOTTEN if find(c) else c: None for c in cues})
         for column in ("key", "quote"):
             changes |= {column: None} if find(getattr(current, column, None) or "") else {}
+        if (fields := getattr(current, "metadata", None)) != (
+            left := metadata.without(fields, find)
+        ):
+            changes["metadata"] = left
         if changes:
             self._plan.change(row, reasons.LABEL, **changes)
 

@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from doxa.erasure.phrases import Phrases
+from doxa.model.metadata import words_in
 from doxa.model.policy import BUILT_IN_SOURCES
 from doxa.model.rows import ClaimRow, DigestRow, EpisodeRow, ProcedureRow, RecordRow, WorkingRow
 from doxa.model.terms import Literal, Term, is_blank
@@ -121,21 +122,15 @@ def said_in(row: RecordRow) -> list[str]:
     said: list[str] = []
     for column in text_columns(row):
         value = getattr(row, column)
-        if value and not (column == "source" and value in BUILT_IN_SOURCES):
+        if value and column == "metadata":
+            said += words_in(json.loads(value))
+        elif value and not (column == "source" and value in BUILT_IN_SOURCES):
             said += [value] if isinstance(value, str) else value
     return said
 
 
 def said_in_state(row: WorkingRow) -> list[str]:
-    said, queue = [row.task, row.name, row.scope or ""], [json.loads(row.value)]
-    for value in queue:
-        if isinstance(value, dict):
-            queue += (*value, *value.values())
-        elif isinstance(value, list):
-            queue += value
-        else:
-            said.append(value if isinstance(value, str) else json.dumps(value))
-    return said
+    return [row.task, row.name, row.scope or "", *words_in(json.loads(row.value))]
 
 
 def _is_starter_term(term: Term) -> bool:

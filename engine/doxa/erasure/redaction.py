@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from doxa.erasure.phrases import Phrases
+from doxa.model.metadata import without
 from doxa.model.rows import ClaimRow, EpisodeRow
 from doxa.model.terms import FORGOTTEN, Term
 from doxa.text.sentences import sentences
@@ -39,15 +40,18 @@ class Redaction:
         self._struck = Phrases([*self.passages, *self._values.texts])
 
     def rewritten(self) -> Iterator[EpisodeRow | ClaimRow]:
-        """The episode, and the claims whose quotes had any of the words."""
+        """The episode, and the claims whose quotes or fields had any of the words."""
         episode, struck = self._episode, self._struck
         yield episode._replace(
             text=struck.struck_from(episode.text) if struck else FORGOTTEN,
             cues=tuple(cue for cue in episode.cues if not struck.in_text(cue)),
+            metadata=without(episode.metadata, struck.in_text),
         )
         for claim in self._staying:
-            if claim.quote and (quote := self._still_quotable(claim.quote)) != claim.quote:
-                yield claim._replace(quote=quote)
+            quote = claim.quote and self._still_quotable(claim.quote)
+            left = claim._replace(quote=quote, metadata=without(claim.metadata, struck.in_text))
+            if left != claim:
+                yield left
 
     def _still_quotable(self, quote: str) -> str | None:
         within = Phrases([quote])

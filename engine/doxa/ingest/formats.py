@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from typing import Literal, TextIO
 
 from doxa.ingest.chats.layouts import is_chat
+from doxa.ingest.chats.mcp_memory import is_mcp_memory
 from doxa.ingest.chats.mem0 import is_mem0
 from doxa.ingest.columns import REQUIRED, field_of
 from doxa.ingest.content import (
@@ -21,7 +22,7 @@ from doxa.ingest.notices import errors_naming
 from doxa.ingest.rdf.files import SYNTAXES
 from doxa.model.errors import InputError, LoadError
 
-JsonKind = Literal["facts", "chat", "mem0", "jsonld"]
+JsonKind = Literal["facts", "chat", "mem0", "mcp", "jsonld"]
 
 _VALUES_TRIED = 1000
 _JSONLD_KEYS = ("@context", "@graph", "@id")
@@ -62,6 +63,8 @@ def _kind(content: object) -> JsonKind | None:
     fact_fields = {field_of(key) for key in keys} & set(REQUIRED)
     if any(key in keys for key in _JSONLD_KEYS):
         return "jsonld"
+    if is_mcp_memory(content):
+        return "mcp"
     # With one of the three missing or misspelt, the reader of facts gives the better message.
     if len(fact_fields) >= len(REQUIRED) - 1:
         return "facts"
@@ -70,7 +73,7 @@ def _kind(content: object) -> JsonKind | None:
     return "chat" if is_chat(content) else None
 
 
-FORMATS = ("csv", "xlsx", "facts", "chat", "mem0", "notes", *SYNTAXES)
+FORMATS = ("csv", "xlsx", "facts", "chat", "mem0", "mcp", "notes", *SYNTAXES)
 LARGEST_WHOLE_FILE = 1 << 30
 """RDF/XML and JSON-LD are held in memory. The other formats are streamed, at any size."""
 

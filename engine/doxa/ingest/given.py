@@ -8,10 +8,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from doxa.ingest.content import File, in_memory, unpacked, uri_of
+from doxa.ingest.content import File, in_memory, open_bytes, unpacked, uri_of
+from doxa.ingest.tables.layouts import Row
 from doxa.ingest.tables.sheets import Sheet, frame_sheet
+from doxa.model.base import Sent
 from doxa.model.errors import InputError, LoadError
-from doxa.model.rdf import from_rdflib
+from doxa.model.rdf import checked_iri, from_rdflib
 from doxa.model.terms import is_blank, ntriples
 from doxa.tenant.arguments import as_path
 
@@ -27,6 +29,8 @@ class Given(NamedTuple):
 
 
 def given(data: Any, name: str | None) -> Given:
+    if isinstance(data, Sent):
+        return _as_sent(*data)
     if isinstance(data, str | os.PathLike):
         if name is not None:
             raise InputError("name is for a stream, a graph or a data frame. A file has its own")
@@ -80,3 +84,25 @@ def _trig(graph: Any) -> Iterator[str]:
     used = ((prefix, iri) for prefix, iri in sorted(graph.namespaces()) if f"<{iri}" in text)
     yield from (f"@prefix {prefix}: <{iri}> ." for prefix, iri in used if prefix[:1] != "_")
     yield text
+
+
+def for_sending(data: Any, name: str | None) -> tuple[tuple[object, ...], dict[str, str]]:
+    """For a server: a name, the content and a frame's rows; and the options that are settled."""
+    file, format, encoding, sheet = given(data, name)
+    if isinstance(file, Path) and file.is_dir():
+        raise LoadError(f"{file} is a folder. Notes are loaded where the store is")
+    try:
+        with open_bytes(file) as stream:
+            content = b"" if sheet else stream.read()
+    except OSError as error:
+        raise LoadError(f"{file.name} cannot be read: {error.strerror}") from error
+    settled = {"format": format, "encoding": encoding} if not sheet else {}
+    rows = sheet and [tuple(row) for row in sheet.rows]
+    return (file.name, uri_of(file), content, rows), {k: v for k, v in settled.items() if v}
+
+
+def _as_sent(name: str, uri: str, content: bytes, rows: list[Any] | None) -> Given:
+    """Its address only says which loads are of one file. Nothing is read from there."""
+    sheet = None if rows is None else Sheet("", [Row(*row) for row in rows])
+    file = in_memory(ascii(sheet).encode() if sheet else content, name, name)
+    return Given(replace(file, uri=checked_iri(uri)), "xlsx" if sheet else None, None, sheet)

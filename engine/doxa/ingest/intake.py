@@ -191,4 +191,5 @@ def _content(claim: ClaimRow) -> tuple[object, ...]:
         claim.scope,
         claim.sensitivity,
         claim.graph,
+        claim.metadata,
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from doxa.ingest import review
+from doxa.ingest.chats.mcp_memory import read_mcp_memory
 from doxa.ingest.chats.mem0 import read_mem0
 from doxa.ingest.chats.messages import read_chat
 from doxa.ingest.content import (
@@ -16,6 +17,7 @@ from doxa.ingest.content import (
     location_of,
     size_of,
 )
+from doxa.ingest.drafts import EpisodeDraft
 from doxa.ingest.formats import format_of
 from doxa.ingest.intake import Intake
 from doxa.ingest.load_texts import load_episodes, load_notes
@@ -82,6 +84,11 @@ def load(writer: Writer, path: File, options: Options) -> LoadReport:
     elif name in ("chat", "mem0"):
         read_log = partial(read_chat, roles=options.roles) if name == "chat" else read_mem0
         load_episodes(intake, read_log(path, user=options.user, progress=progress, **reading))
+    elif name == "mcp":
+        found = list(read_mcp_memory(path, intake.warn))
+        load_table(intake, (e for e in found if not isinstance(e, EpisodeDraft)), options.day_first)
+        load_episodes(intake, (each for each in found if isinstance(each, EpisodeDraft)))
+        progress(size)
     elif name == "xlsx":
         sheets = [options.sheet] if options.sheet else workbook_sheets(path, intake.warn)
         rows = read_sheets(sheets, path, partial(is_relation, writer), **reading)

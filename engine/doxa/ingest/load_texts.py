@@ -39,6 +39,10 @@ def load_notes(intake: Intake, notes: Iterable[Note | BadRow]) -> None:
         if isinstance(note, BadRow):
             intake.reject(note.reason)
             continue
+        if note.is_blank:
+            intake.warn(f"left out {note.path}, which is empty")
+            _mark_edited_out(intake, note, as_episodes=False)
+            continue
         try:
             kind = _KINDS.get(note.type) if note.type else _kind_by_form(note)
             seq = _as_episodes(intake, note) if kind is None else _as_procedure(intake, note, kind)

@@ -16,7 +16,7 @@ from doxa.model.vocabulary import ENTITY
 from doxa.storage.tables import Tables
 
 SETUP = 0
-"""The place of the one seal on the tenant's name, trust, ontologies, closed scopes and sharing."""
+"""The place of the one seal on the tenant's name, owner, trust, ontologies, scopes and sharing."""
 
 
 class Sealer(NamedTuple):
@@ -55,7 +55,10 @@ class Sealer(NamedTuple):
     def due_on_setup(self) -> int:
         db = self.db
         tables = (_unordered(each.all()) for each in (db.ratings, db.documents, db.closed_scopes))
-        return self.signer.seal([self.tenant, *map(db.settings.get, ("tenant", "shared")), *tables])
+        owner = db.owners.values("name")
+        return self.signer.seal(
+            [self.tenant, *map(db.settings.get, ("tenant", "shared")), *tables, *owner]
+        )
 
 
 def tenant_seal(signer: Signer, tenant: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from copy import copy
 from typing import Any
 
+from doxa.memory.aio import AsyncMemory
 from doxa.memory.beliefs import Beliefs
 from doxa.memory.episodes import Episodes
 from doxa.memory.files import Files
@@ -31,13 +32,19 @@ class Memory(Beliefs, Episodes, Files, Graphs, Recalling, Lifecycle):
     def read_only(self) -> bool:
         return self._access.read_only
 
+    @property
+    def aio(self) -> AsyncMemory:
+        """The same verbs, awaitable."""
+        return AsyncMemory(self)
+
     def tools(
         self, *, source: str = "agent", allow_forget: bool = False
     ) -> list[Callable[..., dict[str, Any]]]:
         """Plain typed functions for an agent framework, bound to this tenant and to one source.
 
-        They are recall, check, relations and query; remember and observe unless this memory is
-        read-only; and forget if it is allowed. A refusal is returned under "error", not raised.
+        They are recall, check, relations, query, check_text, wake and pending; remember, observe
+        and learn unless this memory is read-only; and forget if it is allowed. A refusal is
+        returned under "error", not raised.
         """
         from doxa.memory.tools import tools
 

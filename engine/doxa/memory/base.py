@@ -11,7 +11,7 @@ from doxa.model.errors import DoxaWarning, ProviderError
 from doxa.model.extraction import Extractor
 from doxa.tenant.closures import Closures
 from doxa.tenant.layers import require_shared
-from doxa.tenant.snapshot import Access
+from doxa.tenant.snapshot import Access, Snapshot
 
 if TYPE_CHECKING:
     from doxa.providers.embedders import Embedder
@@ -119,6 +119,12 @@ class Handle:
         self._access = access
         self._services = services
         self._shared = shared
+
+    @property
+    def owner(self) -> str:
+        """The entity that "I" and "my" mean: the one that was named or stored, or the tenant."""
+        with Snapshot(self._access):
+            return self._access.owner
 
     def _layers(self) -> Sequence[Access]:
         """Checked at each read, since a layer may stop being shared while it is mounted."""

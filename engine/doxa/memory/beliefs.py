@@ -13,6 +13,7 @@ from doxa.model.base import History, Listing
 from doxa.model.enums import OnConflict, Sensitivity, choose
 from doxa.model.errors import DoxaError, InputError
 from doxa.model.literals import PythonValue
+from doxa.model.metadata import as_stored, matches
 from doxa.model.policy import require_seconds, require_share
 from doxa.model.records import (
     Admission,
@@ -30,7 +31,7 @@ from doxa.model.time import TimeLike, parse_instant
 from doxa.reasoning import listing
 from doxa.records import drafts, explain, questions, remember, rulings
 from doxa.storage.turns import releasing_turns
-from doxa.tenant.arguments import id_of, ids, optional_text, require_flag, write_options
+from doxa.tenant.arguments import id_of, ids, optional_text, require_flag, texts, write_options
 from doxa.tenant.names import LONGEST_TEXT, Asker
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
@@ -72,6 +73,13 @@ def _placed(index: int | None) -> Iterator[None]:
         raise
 
 
+def _having(facts: list[Fact], where: object) -> list[Fact]:
+    """Fields choose among the beliefs, and never change them."""
+    if (fields := as_stored(where, "where")) is None:
+        return facts
+    return [fact for fact in facts if any(matches(c.metadata, fields) for c in fact.claims)]
+
+
 @releasing_turns
 class Beliefs(Handle):
     def remember(
@@ -93,6 +101,7 @@ class Beliefs(Handle):
         sensitivity: Sensitivity | str | None = None,
         salience: float | None = None,
         pin: bool = False,
+        metadata: Mapping[str, Any] | None = None,
     ) -> Admission:
         """Stores a claim, and reports what that did to the beliefs.
 
@@ -118,7 +127,9 @@ class Beliefs(Handle):
 
     def _statement(self, **given: Any) -> _Statement:
         filed = write_options(
-            *map(given.get, ("source", "scope", "sensitivity", "salience", "pin", "key"))
+            *map(
+                given.get, ("source", "scope", "sensitivity", "salience", "pin", "key", "metadata")
+            )
         )
         said = drafts.statement(filed, *map(given.get, ("negated", "since", "until", "said_at")))
         said = said._replace(evidence=ids(given["evidence"], "evidence"))
@@ -178,7 +189,7 @@ class Beliefs(Handle):
         if len(require_text(text, "text")) > LONGEST_TEXT:
             raise InputError(f"text is longer than {LONGEST_TEXT:,} characters")
         judge = self._services.entails
-        who = (optional_text(speaker, "speaker") or "").strip() or self._access.owner
+        who = (optional_text(speaker, "speaker") or "").strip() or self.owner
         when, project = parse_instant(at, "at"), optional_text(scope, "scope")
         return TextChecker(self._access, self._layers(), judge, who, when, project).check(text)
 
@@ -192,13 +203,14 @@ class Beliefs(Handle):
         known_at: TimeLike | None = None,
         negated: bool = False,
         scope: str | None = None,
+        where: Mapping[str, Any] | None = None,
     ) -> list[Fact]:
         """The believed facts that match, entailed ones last.
 
         `at` asks what was true then, and `known_at` what the store believed then.
         """
         asked = questions.ask((subject, relation, value), negated, at, known_at, scope)
-        return Listing(questions.facts_in(self._access, self._layers(), asked))
+        return Listing(_having(questions.facts_in(self._access, self._layers(), asked), where))
 
     def history(
         self,
@@ -207,13 +219,16 @@ class Beliefs(Handle):
         *,
         known_at: TimeLike | None = None,
         scope: str | None = None,
+        where: Mapping[str, Any] | None = None,
     ) -> list[Fact]:
         """A subject's stated facts of every status, oldest first."""
         with Snapshot(self._access, parse_instant(known_at, "known_at")) as snapshot:
             resolver = Asker(snapshot)
             presenter = snapshot.presenter(optional_text(scope, "scope"))
             predicate = None if relation is None else resolver.relation(relation)
-            return History(listing.history(presenter, resolver.subject(subject), predicate))
+            return History(
+                _having(listing.history(presenter, resolver.subject(subject), predicate), where)
+            )
 
     def pending(self, *, scope: str | None = None) -> list[Fact]:
         """The held and disputed facts, which `approve` or `retract` can settle."""
@@ -241,9 +256,12 @@ class Beliefs(Handle):
         sensitivity: Sensitivity | str | None = None,
         salience: float | None = None,
         pin: bool = False,
+        metadata: Mapping[str, Any] | None = None,
     ) -> Admission:
         """Says that two names are one entity. Retract the result's `fact` to part them again."""
-        said = drafts.Details(write_options(source, scope, sensitivity, salience, pin, key))
+        said = drafts.Details(
+            write_options(source, scope, sensitivity, salience, pin, key, metadata)
+        )
         with Writer(self._access, "alias", source=source) as writer:
             return remember.alias(writer, name, other, said)
 
@@ -271,16 +289,23 @@ class Beliefs(Handle):
         timeout: float | None = None,
         scope: str | None = None,
         bindings: Mapping[str, object] | None = None,
+        graphs: Iterable[str] = (),
+        named_graphs: Iterable[str] = (),
     ) -> Result:
         """Runs a SPARQL 1.1 SELECT, ASK, CONSTRUCT or DESCRIBE over the beliefs.
 
         `bindings` gives variables their values: text is a literal, and an `IRI` or an rdflib term
-        is itself.
+        is itself. `graphs` and `named_graphs` are IRIs, in place of any FROM and FROM NAMED.
         """
         if bindings is not None:
             from doxa.sparql.bindings import with_bindings
 
             sparql = with_bindings(require_text(sparql, "the query"), bindings)
+        dataset = texts(graphs, "graphs"), texts(named_graphs, "named_graphs")
+        if any(dataset):
+            from doxa.sparql.bindings import with_dataset
+
+            sparql = with_dataset(require_text(sparql, "the query"), *dataset)
         seconds = self._access.context.policy.query_timeout if timeout is None else timeout
         return self._services.views.query(
             self._access,

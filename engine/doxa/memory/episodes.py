@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from doxa.memory.base import Handle
 from doxa.model.base import Listing
 from doxa.model.enums import Result, Sensitivity, choose
 from doxa.model.errors import InputError
+from doxa.model.metadata import as_stored
 from doxa.model.records import Episode
 from doxa.model.time import TimeLike, parse_instant
 from doxa.records import episodes
@@ -35,11 +37,12 @@ class Episodes(Handle):
         sensitivity: Sensitivity | str | None = None,
         salience: float | None = None,
         pin: bool = False,
+        metadata: Mapping[str, Any] | None = None,
     ) -> Episode:
         """Appends something that was said or that happened."""
         if isinstance(text, list | Mapping):
-            raise InputError("observe takes one turn's text: call it for each message, or use load")
-        filed = write_options(source, scope, sensitivity, salience, pin, key)
+            raise InputError("observe takes one turn's text: for messages, use observe_all")
+        filed = write_options(source, scope, sensitivity, salience, pin, key, metadata)
         with Writer(self._access, "observe", source=filed.source) as writer:
             draft = episodes.draft_episode(
                 writer,
@@ -54,6 +57,38 @@ class Episodes(Handle):
             )
             return episodes.observe(writer, draft)
 
+    def observe_all(
+        self,
+        messages: Iterable[object],
+        *,
+        thread: str | None = None,
+        at: TimeLike | None = None,
+        roles: Mapping[str, str] | None = None,
+        source: str | None = None,
+        cues: Iterable[str] = (),
+        key: str | None = None,
+        scope: str | None = None,
+        sensitivity: Sensitivity | str | None = None,
+        salience: float | None = None,
+        pin: bool = False,
+        metadata: Mapping[str, Any] | None = None,
+    ) -> list[Episode]:
+        """Appends the messages of a chat API in one transaction, or else none of them.
+
+        The role sets the source, which `roles` can change: only the user's words are `user`.
+        With a `source`, no message has more authority than that.
+        System prompts and tool calls are left out. With a `key`, a retry stores nothing, and a
+        conversation that has grown adds only its new turns.
+        """
+        from doxa.ingest.chats.lists import observe_messages
+
+        filed = write_options(
+            "user" if source is None else source, scope, sensitivity, salience, pin, key, metadata
+        )
+        marks = texts(cues, "cues")
+        with Writer(self._access, "observe", source=filed.source) as writer:
+            return Listing(observe_messages(writer, messages, filed, roles, thread, at, marks))
+
     def episodes(
         self,
         *,
@@ -64,6 +99,7 @@ class Episodes(Handle):
         thread: str | None = None,
         scope: str | None = None,
         limit: int = 100,
+        where: Mapping[str, Any] | None = None,
     ) -> list[Episode]:
         """The latest `limit` episodes that meet every condition, oldest first."""
         with Snapshot(self._access) as snapshot:
@@ -76,5 +112,6 @@ class Episodes(Handle):
                 thread=optional_text(thread, "thread"),
                 scope=optional_text(scope, "scope"),
                 limit=require_count(limit, "limit"),
+                where=as_stored(where, "where"),
             )
         return Listing(listed)

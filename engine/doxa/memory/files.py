@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping
 from datetime import timedelta
+from typing import Any, BinaryIO
 
 from doxa.memory.base import Handle
 from doxa.model.enums import Sensitivity
@@ -12,7 +13,14 @@ from doxa.model.reports import Audit, ExportReport, Lint, LoadReport, Ontology, 
 from doxa.model.terms import require_text
 from doxa.records import definitions, ontologies
 from doxa.storage.turns import releasing_turns
-from doxa.tenant.arguments import WriteOptions, as_path, optional_text, require_flag, write_options
+from doxa.tenant.arguments import (
+    WriteOptions,
+    as_path,
+    as_target,
+    optional_text,
+    require_flag,
+    write_options,
+)
 from doxa.tenant.collector import in_bulk
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
@@ -39,6 +47,7 @@ class Files(Handle):
         pin: bool = False,
         replace: bool = False,
         name: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> LoadReport:
         """Loads facts, an ontology, shapes, a chat log, notes or an export, in one transaction.
 
@@ -59,7 +68,7 @@ class Files(Handle):
         replace = require_flag(replace, "replace")
         file, settled, decoded, sheet = given(path, optional_text(name, "name"))
         filed = write_options(
-            "user" if source is None else source, scope, sensitivity, salience, pin, None
+            "user" if source is None else source, scope, sensitivity, salience, pin, None, metadata
         )
         options = Options(
             filed,
@@ -80,17 +89,18 @@ class Files(Handle):
             return load(writer, file, options._replace(progress=report, replace=replace))
 
     def plan(
-        self, path: PathLike, *, format: str | None = None, encoding: str | None = None
+        self, path: PathLike | object, *, format: str | None = None, encoding: str | None = None
     ) -> Plan:
         """Which beliefs `load` would add and take away. Nothing is changed."""
         from doxa.authoring.plan import plan
-        from doxa.ingest.content import unpacked
         from doxa.ingest.encoding import reading_as
+        from doxa.ingest.given import given
         from doxa.ingest.load import Options
 
-        with reading_as(encoding):
+        file, settled, decoded, sheet = given(path, None)
+        with reading_as(decoded or encoding):
             return plan(
-                self._access, unpacked(as_path(path)), Options(WriteOptions(), format=format)
+                self._access, file, Options(WriteOptions(), format=settled or format, sheet=sheet)
             )
 
     def upgrade(self, *, dry_run: bool = False) -> Plan:
@@ -103,7 +113,7 @@ class Files(Handle):
 
         return upgrade(self._access, require_flag(dry_run, "dry_run"))
 
-    def export(self, path: PathLike, *, format: str | None = None) -> ExportReport:
+    def export(self, path: PathLike | BinaryIO, *, format: str | None = None) -> ExportReport:
         """Writes all that the caller is cleared for as TriG, N-Quads or JSON-LD.
 
         Turtle holds only the present beliefs, and cannot restore a tenant.
@@ -111,14 +121,14 @@ class Files(Handle):
         from doxa.transfer.export import export
 
         with Snapshot(self._access) as snapshot:
-            return export(snapshot, as_path(path), format)
+            return export(snapshot, as_target(path), format)
 
-    def export_procedures(self, path: PathLike, *, scope: str | None = None) -> int:
+    def export_procedures(self, path: PathLike | BinaryIO, *, scope: str | None = None) -> int:
         """Writes the current procedures and their outcomes as JSON Lines. Gives how many."""
         from doxa.transfer.training import export_procedures
 
         with Snapshot(self._access) as snapshot:
-            return export_procedures(snapshot, as_path(path), optional_text(scope, "scope"))
+            return export_procedures(snapshot, as_target(path), optional_text(scope, "scope"))
 
     def audit(self) -> Audit:
         """Checks the tenant against owlrl's closure, every shape, and the database's own checks."""

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from doxa.integrity import log
 from doxa.memory.base import Handle
 from doxa.model.consolidation import Related, SleepReport, Wake
-from doxa.model.errors import ReadOnlyError
+from doxa.model.errors import InputError, ReadOnlyError
 from doxa.model.receipts import Checkpoint, LogEntry, Receipt, Verification
 from doxa.model.records import Digest
+from doxa.model.rows import OwnerRow
+from doxa.model.terms import require_text
 from doxa.storage.turns import releasing_turns
 from doxa.tenant.arguments import id_of, optional_text, require_count, require_flag
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
+
+_LONGEST_NAME = 500
 
 
 @releasing_turns
@@ -25,6 +29,11 @@ class Lifecycle(Handle):
         It is safe beside other writers, and can be stopped and run again. `reread` reads the old
         episodes too, with today's extractor. What was retracted or erased stays so.
         """
+        return self._sleep(dry_run, reread)
+
+    def _sleep(
+        self, dry_run: bool, reread: bool, pause: Callable[[], None] | None = None
+    ) -> SleepReport:
         from doxa.sleep.run import Sleep
 
         services, tenant = self._services, self._access.tenant
@@ -34,11 +43,20 @@ class Lifecycle(Handle):
             services.judge,
             services.unverified(tenant),
             reread=require_flag(reread, "reread"),
+            pause=pause,
         )
         report = sleep.run(require_flag(dry_run, "dry_run"))
         if report.receipt and not dry_run:
             services.drop(tenant)
         return report
+
+    def set_owner(self, name: str | None) -> None:
+        """Stores who "I" and "my" mean, for every caller that names no owner. None undoes that."""
+        if name is not None and not 0 < len(require_text(name, "name").strip()) <= _LONGEST_NAME:
+            raise InputError(f"An owner's name has 1 to {_LONGEST_NAME} characters")
+        with Writer(self._access, "set_owner") as writer, writer.changing_setup() as db:
+            db.owners.delete()
+            db.owners.insert([] if name is None else [OwnerRow(name.strip())])
 
     def wake(self, max_tokens: int = 1000, *, scope: str | None = None) -> Wake:
         """The opening context: role, constraints, profile, disputes and open threads."""

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
+from typing import Any
 
 from doxa.memory.base import Handle
 from doxa.memory.task import Task
 from doxa.model.base import Listing
 from doxa.model.enums import Action, MemoryType, ProcedureKind, Sensitivity, Status, choose
 from doxa.model.errors import InputError, NotFoundError, ReadOnlyError
+from doxa.model.metadata import as_stored, matches
 from doxa.model.policy import require_span
 from doxa.model.recalled import Item, Recall, Trace
 from doxa.model.records import Episode, Procedure
@@ -47,13 +49,16 @@ class Recalling(Handle):
         types: Iterable[MemoryType | str] | None = None,
         frozen: bool = False,
         scope: str | None = None,
+        where: Mapping[str, Any] | None = None,
     ) -> Recall:
         """What bears on a question, each item with what may be done with it.
 
         `cues` mark the situation, and bring back what was marked alike. Rules are weighed
-        whatever the `types`. `frozen=True` also reaches closed scopes and quarantine.
+        whatever the `types` and `where`. `frozen=True` also reaches closed scopes and quarantine.
         """
-        return self._recall(query, k, max_tokens, texts(cues, "cues"), at, types, frozen, scope)
+        return self._recall(
+            query, k, max_tokens, texts(cues, "cues"), at, types, frozen, scope, where
+        )
 
     def _recall(
         self,
@@ -65,6 +70,7 @@ class Recalling(Handle):
         types: object,
         frozen: object,
         scope: object,
+        where: object,
         working: Sequence[Item] = (),
     ) -> Recall:
         from doxa.recall.query.question import Request
@@ -80,6 +86,7 @@ class Recalling(Handle):
             frozenset(choose(MemoryType, each, "types") for each in wanted),
             require_flag(frozen, "frozen"),
             optional_text(scope, "scope"),
+            as_stored(where, "where"),
         )
         limit = None if max_tokens is None else require_count(max_tokens, "max_tokens")
         state = working if MemoryType.WORKING in request.types else ()
@@ -102,11 +109,12 @@ class Recalling(Handle):
         sensitivity: Sensitivity | str | None = None,
         salience: float | None = None,
         pin: bool = False,
+        metadata: Mapping[str, Any] | None = None,
     ) -> Procedure:
         """Stores know-how. A rule's `action` is `warn`, `verify_first` or `block`, and it
         applies only if all the cues in `when` recur.
         """
-        filed = write_options(source, scope, sensitivity, salience, pin, key)
+        filed = write_options(source, scope, sensitivity, salience, pin, key, metadata)
         with Writer(self._access, "learn", source=filed.source) as writer:
             draft = procedures.draft_procedure(
                 writer,
@@ -128,13 +136,17 @@ class Recalling(Handle):
         kind: ProcedureKind | str | None = None,
         status: Status | str | None = "current",
         scope: str | None = None,
+        where: Mapping[str, Any] | None = None,
     ) -> list[Procedure]:
         """The procedures of one status, or of every status if it is None, oldest first."""
         of_kind = None if kind is None else choose(ProcedureKind, kind, "kind")
         wanted = None if status is None else choose(Status, status, "status")
+        fields = as_stored(where, "where")
         with Snapshot(self._access) as snapshot:
             listed = procedures.listing(snapshot, of_kind, optional_text(scope, "scope"))
-            return Listing(each for each in listed if wanted in (None, each.status))
+            return Listing(
+                e for e in listed if wanted in (None, e.status) and matches(e.metadata, fields)
+            )
 
     def task(
         self,

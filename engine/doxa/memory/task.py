@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, MutableMapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, MutableMapping
 from datetime import timedelta
 from typing import Any, Self
 
@@ -54,6 +54,7 @@ class Task(MutableMapping[str, Any]):
         types: Iterable[MemoryType | str] | None = None,
         frozen: bool = False,
         scope: str | None = None,
+        where: Mapping[str, Any] | None = None,
     ) -> Recall:
         """As `Memory.recall`, with this task's state among the items and its name as a cue."""
         from doxa.recall.candidates.working import as_items
@@ -61,7 +62,7 @@ class Task(MutableMapping[str, Any]):
         state = as_items(self._state(), require_text(query, "query"))
         marks = (*texts(cues, "cues"), self.name)
         scope = scope or self._scope
-        return self._recall(query, k, max_tokens, marks, at, types, frozen, scope, state)
+        return self._recall(query, k, max_tokens, marks, at, types, frozen, scope, where, state)
 
     def __enter__(self) -> Self:
         self._ended = False
@@ -69,9 +70,7 @@ class Task(MutableMapping[str, Any]):
 
     def __exit__(self, *details: object) -> None:
         self._ended = True
-        if not self._access.read_only:
-            with Writer(self._access, "end a task") as writer:
-                writer.db.working.delete(task=self.name)
+        self._end()
 
     def __getitem__(self, key: str) -> Any:
         for entry in self._state(require_text(key, "key")):
@@ -83,17 +82,12 @@ class Task(MutableMapping[str, Any]):
             raise UsageError(
                 f"The task {self.name!r} has ended. Start it again with memory.task()."
             )
-        name, stored = require_text(key, "key"), working.as_json(value)
-        with Writer(self._access, "keep working state") as writer:
-            expiry = writer.now + microseconds(self._life)
-            row = WorkingRow(self.name, name, new_id("w"), stored, self._scope, self._level, expiry)
-            working.put(writer, row)
+        self._put(key, value)
 
     def __delitem__(self, key: str) -> None:
         if key not in self:
             raise KeyError(key)
-        with Writer(self._access, "change working state") as writer:
-            writer.db.working.delete(task=self.name, name=key)
+        self._drop(key)
 
     def __iter__(self) -> Iterator[str]:
         return (entry.name for entry in self._state())
@@ -103,6 +97,22 @@ class Task(MutableMapping[str, Any]):
 
     def __repr__(self) -> str:
         return f"<Task {self.name!r}>"
+
+    def _end(self) -> None:
+        if not self._access.read_only:
+            with Writer(self._access, "end a task") as writer:
+                writer.db.working.delete(task=self.name)
+
+    def _put(self, key: str, value: Any) -> None:
+        name, stored = require_text(key, "key"), working.as_json(value)
+        with Writer(self._access, "keep working state") as writer:
+            expiry = writer.now + microseconds(self._life)
+            row = WorkingRow(self.name, name, new_id("w"), stored, self._scope, self._level, expiry)
+            working.put(writer, row)
+
+    def _drop(self, key: str) -> None:
+        with Writer(self._access, "change working state") as writer:
+            writer.db.working.delete(task=self.name, name=key)
 
     def _state(self, name: str | None = None) -> list[Working]:
         with Snapshot(self._access) as snapshot:

@@ -88,6 +88,10 @@ def admission(admitted: Admission) -> Answer:
     )
 
 
+def pending(facts: Iterable[Fact]) -> Answer:
+    return {"facts": [{"id": f.id, "fact": str(f), "status": f.status.value} for f in facts]}
+
+
 def relation_names(listed: Iterable[Relation]) -> Answer:
     by_use = sorted(listed, key=lambda each: (-each.claims, each.name))
     return {

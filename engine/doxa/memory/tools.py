@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, ParamSpec
 from doxa.memory import tool_results as results
 from doxa.memory.tool_guards import raised, require_plain_relation, sensitivity_for
 from doxa.memory.tool_results import Answer
+from doxa.model.enums import ProcedureKind, strictest
 from doxa.model.errors import DoxaError, InputError, NotFoundError
 from doxa.model.terms import name_key, require_text
 from doxa.tenant.arguments import optional_text, require_count, require_flag
@@ -22,6 +23,7 @@ _Arguments = ParamSpec("_Arguments")
 
 # The words are the model's own, whoever it says it is quoting.
 _SPEAKER = "agent"
+_THE_USER = frozenset({"i", "me", "my", "myself", "user", "the user"})
 _MOST_RECALLED = 30
 _RECALL_TOKENS = 2000
 _QUERY_SECONDS = 10.0
@@ -32,17 +34,18 @@ def tools(
 ) -> list[Callable[..., Answer]]:
     if not require_text(source, "source").strip():
         raise InputError("source must not be blank")
-    box = _Toolbox(memory, access, source)
+    box = Toolbox(memory, access, source)
     chosen: list[Callable[..., Answer]] = [box.recall, box.check, box.relations, box.query]
     writing: list[Callable[..., Answer]] = [box.remember, box.observe]
     if require_flag(allow_forget, "allow_forget"):
         writing.append(box.forget)
     offered = chosen if memory.read_only else chosen + writing
     # A new tool goes last, so that the others keep their places.
-    return [_answering(tool) for tool in (*offered, box.check_text)]
+    later: list[Callable[..., Answer]] = [box.check_text, box.wake, box.pending]
+    return [answering(tool) for tool in (*offered, *later, *[box.learn] * (not memory.read_only))]
 
 
-def _answering(method: Callable[_Arguments, Answer]) -> Callable[_Arguments, Answer]:
+def answering(method: Callable[_Arguments, Answer]) -> Callable[_Arguments, Answer]:
     """Most frameworks end the run on an exception, so a refusal is given as an answer."""
 
     @functools.wraps(method)
@@ -55,7 +58,7 @@ def _answering(method: Callable[_Arguments, Answer]) -> Callable[_Arguments, Ans
     return tool
 
 
-class _Toolbox:
+class Toolbox:
     def __init__(self, memory: "Memory", access: Access, source: str) -> None:
         self._memory, self._access, self._source = memory, access, source
 
@@ -93,13 +96,15 @@ class _Toolbox:
         that memory cannot tell, and not that the statement is false.
 
         Args:
-            subject: The name of who or what it is about, such as Noor.
+            subject: The name of who or what it is about, such as Noor. "I" is the user.
             relation: A name from the relations tool, such as livesIn.
             value: A name, a number, a boolean or an ISO date, such as Porto.
             at: To ask about the past, an ISO time such as 2021, 2021-03 or 2021-03-14.
             negated: True to test that this is not so.
         """
-        return results.check(self._memory.check(subject, relation, value, at=at, negated=negated))
+        return results.check(
+            self._memory.check(*self._meant(subject, relation, value), at=at, negated=negated)
+        )
 
     def check_text(self, text: str) -> dict[str, Any]:
         """Test a draft reply against memory before you send it. Nothing is stored.
@@ -149,22 +154,21 @@ class _Toolbox:
         evidence: list[str] | None = None,
         sensitivity: Literal["sensitive", "secret"] | None = None,
     ) -> dict[str, Any]:
-        """Store one lasting fact. When something changes, store the new value: the old one ends.
+        """Store one lasting fact. A new value ends the old one.
 
-        If the outcome is `held` or `disputed`, the fact is kept for review but not believed. Tell
-        the user about the clash, and do not try again in other words.
+        If the outcome is `held` or `disputed`, it is not believed: tell the user, and do not retry.
 
         Args:
-            subject: The name of who or what it is about, such as Noor. Never "I" or "the user".
-            relation: A name from the relations tool, such as livesIn.
-            value: One name, number, boolean or ISO date, such as Porto. Not a sentence.
-            since: When it became true, if known: an ISO time such as 2021, 2021-03 or 2021-03-14.
-            until: When it stopped being true, if it has.
-            negated: True to store that this is not so.
-            evidence: The ids of episodes, from the observe tool, that support it.
-            sensitivity: Set this to keep the fact more closely than its relation usually is.
+            subject: Who or what it is about, such as Noor. "I" is the user.
+            relation: From the relations tool, such as livesIn.
+            value: One name, number, boolean or ISO date.
+            since: When it became true, such as 2021-03.
+            until: When it stopped being true.
+            negated: True if this is not so.
+            evidence: Ids from the observe tool.
+            sensitivity: To keep it more closely than usual.
         """
-        statement, cited = (subject, relation, value), evidence or ()
+        statement, cited = self._meant(subject, relation, value), evidence or ()
         require_plain_relation(self._access, relation, value)
         level = sensitivity_for(self._access, statement, cited, sensitivity)
         admission = self._memory.remember(
@@ -205,6 +209,62 @@ class _Toolbox:
             pin=pin,
         )
         return {"id": episode.id}
+
+    def wake(self) -> dict[str, Any]:
+        """Get what you should always know: the user's rules, constraints and present state.
+
+        Call this once, at the start of a conversation.
+        """
+        return {"text": self._memory.wake().text or "Nothing is on record yet."}
+
+    def pending(self) -> dict[str, Any]:
+        """List the facts that are held or in dispute, and so are not believed.
+
+        Only the user can settle them, so ask the user about any that matters now.
+        """
+        return results.pending(self._memory.pending())
+
+    def learn(
+        self,
+        text: str,
+        kind: Literal["procedure", "preference", "lesson", "obstacle", "decision"] = "procedure",
+        steps: list[str] | None = None,
+        cues: list[str] | None = None,
+        replaces: str | None = None,
+        sensitivity: Literal["sensitive", "secret"] | None = None,
+    ) -> dict[str, Any]:
+        """Store know-how that will matter again: how to do something, or what to avoid.
+
+        Args:
+            text: One or two sentences that make sense alone.
+            kind: What sort of know-how it is.
+            steps: For a procedure, its steps in order.
+            cues: A few short tags for the situation, such as deploy.
+            replaces: The id of an older version.
+            sensitivity: Set this for health, money, credentials and the like.
+        """
+        if str(kind) == ProcedureKind.RULE:
+            raise InputError("Only the user can make a rule. Store it as a lesson.")
+        older = None if replaces is None else self._memory.explain(replaces).record
+        levels = (raised(each) for each in (sensitivity, getattr(older, "sensitivity", None)))
+        procedure = self._memory.learn(
+            text,
+            kind=kind,
+            steps=steps or (),
+            cues=cues or (),
+            replaces=replaces,
+            source=self._source,
+            sensitivity=strictest(filter(None, levels)),
+        )
+        return {"id": procedure.id, "status": procedure.status.value}
+
+    def _meant(self, subject: str, relation: str, value: Any) -> tuple[str, str, Any]:
+        """Models write "I" for the user. As a value, "I" may be a numeral and "ME" a state."""
+        if isinstance(subject, str) and name_key(subject) in _THE_USER:
+            subject = self._memory.owner
+        if value in ("me", "Me", "myself", "the user"):
+            value = self._memory.owner
+        return subject, relation, value
 
     def forget(self, id: str, dry_run: bool = False) -> dict[str, Any]:
         """Erase one memory, and all that derives from it, for good. Only when the user asks.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, NoReturn, TypeVar
+from typing import Any, ClassVar, NamedTuple, NoReturn, TypeVar
 
 from doxa.model.errors import UsageError
 
@@ -78,3 +78,12 @@ class Listing(Shown, list[_Record]):
 
 class History(Listing[_Record]):
     """A list like any other, which a notebook shows as a timeline."""
+
+
+class Sent(NamedTuple):
+    """A file or a data frame that a client has sent to be loaded."""
+
+    name: str
+    uri: str
+    content: bytes
+    rows: list[Any] | None

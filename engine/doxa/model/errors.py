@@ -60,6 +60,14 @@ class ExtractionError(ProviderError):
     """A language model answered, but not as asked. This is not the same as finding no facts."""
 
 
+class ServerError(DoxaError):
+    """A server cannot be reached, or refused a request. `status` is its HTTP status, if any."""
+
+    def __init__(self, message: str, status: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+
+
 class DoxaWarning(UserWarning):
     """doxa went on with less than it would like, such as no embedder."""
 

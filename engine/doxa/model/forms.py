@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from doxa.model.errors import InputError
 from doxa.model.literals import from_python, literal, time_literal, to_python
+from doxa.model.metadata import as_stored, fields_of
 from doxa.model.rows import (
     ActivityRow,
     ActorRow,
@@ -21,6 +22,7 @@ from doxa.model.rows import (
     LoadRow,
     MarkRow,
     NameRow,
+    OwnerRow,
     ProcedureRow,
     RulingRow,
     ScopeRow,
@@ -74,6 +76,13 @@ def _read_id(term: Term) -> str:
     return term[len(RECORD) :]
 
 
+def _read_metadata(term: Term) -> str | None:
+    try:
+        return as_stored(fields_of(_text(term)))
+    except (ValueError, RecursionError) as error:
+        raise InputError(str(error)) from error
+
+
 _text = _reader(str)
 TERM = _single(lambda term: term, lambda term: term)
 TEXT = _single(literal, _text)
@@ -84,6 +93,7 @@ ID = _single(lambda id: RECORD + id, _read_id)
 FLAG = Codec(lambda flag: (from_python(True),) * flag, lambda terms: from_python(True) in terms)
 IDS = Codec(lambda ids: [RECORD + id for id in ids], lambda terms: tuple(map(_read_id, terms)))
 TEXTS = Codec(lambda texts: list(map(literal, texts)), lambda terms: tuple(map(_text, terms)))
+METADATA = _single(literal, _read_metadata)
 # RDF values have no order, so each step carries its number.
 STEPS = Codec(
     lambda steps: [literal(f"{number:04}. {step}") for number, step in enumerate(steps, start=1)],
@@ -166,6 +176,7 @@ _FILED = (
     _own("salience", SHARE),
     _own("pinned", FLAG),
     _own("key", TEXT),
+    _own("metadata", METADATA),
 )
 
 NAME = Form(DOXA + "Entity", NameRow, (Field("label", LABEL, TEXT),))
@@ -285,6 +296,7 @@ RULING = Form(
         *_RECORDED,
     ),
 )
+OWNER = Form(DOXA + "Owner", OwnerRow, (_kept("name", TEXT),))
 ACTOR = Form(DOXA + "Actor", ActorRow, (_kept("name", TEXT), _kept("salt", TEXT)))
 RATING = Form(
     DOXA + "Rating", TrustRow, (_own("source", TEXT), _own("authority", SHARE), _kept("revision"))

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from doxa.model.base import Frozen, FrozenList, Shown
 from doxa.model.enums import (
@@ -51,6 +51,7 @@ class Claim(Frozen):
     pinned: bool
     extracted: bool
     quote: str | None
+    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -264,6 +265,7 @@ class Episode(Shown, Frozen):
     sensitivity: Sensitivity
     salience: float | None
     pinned: bool
+    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
 
     def __str__(self) -> str:
         return f"{self.at.brief} {self.speaker or self.source}: {self.text}"
@@ -293,6 +295,7 @@ class Procedure(Shown, Frozen):
     pinned: bool
     when: Sequence[str] = ()
     """The cues that must all recur for a rule to apply."""
+    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False, repr=False)
 
     def __str__(self) -> str:
         steps = (f"{number}. {step}" for number, step in enumerate(self.steps, start=1))
@@ -382,6 +385,8 @@ class Token:
     clearance: Sensitivity
     right: Right
     created_at: Moment
+    relay: bool = False
+    """Whether it may pass on a conversation, in which each role keeps its own source."""
 
 
 class ContradictionError(DoxaError):

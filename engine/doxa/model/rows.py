@@ -57,6 +57,7 @@ class ClaimRow(NamedTuple):
     """The seconds by which each was given ahead of UTC."""
     graph: Term | None = None
     """The named graph that a loaded file had it in."""
+    metadata: str | None = None
     ruled: bool = False
     """Whether any ruling names this claim. Not stored."""
 
@@ -103,6 +104,7 @@ class EpisodeRow(NamedTuple):
     recorded_at: Instant
     at_offset: int | None = None
     """The seconds by which `at` was given ahead of UTC."""
+    metadata: str | None = None
 
 
 class StatementRow(NamedTuple):
@@ -139,6 +141,7 @@ class ProcedureRow(NamedTuple):
     recorded_at: Instant
     occasion: tuple[str, ...] = ()
     """The cues that must all recur for a rule to apply."""
+    metadata: str | None = None
 
 
 class DigestRow(NamedTuple):
@@ -203,6 +206,11 @@ class TokenRow(NamedTuple):
     clearance: str
     permits: str
     created_at: Instant
+    relays: bool = False
+
+
+class OwnerRow(NamedTuple):
+    name: str
 
 
 class CueRow(NamedTuple):

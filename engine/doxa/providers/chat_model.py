@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
-from doxa.model.errors import ExtractionError, InputError
+from doxa.model.errors import DoxaWarning, ExtractionError, InputError
 from doxa.model.extraction import Held, Lexicon, Proposal, Wording
 from doxa.model.literals import FLOATS, INTEGER_BOUNDS, PythonValue
 from doxa.model.records import Episode
@@ -18,11 +20,15 @@ from doxa.model.time import parse_time
 from doxa.model.vocabulary import XSD
 from doxa.providers.endpoint import Endpoint, StatusError, require_name
 from doxa.providers.prompts import extraction_messages, facts_schema, narration_messages, speaker_of
+from doxa.text.sentences import sentence_spans
 
 _DEFAULTS = {"temperature": 0, "max_tokens": 2048}
-_THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+# Some servers put the opening tag in the prompt, so that only the closing one is in the reply.
+_THOUGHTS = re.compile(r"\A(?!\s*[{`]).*?</think(?:ing)?>|\A\s*<think(?:ing)?>.*", re.DOTALL)
 _NEW_RELATION = re.compile(r"[a-z][A-Za-z0-9]{1,39}")
-_FENCED = re.compile(r"```(?:json)?(.*)```", re.DOTALL | re.IGNORECASE)
+_FACTS = re.compile(r'\{\s*"facts"')
+# With the prompt and the answer, this fits the 4,096 tokens that Ollama gives by default.
+LONGEST_CALL = 8000
 
 
 class ModelExtractor:
@@ -43,6 +49,8 @@ class ModelExtractor:
     ) -> None:
         self.model = require_name(model)
         self._endpoint = Endpoint(base_url, api_key=api_key, timeout=timeout, retries=retries)
+        if not isinstance(options, Mapping | None):
+            raise InputError("options must map names to JSON values")
         self._options = dict(options or {})
         self._refused: frozenset[str] = frozenset()
         try:
@@ -70,26 +78,38 @@ class ModelExtractor:
         found: list[list[Proposal]] = [[] for _ in turns]
         if not lexicon.relations:
             return found
+        if len(turns) == 1 and len(turns[0].text) > LONGEST_CALL:
+            parts = (replace(turns[0], text=text) for text in _parts(turns[0].text))
+            read = (self.read([part], earlier, lexicon, on_record)[0] for part in parts)
+            return [[proposal for proposals in read for proposal in proposals]]
         schema = {"name": "facts", "strict": True, "schema": facts_schema(len(turns))}
         answer = self._ask(
             messages=extraction_messages(turns, earlier, lexicon, on_record),
             response_format={"type": "json_schema", "json_schema": schema},
         )
         relations = {wording.name: wording for wording in lexicon.relations}
-        try:
-            for fact in self._facts_in(answer):
+        faults = []
+        for fact in self._facts_in(answer):
+            try:
                 if not isinstance(fact, dict):
                     raise InputError("it is not an object")
                 index = _turn_of(fact, turns)
                 found[index].append(_proposal(fact, relations, speaker_of(turns[index], lexicon)))
-        except InputError as error:
-            raise self._fault(f"gave a fact of the wrong shape: {error}") from None
+            except InputError as error:
+                faults.append(self._fault(f"gave a fact of the wrong shape: {error}"))
+        if faults and not any(found):
+            raise faults[0]
+        if faults:
+            warnings.warn(f"A fact was left out: {faults[0]}", DoxaWarning, stacklevel=2)
         return found
 
     def _facts_in(self, answer: str) -> list[object]:
-        fenced = _FENCED.fullmatch(answer)
+        """There may be a fence or prose around the JSON."""
+        start = opening.start() if (opening := _FACTS.search(answer)) else 0
+        if not opening and not answer.startswith("["):
+            start = max(answer.find("{"), 0)
         try:
-            parsed = json.loads(fenced[1] if fenced else answer)
+            parsed, _ = json.JSONDecoder().raw_decode(answer, start)
         except (ValueError, RecursionError):
             raise self._fault("did not answer in JSON") from None
         if not isinstance(parsed, dict) or not isinstance(facts := parsed.get("facts"), list):
@@ -133,10 +153,15 @@ class ModelExtractor:
                 for name, value in (settings | self._options).items()
                 if value is not None
             }
+            if "max_tokens" in refused and "max_tokens" in body:
+                body["max_completion_tokens"] = body.pop("max_tokens")
             try:
                 return self._endpoint.post("chat/completions", body)
             except StatusError as error:
-                named = _settings_named(error) & (body.keys() - self._options.keys())
+                # The caller's own limit is only given its other name.
+                named = _settings_named(error) & (
+                    body.keys() - (self._options.keys() - {"max_tokens"})
+                )
                 if not named - refused:
                     raise
                 self._refused |= named
@@ -144,6 +169,16 @@ class ModelExtractor:
     def _fault(self, what: str) -> ExtractionError:
         # The reply is not quoted: it may repeat an episode, and errors end up in logs.
         return ExtractionError(f"the model {self.model!r} {what}")
+
+
+def _parts(text: str) -> Iterator[str]:
+    """Each ends with a sentence, if it has one."""
+    ends, start = [end for _, end in sentence_spans(text)], 0
+    while start < len(text):
+        most = start + LONGEST_CALL
+        end = max((each for each in ends if start < each <= most), default=most)
+        yield text[start : (end := len(text) if most >= len(text) else end)]
+        start = end
 
 
 def _settings_named(error: StatusError) -> set[str]:

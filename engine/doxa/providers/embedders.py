@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import os
+import re
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,12 +13,16 @@ from typing import Any, Protocol, runtime_checkable
 
 from doxa.model.errors import InputError, ProviderError
 from doxa.model.terms import require_text
-from doxa.providers.endpoint import Endpoint, require_name
+from doxa.providers.endpoint import Endpoint, StatusError, require_name
 from doxa.providers.local_model import EMBEDDING_MODEL, MULTILINGUAL_MODEL, Encoder
 
 # The model reads 512 tokens. Cutting well beyond them saves tokenising a whole book.
 _LONGEST_TEXT = 16_384
 _MOST_WORKERS = 4
+_SHORTEST_CUT = 64
+_TOO_MUCH = re.compile(
+    r"(?i)token|batch|too (?:long|large|many|big)|length|exceed|maximum|at most|limit"
+)
 _LOADING = threading.Lock()
 
 
@@ -141,11 +146,29 @@ class OpenAIEmbedder:
         # The API refuses an empty string, and with it the whole batch.
         texts = [text or " " for text in _require_texts(texts)]
         vectors: list[list[float]] = []
-        for start in range(0, len(texts), self._batch_size):
-            batch = texts[start : start + self._batch_size]
-            reply = self._endpoint.post("embeddings", self._request | {"input": batch})
-            vectors += self._vectors(reply, len(batch))
+        while batch := texts[len(vectors) : len(vectors) + self._batch_size]:
+            vectors += self._embed(batch)[0]
         return vectors
+
+    def _embed(self, texts: list[str]) -> tuple[list[list[float]], bool]:
+        """Also whether they went as they were. A batch that is refused is halved, or a text."""
+        try:
+            reply = self._endpoint.post("embeddings", self._request | {"input": texts})
+        except StatusError as error:
+            too_much = error.status == 413 or (
+                error.status in (400, 422, 500) and _TOO_MUCH.search(str(error))
+            )
+            if not too_much or (len(texts) == 1 and len(texts[0]) < _SHORTEST_CUT):
+                raise
+        else:
+            return self._vectors(reply, len(texts)), True
+        if len(texts) == 1:
+            return self._embed([texts[0][: len(texts[0]) // 2]])[0], False
+        half = (len(texts) + 1) // 2
+        (first, one_fits), (second, other_fits) = map(self._embed, (texts[:half], texts[half:]))
+        if one_fits and other_fits:
+            self._batch_size = min(self._batch_size, half)
+        return first + second, False
 
     def _vectors(self, reply: dict[str, Any], count: int) -> list[list[float]]:
         try:

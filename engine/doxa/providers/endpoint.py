@@ -64,8 +64,8 @@ class Endpoint:
             raise InputError(f"timeout must be a number of seconds above 0, not {timeout!r}")
         if not isinstance(retries, int) or retries < 0:
             raise InputError(f"retries must be a whole number from 0 up, not {retries!r}")
-        self.base_url = _require_url(base_url)
-        self._key = _require_key(api_key)
+        self.base_url = require_url(base_url)
+        self._key = require_key(api_key)
         self._timeout = timeout
         self._retries = retries
         self._sleep = sleep
@@ -110,14 +110,7 @@ class Endpoint:
 
     @cached_property
     def _client(self) -> httpx2.Client:
-        import httpx2
-
-        # No connection is kept, so there is nothing to close, and nothing for a fork to inherit.
-        limits = httpx2.Limits(max_keepalive_connections=0)
-        # A client with a transport of its own takes no proxy from the environment.
-        local = _LOOPBACK.fullmatch(urlsplit(self.base_url).hostname or "")
-        transport = httpx2.HTTPTransport(limits=limits) if local else None
-        return httpx2.Client(timeout=self._timeout, limits=limits, transport=transport)
+        return client_for(self.base_url, self._timeout, keep_alive=False)
 
     def _send(self, url: str, body: bytes) -> _Reply:
         import httpx2
@@ -169,17 +162,33 @@ class Endpoint:
         return self._excerpt(message if isinstance(message, str) else body.decode(errors="replace"))
 
 
+def client_for(url: str, timeout: float, keep_alive: bool) -> httpx2.Client:
+    """If no connection is kept, there is nothing to close, and nothing for a fork to inherit."""
+    import httpx2
+
+    limits = httpx2.Limits(max_keepalive_connections=20 if keep_alive else 0)
+    # A client with a transport of its own takes no proxy from the environment.
+    local = _LOOPBACK.fullmatch(urlsplit(url).hostname or "")
+    transport = httpx2.HTTPTransport(limits=limits) if local else None
+    return httpx2.Client(timeout=timeout, limits=limits, transport=transport)
+
+
 def require_name(model: object) -> str:
     if not isinstance(model, str) or not model.strip():
         raise InputError(f"model must be the name that the endpoint knows it by, not {model!r}")
     return model
 
 
-def _require_url(given: object) -> str:
+def require_url(
+    given: object,
+    field: str = "base_url",
+    like: str = "http://localhost:11434/v1",
+    key: str = "api_key",
+) -> str:
     # The address is not echoed, since a wrong one may hold a secret.
     fault = InputError(
-        "base_url must be an http or https address such as http://localhost:11434/v1, with no "
-        "password, query or fragment. A key goes in api_key"
+        f"{field} must be an http or https address such as {like}, with no "
+        f"password, query or fragment. A key goes in {key}"
     )
     if not isinstance(given, str) or not _VISIBLE_ASCII.fullmatch(given := given.strip()):
         raise fault
@@ -194,11 +203,11 @@ def _require_url(given: object) -> str:
     return given.rstrip("/")
 
 
-def _require_key(given: object) -> str | None:
+def require_key(given: object, field: str = "api_key") -> str | None:
     if given is None or given == "":
         return None
     if not isinstance(given, str) or not _VISIBLE_ASCII.fullmatch(given.strip()):
-        raise InputError("api_key must be ASCII text with no spaces or line breaks in it")
+        raise InputError(f"{field} must be ASCII text with no spaces or line breaks in it")
     return given.strip()
 
 

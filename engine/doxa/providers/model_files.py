@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import shutil
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -36,6 +37,8 @@ class ModelFiles(NamedTuple):
         """Leaves the files in `folder`. If they are there, the network is not touched."""
         if not (wanted := [name for name in self.sha256 if not self._is_intact(folder, name)]):
             return
+        if not (wanted := [name for name in wanted if not self._copy_cached(folder, name)]):
+            return
         if not download:
             raise ProviderError(
                 f"{folder} has no intact copy of {', '.join(wanted)} from {self.repository}, "
@@ -65,6 +68,20 @@ class ModelFiles(NamedTuple):
                 return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256[name]
         except FileNotFoundError:
             return False
+
+    def _copy_cached(self, folder: Path, name: str) -> bool:
+        """From Hugging Face's own cache, which is all that there is offline."""
+        from huggingface_hub import try_to_load_from_cache
+
+        for revision in () if (folder / name).exists() else (self.revision, "main"):
+            cached = try_to_load_from_cache(self.repository, name, revision=revision)
+            if isinstance(cached, str) and self._is_intact(Path(cached.removesuffix(name)), name):
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                # Another process must never find half of it.
+                draft = shutil.copyfile(cached, folder / f"{name}.{os.getpid()}")
+                draft.replace(folder / name)
+                return True
+        return False
 
     def _download(self, folder: Path, name: str) -> None:
         from huggingface_hub import constants, hf_hub_download

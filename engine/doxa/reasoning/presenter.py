@@ -9,6 +9,7 @@ from operator import attrgetter
 
 from doxa.model.enums import Sensitivity, Status
 from doxa.model.literals import PythonValue, to_python
+from doxa.model.metadata import fields_of
 from doxa.model.records import Axiom, Claim, Fact, Proof
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import IRI, Literal, Term, Triple, is_blank
@@ -83,6 +84,7 @@ class Presenter:
             row.pinned,
             row.extracted,
             row.quote,
+            fields_of(row.metadata),
         )
 
     def seen(self, run: Run) -> Run:

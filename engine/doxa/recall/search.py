@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from doxa.model.enums import Action
+from doxa.model.metadata import fields_of, matches
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term
 from doxa.reasoning.inference.program import Program
@@ -88,7 +89,17 @@ class Search:
 
     @property
     def bars_any(self) -> bool:
-        return self.allowed is not self.wanted
+        return self.allowed is not self.wanted or self.request.where is not None
+
+    def has_fields(self, fact: ClaimRow | Step) -> bool:
+        """Whether any claim behind a fact has the fields that were asked for."""
+        if (where := self.request.where) is None:
+            return True
+        claims = support([fact]) if isinstance(fact, Step) else [fact]
+        told = (each for claim in claims for each in self.presenter.runs.of(claim))
+        return any(
+            matches(fields_of(each.metadata), where) for each in self.presenter.seen([*told])
+        )
 
     @cached_property
     def tiers(self) -> list[list[str] | None]:

@@ -95,7 +95,8 @@ def select(search: Search, draw: int) -> Selection:
     selection = Selection(search.question.intent, search.cues.by_own_cue)
     tiers: dict[float, list[Candidate]] = {}
     for each in fact_candidates(search):
-        tiers.setdefault(search.authority(each.fact) if each.fact else 1, []).append(each)
+        if each.fact is None or search.has_fields(each.fact):
+            tiers.setdefault(search.authority(each.fact) if each.fact else 1, []).append(each)
     found = Selection(selection.intent, selection.by_own_cue)
     _admit(search, _explored(search, text_candidates(search), draw), found)
     for authority, candidates in tiers.items():

@@ -86,6 +86,7 @@ class Drafts:
             said.since.offset if said.since else None,
             said.until.offset if said.until else None,
             said.graph,
+            write_options.metadata,
         )
 
     def faults(self, claims: list[ClaimRow]) -> dict[int, list[Violation]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from doxa.model.enums import Result
 from doxa.model.errors import InputError, NotFoundError
 from doxa.model.forms import EPISODE
+from doxa.model.metadata import fields_of
 from doxa.model.records import Episode
 from doxa.model.rows import EpisodeRow
 from doxa.model.terms import name_key, new_id, require_text
@@ -44,10 +45,11 @@ def draft_episode(
         texts(cues, "cues"),
         optional_text(result, "result"),
         ids(caused_by, "caused_by"),
-        *write_options[1:],
+        *write_options[1:-1],
         writer.head.revision,
         writer.head.recorded_at,
         offset,
+        write_options.metadata,
     )
 
 
@@ -84,10 +86,11 @@ def listing(
     thread: str | None,
     scope: str | None,
     limit: int,
+    where: str | None,
 ) -> list[Episode]:
     seen, keys = snapshot.visibility(scope).filter, list(map(name_key, cues))
     rows = snapshot.db.episodes.latest(
-        seen, limit, since=since, until=until, cues=keys, result=result, thread=thread
+        seen, limit, since=since, until=until, cues=keys, result=result, thread=thread, where=where
     )
     return [present(row) for row in reversed(rows)]
 
@@ -108,6 +111,7 @@ def present(row: EpisodeRow) -> Episode:
         stated_level(row),
         row.salience,
         row.pinned,
+        fields_of(row.metadata),
     )
 
 

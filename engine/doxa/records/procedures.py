@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from doxa.model.enums import Action, ProcedureKind, RulingKind, Status
 from doxa.model.errors import InputError, NotFoundError
 from doxa.model.forms import PROCEDURE
+from doxa.model.metadata import fields_of
 from doxa.model.records import Procedure
 from doxa.model.rows import ActivityRow, ProcedureRow
 from doxa.model.terms import new_id, require_text
@@ -51,10 +52,11 @@ def draft_procedure(
         None if replaces is None else id_of(replaces, "replaces"),
         ids(evidence, "evidence"),
         False,
-        *write_options,
+        *write_options[:-1],
         writer.head.revision,
         writer.head.recorded_at,
         occasion,
+        write_options.metadata,
     )
 
 
@@ -154,6 +156,7 @@ def _presented(
         row.salience,
         row.pinned,
         row.occasion,
+        fields_of(row.metadata),
     )
 
 

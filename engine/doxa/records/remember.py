@@ -130,7 +130,16 @@ def _repeated(writer: Writer, claim: ClaimRow, earlier: ClaimRow, correct: bool)
     def content(row: ClaimRow) -> tuple[object, ...]:
         inherits = correct and claim.since_precision is None
         since = row.start if row.since_precision and not inherits else None
-        return *row[2:6], since, row.until, row.source, row.evidence, row.scope, row.sensitivity
+        return (
+            *row[2:6],
+            since,
+            row.until,
+            row.source,
+            row.evidence,
+            row.scope,
+            row.sensitivity,
+            row.metadata,
+        )
 
     if content(claim) != content(earlier):
         raise InputError(f"The key {claim.key!r} was already used for a different claim")

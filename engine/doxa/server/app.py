@@ -14,6 +14,7 @@ from doxa.server.envelope import Envelope, Failures
 from doxa.server.errors import response_to
 from doxa.server.guard import Guard, Settings
 from doxa.server.routes import (
+    calls,
     experience,
     facts,
     lifecycle,
@@ -32,6 +33,7 @@ _ROUTERS = (
     sparql.router,
     ontology.routes.router,
     lifecycle.routes.router,
+    calls.router,
     public.health,
     public.pages,
 )

@@ -48,6 +48,11 @@ def json_response(
     return Response(text, status, headers, "application/json")
 
 
+def is_the_callers(error: doxa.DoxaError) -> bool:
+    """Whether its message is about the request, and says nothing of the server."""
+    return isinstance(error, (*_STATUSES, doxa.ReadOnlyError, doxa.UsageError))
+
+
 def response_to(error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return _failure(error.status_code, _name_of(error.status_code), error.detail, error.headers)

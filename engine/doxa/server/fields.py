@@ -38,6 +38,11 @@ ReadScope = Annotated[
 ]
 Cues = Annotated[list[str], Field(description="Short tags for the situation.")]
 EpisodeIds = Annotated[list[str], Field(description="The ids of episodes.")]
+Metadata = Annotated[dict[str, Any] | None, Field(description="The caller's own fields.")]
+Where = Annotated[Metadata, Field(description="Only records with exactly these fields.")]
+WhereText = Annotated[
+    str | None, Field(description="A JSON object. Only records with exactly these fields.")
+]
 Share = Annotated[StrictFloat, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
 
@@ -56,6 +61,7 @@ class Filed(Fields):
     sensitivity: doxa.Sensitivity | None = None
     salience: Share | None = Field(None, description="How much it matters.")
     pin: StrictBool = Field(False, description="Keeps it from fading.")
+    metadata: Metadata = None
 
 
 def with_typed_value(arguments: dict[str, Any]) -> dict[str, Any]:

@@ -72,7 +72,7 @@ class Guard:
             self._check_host(headers.get("host", "").lower())
             self._check_origin(headers)
             if _route_path(scope).startswith(API_PREFIX):
-                scope["state"]["token"] = await self._authenticate(headers)
+                scope["state"]["token"] = await self._authenticate(headers, _route_path(scope))
                 receive = await self._buffered(headers, receive)
         await self._app(scope, receive, send)
 
@@ -91,7 +91,7 @@ class Guard:
             message = "Pages of this Origin may not call the server. Add it with --allow-origin."
             raise Refusal(HTTPStatus.FORBIDDEN, message)
 
-    async def _authenticate(self, headers: Headers) -> doxa.Token:
+    async def _authenticate(self, headers: Headers, path: str) -> doxa.Token:
         secret = _secret_in(headers.get("authorization", ""))
         if token := await to_thread.run_sync(self._store.authenticate, secret):
             return token
@@ -100,7 +100,10 @@ class Guard:
             if secret
             else "Send a token as `Authorization: Bearer ...`. `doxa token create` makes one."
         )
-        raise Refusal(HTTPStatus.UNAUTHORIZED, message, {"WWW-Authenticate": "Bearer"})
+        # Some SPARQL clients wait to be asked. A browser that is asked opens a box of its own.
+        waits = path == f"{API_PREFIX}/sparql" and "authorization" not in headers
+        challenge = 'Basic realm="doxa"' if waits else "Bearer"
+        raise Refusal(HTTPStatus.UNAUTHORIZED, message, {"WWW-Authenticate": challenge})
 
     async def _buffered(self, headers: Headers, receive: Receive) -> Receive:
         """Reads the body while counting it, since a chunked one declares no length."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -11,6 +12,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import Field
 
+import doxa
 from doxa.server.errors import Refusal
 from doxa.server.fields import Fields, ReadScope
 
@@ -31,7 +33,11 @@ class Paged(Fields):
     )
 
     def filters(self) -> dict[str, Any]:
-        return self.model_dump(exclude={"limit", "cursor"})
+        given = self.model_dump(exclude={"limit", "cursor"})
+        try:
+            return given | ({"where": json.loads(given["where"])} if given.get("where") else {})
+        except (ValueError, RecursionError) as error:
+            raise doxa.InputError(f"where is not JSON: {error}") from None
 
 
 class ScopedQuery(Paged):

@@ -14,6 +14,7 @@ thread, its name is the operation's id, and its return type gives the response's
 from __future__ import annotations
 
 import inspect
+import json
 from collections.abc import Callable
 from http import HTTPStatus
 from types import NoneType
@@ -91,6 +92,16 @@ def _endpoint(handler: Callable[..., object], work: Work) -> Callable[..., Any]:
     )
     endpoint.__signature__ = inspect.Signature([request, *own])  # type: ignore[attr-defined]
     return endpoint
+
+
+def json_body(body: bytes) -> dict[str, Any]:
+    try:
+        content = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise doxa.InputError(f"The body is not JSON: {error}") from None
+    if not isinstance(content, dict):
+        raise doxa.InputError("The body must be a JSON object")
+    return content
 
 
 def _respond(answer: object) -> Response:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, takewhile
@@ -46,8 +46,10 @@ class Sleep:
         unverified: Unverified,
         *,
         reread: bool,
+        pause: Callable[[], None] | None = None,
     ) -> None:
-        self._judge, self._reread = judge, reread
+        """`pause` is called before each transaction, and may raise to stop there."""
+        self._judge, self._reread, self._pause = judge, reread, pause
         self._access, self._extractor, self._unverified = access, extractor, unverified
         self._trial: Writer | None = None
         """The one transaction of a dry run, which is rolled back."""
@@ -205,6 +207,8 @@ class Sleep:
         if self._trial is not None:
             yield self._trial
         else:
+            if self._pause:
+                self._pause()
             with Writer(self._access, "sleep", source=SLEEP) as writer:
                 yield writer
 

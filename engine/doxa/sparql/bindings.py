@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from doxa.model.errors import InputError
 from doxa.model.literals import from_python
 from doxa.model.rdf import checked_iri, from_rdflib
 from doxa.model.terms import IRI, is_blank, ntriples
-from doxa.sparql.lexer import start_of_pattern, tokens
+from doxa.sparql.lexer import span_of_dataset, start_of_pattern, tokens
 
 
 def with_bindings(sparql: str, bindings: object) -> str:
@@ -37,3 +37,12 @@ def _written(given: object, field: str) -> str:
     if is_blank(term):
         raise InputError(f"{field} is a blank node, which a query cannot name")
     return ntriples(term)
+
+
+def with_dataset(sparql: str, graphs: Sequence[str], named_graphs: Sequence[str]) -> str:
+    """As FROM clauses, on the line where the query has or would have its own."""
+    clauses = [f"FROM <{checked_iri(each)}>" for each in graphs]
+    clauses += (f"FROM NAMED <{checked_iri(each)}>" for each in named_graphs)
+    start, end = span_of_dataset(sparql)
+    lines = "\n" * sparql.count("\n", start, end)
+    return f"{sparql[:start]} {' '.join(clauses)} {lines}{sparql[end:]}"

@@ -113,3 +113,15 @@ def from_boolean(answer: bool) -> Result:
     result = Result("ASK")
     result.askAnswer = answer
     return result
+
+
+def from_parts(
+    form: str, names: list[str], rows: list[list[Any]], answer: bool | None, graph: Graph | None
+) -> Result:
+    result = _Solutions(form) if form == "SELECT" else Result(form)
+    result.askAnswer, result.graph = answer, graph
+    if form == "SELECT":
+        result.vars = variables = list(map(Variable, names))
+        pairs = (zip(variables, row, strict=True) for row in rows)
+        result.bindings = [{name: t for name, t in row if t is not None} for row in pairs]
+    return result

@@ -79,7 +79,7 @@ class Claims(
     RecordTable[ClaimRow],
     table="claims",
     row=ClaimRow,
-    text="source scope key quote spelling",
+    text="source scope key quote spelling metadata",
     iris="subject relation value datatype lexical graph",
 ):
     """Reasoning's `Ledger`. It keeps each of those look-ups, as the same ones are asked often."""

@@ -122,6 +122,11 @@ ALTER TABLE claims ADD COLUMN since_offset BIGINT;
 ALTER TABLE claims ADD COLUMN until_offset BIGINT;
 ALTER TABLE claims ADD COLUMN graph TEXT;
 ALTER TABLE procedures ADD COLUMN occasion TEXT;
+ALTER TABLE claims ADD COLUMN metadata TEXT;
+ALTER TABLE episodes ADD COLUMN metadata TEXT;
+ALTER TABLE procedures ADD COLUMN metadata TEXT;
+ALTER TABLE tokens ADD COLUMN relays SMALLINT NOT NULL DEFAULT 0;
+CREATE TABLE owners (name TEXT NOT NULL);
 ALTER TABLE vectors ADD COLUMN passages {blob};
 CREATE TABLE statements (
     seq BIGINT, start BIGINT, stop BIGINT NOT NULL, kind TEXT, claims TEXT, PRIMARY KEY (seq, start)

@@ -11,6 +11,7 @@ from doxa.model.rows import (
     DocumentRow,
     LoadRow,
     LogRow,
+    OwnerRow,
     ReceiptRow,
     ScopeRow,
     SealRow,
@@ -93,6 +94,10 @@ class Loads(Table[LoadRow], table="loads", row=LoadRow, text="", iris="name"):
 
 class ClosedScopes(Table[ScopeRow], table="closed_scopes", row=ScopeRow, text="scope"):
     pass
+
+
+class Owners(Table[OwnerRow], table="owners", row=OwnerRow, text="name"):
+    """It has one row, or none."""
 
 
 class Tokens(Table[TokenRow], table="tokens", row=TokenRow, text="source"):

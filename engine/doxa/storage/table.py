@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar, get_type_hints
 
 from doxa.model.enums import DEFAULT_LEVEL
+from doxa.model.metadata import entries
 from doxa.model.time import Instant
 from doxa.storage.backend import Transaction
 
@@ -15,6 +17,8 @@ Item = TypeVar("Item")
 
 PAGE = 2000
 MOST_PARAMETERS = 500
+# It also holds for a longer number, or for a field inside another.
+MAY_HAVE_FIELD = "replace(metadata, ?, '') <> metadata"
 
 
 class Filter(NamedTuple):
@@ -170,6 +174,13 @@ class RecordTable(Table[Row]):
         return sorted(
             {r for some in batches for r in self._select(clauses.format(marks(some)), *some)}
         )
+
+    def seqs_where(self, where: str) -> list[int]:
+        """Of the records that have these fields. Digests have none, and cannot be asked."""
+        tests = " AND ".join([MAY_HAVE_FIELD] * len(wanted := entries(where)))
+        found = self._db.execute(f"SELECT seq, metadata FROM {self.table} WHERE {tests}", [*wanted])
+        fits = cache(lambda stored: wanted <= entries(stored))
+        return [seq for seq, stored in found.fetchall() if fits(stored)]
 
     def pinned(self) -> list[Row]:
         return self._select("WHERE pinned = 1 ORDER BY seq DESC")

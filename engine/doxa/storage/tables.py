@@ -47,6 +47,7 @@ class Tables:
     ratings = _Opened(state.Ratings)
     loads = _Opened(state.Loads)
     closed_scopes = _Opened(state.ClosedScopes)
+    owners = _Opened(state.Owners)
     names = _Opened(claims.Names)
     digests = _Opened(texts.Digests)
     procedures = _Opened(texts.Procedures)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from doxa.model.metadata import entries, fields_of, matches
 from doxa.model.rows import (
     CitationRow,
     CueRow,
@@ -16,7 +17,7 @@ from doxa.model.rows import (
     StatementRow,
 )
 from doxa.model.time import Instant
-from doxa.storage.table import Filter, RecordTable, Table, marks, plain
+from doxa.storage.table import MAY_HAVE_FIELD, Filter, RecordTable, Table, marks, plain
 
 _LATEST = "ORDER BY at DESC, seq DESC LIMIT"
 # Digests never mix scopes or levels.
@@ -55,7 +56,7 @@ class Episodes(
     RecordTable[EpisodeRow],
     table="episodes",
     row=EpisodeRow,
-    text="text speaker thread source scope key cues",
+    text="text speaker thread source scope key cues metadata",
 ):
     def latest(
         self,
@@ -67,6 +68,7 @@ class Episodes(
         cues: Sequence[str] = (),
         result: str | None = None,
         thread: str | None = None,
+        where: str | None = None,
     ) -> list[EpisodeRow]:
         """Those that meet every condition given, latest first. `cues` are keys."""
         tests = [
@@ -75,12 +77,14 @@ class Episodes(
             ("result = ?", result),
             ("thread = ?", thread),
             *((_CUED, cue) for cue in cues),
+            *((MAY_HAVE_FIELD, entry) for entry in entries(where)),
         ]
         tests = [(test, value) for test, value in tests if value is not None]
         cleared, given = seen.condition()
         conditions = " AND ".join([cleared, *(test for test, _ in tests)])
         given += plain(value for _, value in tests)
-        return self._select(f"WHERE {conditions} {_LATEST} {limit}", *given)
+        rows = self._select(f"WHERE {conditions} {_LATEST} {2**31 if where else limit}", *given)
+        return [row for row in rows if matches(fields_of(row.metadata), where)][:limit]
 
     def leading_up_to(self, row: EpisodeRow, seen: Filter, limit: int) -> list[EpisodeRow]:
         """The turns before this one in its thread, latest first."""
@@ -143,7 +147,7 @@ class Procedures(
     RecordTable[ProcedureRow],
     table="procedures",
     row=ProcedureRow,
-    text="text source scope key steps cues occasion",
+    text="text source scope key steps cues occasion metadata",
 ):
     def rules(self, after: int = 0) -> list[ProcedureRow]:
         """Latest first."""

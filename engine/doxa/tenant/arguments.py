@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple, cast
 
 from doxa.model.errors import InputError, shown
+from doxa.model.metadata import as_stored
 from doxa.model.terms import require_text
 
 _DATABASE_URL = re.compile(r"\s*postgres(ql)?(\+\w+)?:/", re.IGNORECASE)
@@ -23,10 +25,17 @@ class WriteOptions(NamedTuple):
     salience: float | None = None
     pinned: bool = False
     key: str | None = None
+    metadata: str | None = None
 
 
 def write_options(
-    source: object, scope: object, sensitivity: object, salience: object, pin: object, key: object
+    source: object,
+    scope: object,
+    sensitivity: object,
+    salience: object,
+    pin: object,
+    key: object,
+    metadata: object = None,
 ) -> WriteOptions:
     if salience is not None and (
         isinstance(salience, bool)
@@ -41,6 +50,7 @@ def write_options(
         None if salience is None else float(salience),
         require_flag(pin, "pin"),
         optional_text(key, "key"),
+        as_stored(metadata),
     )
 
 
@@ -80,6 +90,13 @@ def id_of(given: object, field: str = "id") -> str:
 
 def ids(given: object, field: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(id_of(each, field) for each in several(given, field)))
+
+
+def as_target(given: object) -> Path | BinaryIO:
+    """Where an export goes."""
+    if isinstance(given, io.TextIOBase):
+        raise InputError("An export needs a path or a binary stream, and not a text stream")
+    return cast("BinaryIO", given) if hasattr(given, "write") else as_path(given)
 
 
 def as_path(given: object, field: str = "path") -> Path:

@@ -52,6 +52,7 @@ class Setup:
     epoch: str | None
     """Changes when anything is erased. Within one epoch, records are only ever added."""
     closed_scopes: frozenset[str] = frozenset()
+    owner: str | None = None
     bare_names: dict[str, Term] = field(default_factory=dict)
     """The relations that callers have named so far."""
     labels: LabelIndex = field(default_factory=LabelIndex)
@@ -92,7 +93,13 @@ def read_setup(db: Tables, policy: Policy, revision: int) -> Setup:
     trust = Trust(policy, {row.source: row.authority for row in db.ratings.through(revision)})
     program = program_for(schema, frozenset(db.signature.all()))
     closed = frozenset(db.closed_scopes.values("scope"))
-    return Setup(program, trust, db.settings.get("epoch"), closed)
+    return Setup(
+        program,
+        trust,
+        db.settings.get("epoch"),
+        closed,
+        min(db.owners.values("name"), default=None),
+    )
 
 
 def program_for(schema: Schema, signature: frozenset[Usage]) -> Program:

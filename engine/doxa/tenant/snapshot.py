@@ -75,14 +75,23 @@ class Access:
         read_only: bool,
         owner: str | None = None,
     ) -> None:
-        self.owner = owner or tenant
-        """The name of the entity that "I" and "my" mean."""
+        self.named_owner = owner
+        self.stored_owner: str | None = None
+        """As of the last read."""
+        self.reader: Access | None = None
+        """For a shared layer, the access that has mounted it."""
         self.context = context
         self.tenant = tenant
         self.clearance = clearance
         self.read_only = read_only
         self.actor: str | None = None
         self.minds_clock = True
+
+    @property
+    def owner(self) -> str:
+        """The name of the entity that "I" and "my" mean."""
+        own = self.reader or self
+        return own.named_owner or own.stored_owner or own.tenant
 
     def ignoring_clock(self) -> Access:
         """For the reads that a write makes beside itself, and for the mending of a clock's leap."""
@@ -146,6 +155,7 @@ class Snapshot:
             key = latest.setup, head.setup
         self.head, self.committed, self._committed_seq = head, latest.revision, latest.last_seq
         self.setup = context.setups.get(key, lambda: read_setup(db, context.policy, head.revision))
+        self.access.stored_owner = self.setup.owner
         clock = context.now()
         self._is_ahead = latest.tick > clock + TOLERATED_SKEW and _is_in_the_future(latest.tick)
         self.now = max(clock if self.known_at is None else self.known_at, head.tick)

@@ -27,13 +27,17 @@ _SECRET = re.compile(r"doxa\.([\w-]+)\.[\w-]+", re.ASCII)
 _LONGEST_SECRET = 4096
 
 
-def create(access: Access, source: str, clearance: Sensitivity, right: Right) -> tuple[Token, str]:
+def create(
+    access: Access, source: str, clearance: Sensitivity, right: Right, relay: bool
+) -> tuple[Token, str]:
     place = urlsafe_b64encode(access.tenant.encode()).decode().rstrip("=")
     secret = f"doxa.{place}.{secrets.token_urlsafe(_RANDOM_BYTES)}"
     if len(secret) > _LONGEST_SECRET:
         raise InputError("This tenant's name is too long to fit in a token")
     with Writer(access, "create_token") as writer:
-        row = TokenRow(new_id("t"), _hash(secret), source, clearance.value, right.value, writer.now)
+        row = TokenRow(
+            new_id("t"), _hash(secret), source, clearance.value, right.value, writer.now, relay
+        )
         writer.db.tokens.insert([row])
     return _present(row, access), secret
 
@@ -74,4 +78,6 @@ def _hash(secret: str) -> str:
 
 def _present(row: TokenRow, access: Access) -> Token:
     clearance, right = Sensitivity(row.clearance), Right(row.permits)
-    return Token(row.id, access.tenant, row.source, clearance, right, moment(row.created_at))
+    return Token(
+        row.id, access.tenant, row.source, clearance, right, moment(row.created_at), row.relays
+    )

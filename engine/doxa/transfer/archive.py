@@ -27,7 +27,7 @@ _RECORDS = (forms.CLAIM, forms.EPISODE, forms.PROCEDURE, forms.DIGEST)
 _SHAPED = (*_RECORDS, forms.NAME, forms.RATING, forms.RULING)
 _BOOKKEEPING = (
     *(forms.CHANGE, forms.DOCUMENT, forms.LOAD, forms.PROGRESS, forms.ACTOR),
-    *(forms.ACTIVITY, forms.CUE, forms.LINK, forms.MARK, forms.CLOSED_SCOPE),
+    *(forms.ACTIVITY, forms.CUE, forms.LINK, forms.MARK, forms.CLOSED_SCOPE, forms.OWNER),
 )
 _FORMS = {form.cls: form for form in (*_SHAPED, *_BOOKKEEPING)}
 
@@ -78,6 +78,7 @@ def merge(intake: Intake, file: RdfFile) -> None:
             sensitivity=intake.sensitivity_for(row.sensitivity),
             salience=row.salience,
             pinned=row.pinned,
+            metadata=intake.write_options.metadata or row.metadata,
         )
         said = Details(
             write_options,

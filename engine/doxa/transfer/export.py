@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, BinaryIO
 
 from doxa.ingest.rdf.files import SYNTAXES, Quad
@@ -43,12 +43,13 @@ _BY_SUFFIX = {
 }
 
 
-def export(snapshot: Snapshot, path: Path, syntax: str | None) -> ExportReport:
-    syntax = syntax or (_BY_SUFFIX | {".json": "jsonld"}).get(path.suffix.lower())
+def export(snapshot: Snapshot, path: Path | BinaryIO, syntax: str | None) -> ExportReport:
+    name = PurePath(path if isinstance(path, Path) else str(getattr(path, "name", "a stream")))
+    syntax = syntax or (_BY_SUFFIX | {".json": "jsonld"}).get(name.suffix.lower())
     if syntax not in _BY_SUFFIX.values():
         raise InputError(
             "An export is TriG, N-Quads or JSON-LD, or Turtle for the beliefs alone. Name the file "
-            f".trig, .nq, .jsonld or .ttl, not {path.name!r}, or pass format=."
+            f".trig, .nq, .jsonld or .ttl, not {name.name!r}, or pass format=."
         )
     if syntax == "turtle":
         return _export_beliefs(snapshot, path)
@@ -58,7 +59,7 @@ def export(snapshot: Snapshot, path: Path, syntax: str | None) -> ExportReport:
     return ExportReport(contents.records, contents.withheld)
 
 
-def _export_beliefs(snapshot: Snapshot, path: Path) -> ExportReport:
+def _export_beliefs(snapshot: Snapshot, path: Path | BinaryIO) -> ExportReport:
     """Turtle has no named graphs, and so no place for the records."""
     seen = snapshot.visibility()
     triples = default_graph(snapshot, believed_triples(snapshot, snapshot.now, seen))
@@ -73,6 +74,7 @@ def _export_beliefs(snapshot: Snapshot, path: Path) -> ExportReport:
 def beside_records(db: Tables) -> dict[forms.Form, Table[Any]]:
     return {
         forms.ACTIVITY: db.activity,
+        forms.OWNER: db.owners,
         forms.CUE: db.cues,
         forms.LINK: db.links,
         forms.MARK: db.marks,

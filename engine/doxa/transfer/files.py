@@ -14,9 +14,12 @@ from doxa.storage.backend import Backend
 
 
 @contextmanager
-def replacing(path: Path, backend: Backend) -> Iterator[BinaryIO]:
+def replacing(path: Path | BinaryIO, backend: Backend | None) -> Iterator[BinaryIO]:
     """The file appears whole or not at all, and only its owner can read it."""
-    if backend.owns(path):
+    if not isinstance(path, Path):
+        yield path
+        return
+    if backend is not None and backend.owns(path):
         raise InputError(f"{path} is part of the live store, and cannot be written over")
     try:
         with tempfile.TemporaryDirectory(dir=path.parent, prefix=".doxa-") as folder:

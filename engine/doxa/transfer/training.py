@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from pathlib import Path
+from typing import BinaryIO
 
 from doxa.model.enums import Status
 from doxa.model.records import Procedure
@@ -12,7 +13,7 @@ from doxa.tenant.snapshot import Snapshot
 from doxa.transfer.files import replacing
 
 
-def export_procedures(snapshot: Snapshot, path: Path, scope: str | None) -> int:
+def export_procedures(snapshot: Snapshot, path: Path | BinaryIO, scope: str | None) -> int:
     listed = procedures.listing(snapshot, None, scope)
     current = [each for each in listed if each.status is Status.CURRENT]
     with replacing(path, snapshot.access.context.backend) as stream:

@@ -115,6 +115,7 @@ def facts(
     known_at: options.KnownAt = None,
     negated: Annotated[bool, flag("--negated", "List what is believed not to be so.")] = False,
     scope: options.ReadScope = None,
+    where: options.Where = None,
 ) -> None:
     """List the believed facts that match, entailed ones last."""
     subject, relation, value = (
@@ -134,6 +135,7 @@ def history(
     relation: Annotated[str | None, argument("Only this relation.")] = None,
     known_at: options.KnownAt = None,
     scope: options.ReadScope = None,
+    where: options.Where = None,
 ) -> None:
     """List a subject's stated facts of every status, oldest first."""
     call.show(call.memory.history(**call.arguments), terminal.facts)

@@ -73,6 +73,16 @@ def _show_proposed(proposed: doxa.Proposed) -> None:
         output.line(f"refused: {statement}: {proposed.reason} ({proposed.episode})")
 
 
+@verbs.creates
+def set_owner(
+    call: Call,
+    name: Annotated[str | None, argument("With none, it is the tenant's name again.")] = None,
+) -> None:
+    """Store who "I" and "my" mean in this tenant."""
+    call.memory.set_owner(name)
+    call.done(f"The owner is {call.memory.owner}.", owner=call.memory.owner)
+
+
 @verbs.reads
 def wake(
     call: Call,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import sys
 from typing import Annotated, Any
 
 import doxa
@@ -37,6 +39,18 @@ def observe(
     call.show(episode, lambda _: output.line(f"observed: {episode} ({episode.id})"))
 
 
+@verbs.creates
+def observe_all(
+    call: Call, thread: Thread = None, key: options.Key = None, **write_options: Any
+) -> None:
+    """Append the messages of a chat API, from a JSON list on stdin."""
+    try:
+        messages = json.loads(sys.stdin.buffer.read())
+    except (ValueError, RecursionError) as error:
+        raise doxa.InputError(f"stdin is not JSON: {error}") from None
+    call.show(call.memory.observe_all(messages, **call.arguments), _show_episodes)
+
+
 @verbs.reads
 def episodes(
     call: Call,
@@ -47,6 +61,7 @@ def episodes(
     thread: Thread = None,
     scope: options.ReadScope = None,
     limit: options.Limit = 100,
+    where: options.Where = None,
 ) -> None:
     """List the latest episodes that meet every condition, oldest first."""
     call.show(call.memory.episodes(**call.arguments), _show_episodes)

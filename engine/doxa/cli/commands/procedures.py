@@ -52,6 +52,7 @@ def procedures(
         str, Option(help="current, held, superseded, retracted or any.", metavar="NAME")
     ] = "current",
     scope: options.ReadScope = None,
+    where: options.Where = None,
 ) -> None:
     """List the procedures, oldest first."""
     wanted = None if status == _ANY_STATUS else status

@@ -35,6 +35,7 @@ def recall(
     frozen: Annotated[bool, flag("--frozen", "Also reach closed scopes and quarantine.")] = False,
     scope: options.ReadScope = None,
     prompt: Annotated[bool, flag("--prompt", "Print the text for a prompt, not a table.")] = False,
+    where: options.Where = None,
 ) -> None:
     """Find what bears on a question, each item with what may be done with it."""
     del call.arguments["prompt"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import sys
 from importlib.util import find_spec
@@ -41,19 +42,30 @@ def mcp(
     allow_host: Annotated[
         list[str] | None, text("Another name that clients use. Repeatable.", "NAME")
     ] = None,
+    sleep_after: options.SleepAfter = None,
 ) -> None:
     """Serve one tenant's tools over the Model Context Protocol."""
     if not http and (host is not None or port is not None or allow_host):
         raise BadParameter("--host, --port and --allow-host go with --http")
+    if read_only and sleep_after is not None:
+        raise BadParameter("--sleep-after cannot go with --read-only")
     if read_only and allow_forget:
         raise BadParameter("--allow-forget cannot go with --read-only")
     if find_spec("mcp") is None:
-        raise doxa.UsageError("This needs the MCP SDK: install doxa with its extra, as doxa[mcp]")
+        raise doxa.UsageError(_needs("mcp", "mcp"))
     from doxa.mcp.http import Listener, serve
     from doxa.mcp.server import MemoryServer
 
     def server() -> MemoryServer:
+        call.extractor = None if sleep_after is None else (None, None)
         memory = call.memory_of(call.tenant, read_only=read_only)
+        if sleep_after is not None:
+            call.store.sleep_in_background(
+                quiet=sleep_after,
+                tenants=[memory.tenant],
+                clearance=memory.clearance,
+                owner=call.common.owner,
+            )
         return MemoryServer(memory, source=source, allow_forget=allow_forget)
 
     if not http:
@@ -79,6 +91,8 @@ def serve(
     query_timeout: Annotated[
         float, Option(help="The longest that a SPARQL query may run.", metavar="SECONDS")
     ] = 30.0,
+    workers: Annotated[int, Option(help="How many processes serve.", metavar="COUNT", min=1)] = 1,
+    sleep_after: options.SleepAfter = None,
 ) -> None:
     """Serve the REST API, the SPARQL endpoint and the inspector, for every tenant."""
     _refuse(call, "a server, where each token has its own", "tenant", "clearance")
@@ -87,10 +101,11 @@ def serve(
         from doxa.server.app import create_app
         from doxa.server.guard import Settings
         from doxa.server.running import in_a_url, listen, run
+        from doxa.server.workers import supervise
     except ModuleNotFoundError as error:
         if error.name not in _SERVER_PACKAGES:
             raise
-        raise doxa.UsageError("doxa serve needs an extra: pip install 'doxa[server]'") from error
+        raise doxa.UsageError(_needs("serve", "server")) from error
 
     settings = Settings(
         allowed_hosts=allow_host or (),
@@ -99,11 +114,30 @@ def serve(
         query_timeout=query_timeout,
     )
     call.extractor = None, None
+
+    def work(own: Call) -> None:
+        if sleep_after is not None:
+            own.store.sleep_in_background(quiet=sleep_after)
+        run(create_app(own.store, settings), listener)
+
+    def work_apart() -> None:
+        with call.afresh() as own:
+            work(own)
+
+    if sleep_after is not None and not 0 < sleep_after < math.inf:
+        raise BadParameter("--sleep-after must be a number of seconds above 0")
     with listen(host, port) as listener:
-        app = create_app(call.store, settings)
         address, port = listener.getsockname()[:2]
-        _announce(call, address, f"http://{in_a_url(address)}:{port}")
-        run(app, listener)
+        with call.afresh() as own:
+            _announce(own, address, f"http://{in_a_url(address)}:{port}")
+        if workers == 1:
+            work(call)
+        else:
+            supervise(work_apart, workers)
+
+
+def _needs(verb: str, extra: str) -> str:
+    return f"doxa {verb} needs the {extra} extra. In doxa's checkout, run: pip install '.[{extra}]'"
 
 
 def _refuse(call: Call, what: str, *names: str) -> None:
@@ -139,11 +173,16 @@ def create(
     source: Annotated[
         str, Option(help="Whose word its writes are. It decides the authority.", metavar="NAME")
     ] = "agent",
+    relay: Annotated[
+        bool, flag("--relay", "Let it pass on a conversation, the user's turns too.")
+    ] = False,
 ) -> None:
     """Make a token for the tenant, at the clearance given, and print its secret."""
     _refuse(call, "a token", "shared", "owner")
     tenant, clearance = call.memory.tenant, call.memory.clearance
-    token, secret = call.store.create_token(tenant, right=right, source=source, clearance=clearance)
+    token, secret = call.store.create_token(
+        tenant, right=right, source=source, clearance=clearance, relay=relay
+    )
     call.done(secret, **doxa.as_json(token), secret=secret)
     if not call.json:
         call.note(f"Token {token.id} can {right} {tenant!r}. Its secret is not shown again.")

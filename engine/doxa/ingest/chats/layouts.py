@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Any
 
+from doxa.ingest.chats.dialects import translated
 from doxa.ingest.chats.logs import Entry, metadata_user
 from doxa.ingest.drafts import BadRow
 from doxa.ingest.json_entries import Fields
@@ -59,6 +60,10 @@ def _entries(
         content = {"messages": content}
     if not isinstance(content, dict):
         yield BadRow(outer.line, f"{outer.place}expected a JSON object with a message's text")
+        return
+    if (messages_within := translated(content)) is not None:
+        for message_within in messages_within:
+            yield from _entries(message_within, outer, inherited, groups)
         return
     fields = _flattened(content)
     try:

@@ -22,7 +22,7 @@ _NO_PROMPTS = "left out system prompts, which are instructions and not events"
 _TEXT_PARTS = (None, "text", "input_text", "output_text", "audio_transcription")
 
 
-class _Turns:
+class Turns:
     """Drafts a file's messages in order, since a turn's place is part of its identity."""
 
     def __init__(self, authors: Authors) -> None:
@@ -37,7 +37,7 @@ class _Turns:
         if role == "system":
             warn(_NO_PROMPTS)
             return []
-        said, returned = _texts(fields.get(*TEXT), role)
+        said, returned = _texts(next(filter(_is_given, map(fields.get, TEXT)), None), role)
         if not said and not returned:
             warn("left out turns with no text, such as images and tool calls")
             return []
@@ -103,7 +103,11 @@ def read_chat(
 ) -> Iterator[EpisodeDraft | BadRow]:
     """Reads a chat log's turns. The other options are those of `read_log`."""
     authors = Authors(roles)
-    return read_log(chat_entries, _Turns(authors), path, survey=authors.survey, **options)
+    return read_log(chat_entries, Turns(authors), path, survey=authors.survey, **options)
+
+
+def _is_given(content: object) -> bool:
+    return content is not None and content != []
 
 
 def _by(author: Author, draft: EpisodeDraft) -> EpisodeDraft:
@@ -127,7 +131,7 @@ def _gather(content: object, said: list[str], returned: list[str]) -> None:
             _gather(part, said, returned)
     elif isinstance(content, dict):
         kind = content.get("type", content.get("content_type"))
-        if kind == "tool_result":
+        if isinstance(kind, str) and kind.endswith("tool_result"):
             _gather(content.get("content"), returned, returned)
         elif "parts" in content:
             _gather(content["parts"], said, returned)

@@ -21,13 +21,17 @@ from doxa.ingest.notes.wikilinks import Link, links_of
 from doxa.ingest.notices import NO_AUTHORITY, Warn, once
 from doxa.model.enums import Result
 from doxa.model.errors import InputError, LoadError
-from doxa.text.written_dates import in_utc
+from doxa.text.written_dates import in_utc, is_ambiguous
 
 _SUFFIXES = (".md", ".markdown")
 
 _LONGEST_NOTE = 1 << 21
 _STATEMENTS_SEARCHED = 200
 _DATED_NAME = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])-(?:[0-2]\d|3[01])(?!\d)", re.ASCII)
+_LINKED = re.compile(r"\[\[(?:[^]|]*/)??([^]|/]*)(?:\|[^]]*)?\]\]")
+_STAMP = re.compile(
+    r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)([0-2]\d)([0-5]\d)([0-5]\d)?", re.ASCII
+)
 _Properties = Mapping[str, Sequence[str]]
 
 
@@ -53,6 +57,7 @@ class Note(NamedTuple):
     aliases: tuple[str, ...]
     key: str
     """Changes when the note's words do, and not when it is moved."""
+    is_blank: bool = False
 
 
 def read_notes(
@@ -121,13 +126,14 @@ def _note(text: str, file: Path, relative: Path, day_first: bool | None, warn: W
     tags = tuple(dict.fromkeys(filter(None, (tag.strip(" #") for tag in written_tags))))
     dated = _DATED_NAME.match(name)
     when = _one(properties, "date", "at", "created", "createdat") or (dated and dated[0])
+    at, keyed_at = _dates(when, day_first, warn)
     kind = _one(properties, "type")
     shared = EpisodeDraft(
         line=0,
         text="",
         key="",
         source=_one(properties, "source") or "user",
-        at=time_text(when, day_first),
+        at=at,
         thread=name,
         cues=tuple(dict.fromkeys(trigger + tags)),
         result=result_of(_one(properties, "result", "outcome"), warn),
@@ -135,7 +141,7 @@ def _note(text: str, file: Path, relative: Path, day_first: bool | None, warn: W
     )
     # Stored keys come from the note as it is written, with its comments and its own `source`.
     identity = digest(
-        "note", _title(properties, written, name), in_utc(shared.at), shared.scope, shared.source
+        "note", _title(properties, written, name), in_utc(keyed_at), shared.scope, shared.source
     )
     keys = Keys()
     keyed = [(said, keys.next(identity, said)) for _, said in _statements(written)]
@@ -163,7 +169,24 @@ def _note(text: str, file: Path, relative: Path, day_first: bool | None, warn: W
         links=links_of(properties, blocks, (name, *aliases)),
         aliases=aliases,
         key=digest(identity, kind, shared.result, *shared.cues, *(key for _, key in keyed)),
+        is_blank=not text.strip(),
     )
+
+
+def _dates(when: str | None, day_first: bool | None, warn: Warn) -> tuple[str | None, str | None]:
+    """The note's time, and the one that goes into its keys, on which stored keys depend."""
+    text = when and _LINKED.sub(r"\1", when)
+    if text and (stamp := _STAMP.fullmatch(text)):
+        day, clock = "-".join(stamp.groups()[:3]), ":".join(filter(None, stamp.groups()[3:]))
+        text = f"{day}T{clock}"
+    try:
+        at = time_text(text, day_first)
+    except InputError as error:
+        if text and is_ambiguous(text):
+            raise
+        warn(f"left out its date: {error}")
+        return None, None
+    return at, time_text(when, day_first) if when and _STAMP.fullmatch(when) else at
 
 
 def _title(properties: _Properties, blocks: Sequence[Block], name: str) -> str:

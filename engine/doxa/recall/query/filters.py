@@ -19,12 +19,16 @@ _KINDS = {
 
 
 def wanted_by(request: Request, snapshot: Snapshot, catalog: Catalog) -> Mask:
-    """The records of the types asked for, and every rule."""
+    """The records of the types and fields asked for, and every rule."""
     kinds = np.zeros(RULE + 1, np.bool_)
     kinds[[RULE, *(kind for each in request.types for kind in _KINDS[each])]] = True
     # Another thread may have taken the catalog past this snapshot.
     wanted = kinds[catalog["kind"]] & (catalog["seq"] <= snapshot.head.last_seq)
     wanted &= catalog["gone"] == 0
+    if request.where is not None:
+        tables = snapshot.db.claims, snapshot.db.episodes, snapshot.db.procedures
+        seqs = [seq for table in tables for seq in table.seqs_where(request.where)]
+        wanted &= np.isin(catalog["seq"], seqs) | (catalog["kind"] == RULE)
     if request.at is not None:
         wanted &= (catalog["at"] <= request.at) | ~np.isin(catalog["kind"], (EPISODE, DIGEST))
     return wanted

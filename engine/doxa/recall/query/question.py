@@ -29,6 +29,7 @@ class Request:
     types: frozenset[MemoryType]
     frozen: bool
     scope: str | None
+    where: str | None = None
 
 
 class Question:

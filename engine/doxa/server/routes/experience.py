@@ -1,6 +1,6 @@
 """Episodes, and the procedures and digests that come of them."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Query
 from pydantic import Field
@@ -37,7 +37,18 @@ class LearnRequest(fields.Filed, Text):
     evidence: fields.EpisodeIds = Field([])
 
 
+class MessagesRequest(fields.Filed):
+    messages: list[dict[str, Any]] = Field(
+        description="As the OpenAI and Anthropic APIs take them.",
+        examples=[[{"role": "user", "content": "I have moved to Graz."}]],
+    )
+    thread: str | None = None
+    at: fields.Time = None
+    cues: fields.Cues = Field([])
+
+
 class EpisodesQuery(ScopedQuery):
+    where: fields.WhereText = None
     since: fields.Time = None
     until: fields.Time = None
     cues: fields.Cues = Field([])
@@ -46,6 +57,7 @@ class EpisodesQuery(ScopedQuery):
 
 
 class ProceduresQuery(ScopedQuery):
+    where: fields.WhereText = None
     kind: doxa.ProcedureKind | None = None
     status: doxa.Status = doxa.Status.CURRENT
 
@@ -59,6 +71,12 @@ class RelatedQuery(Paged):
 def observe(caller: Caller, body: ObserveRequest) -> Episode:
     """Appends something that was said or that happened."""
     return caller.memory.observe(**body.model_dump(), source=caller.token.source)
+
+
+@routes.post("/messages", Right.WRITE)
+def observe_all(caller: Caller, body: MessagesRequest) -> list[Episode]:
+    """Appends a conversation. If the token relays, each role keeps its own source."""
+    return caller.observe_all(**body.model_dump())
 
 
 @routes.get("/episodes")

@@ -33,6 +33,10 @@ class RememberRequest(fields.Filed, Statement):
     on_conflict: OnConflict = OnConflict.RESOLVE
 
 
+class ClaimsRequest(fields.Fields):
+    claims: list[RememberRequest]
+
+
 class CheckRequest(Statement):
     at: fields.At = None
     known_at: fields.KnownAt = None
@@ -47,6 +51,7 @@ class TextRequest(fields.Fields):
 
 
 class FactsQuery(Paged):
+    where: fields.WhereText = None
     subject: fields.Name | None = None
     relation: fields.RelationName | None = None
     value: str | None = None
@@ -58,6 +63,7 @@ class FactsQuery(Paged):
 
 
 class HistoryQuery(Paged):
+    where: fields.WhereText = None
     subject: fields.Name
     relation: fields.RelationName | None = None
     known_at: fields.KnownAt = None
@@ -74,10 +80,16 @@ class EntitiesQuery(fields.Fields):
 @routes.post("/facts", Right.WRITE)
 def remember(caller: Caller, body: RememberRequest) -> Admission:
     """Stores a claim in the name of the token's source, and reports what it did to the beliefs."""
-    if caller.memory.makes_alias(body.relation):
-        caller.require(Right.MANAGE, "This relation makes an alias, which")
+    caller.require_relation(body.relation)
     arguments = fields.with_typed_value(body.model_dump())
     return caller.memory.remember(**arguments, source=caller.token.source)
+
+
+@routes.post("/facts/all", Right.WRITE)
+def remember_all(caller: Caller, body: ClaimsRequest) -> list[Admission]:
+    """Stores claims in one transaction, or else none of them."""
+    claims = [fields.with_typed_value(each.model_dump()) for each in body.claims]
+    return caller.memory.remember_all(caller.own_claims(claims))
 
 
 @routes.get("/facts")

@@ -40,6 +40,10 @@ class ScopeRequest(fields.Fields):
     name: str
 
 
+class OwnerRequest(fields.Fields):
+    name: str | None = Field(description="Null goes back to the tenant's name.")
+
+
 class VerifyRequest(fields.Fields):
     kept: list[dict[str, Any]] = Field([], description="Receipts and checkpoints, as they came.")
 
@@ -48,6 +52,18 @@ class VerifyRequest(fields.Fields):
 def token(caller: Caller) -> Token:
     """The tenant, source, clearance and right of the token that asks."""
     return caller.token
+
+
+@routes.get("/owner")
+def owner(caller: Caller) -> str:
+    """Who "I" and "my" mean."""
+    return caller.memory.owner
+
+
+@routes.post("/owner", Right.MANAGE)
+def set_owner(caller: Caller, body: OwnerRequest) -> None:
+    """Stores who "I" and "my" mean."""
+    caller.memory.set_owner(body.name)
 
 
 @routes.post("/sleep", Right.MANAGE, Work.UPKEEP)

@@ -23,6 +23,7 @@ class RecallRequest(fields.Fields):
     types: list[MemoryType] | None = None
     frozen: StrictBool = Field(False, description="Also reaches closed scopes and quarantine.")
     scope: fields.ReadScope = None
+    where: fields.Where = None
     dry_run: StrictBool = Field(False, description="Leaves no trace, and counts as no use.")
 
 

@@ -23,11 +23,9 @@ _OPTIONS = {
     "scope": "Only this project's records, and the unscoped ones.",
     "timeout": "Seconds until the query is stopped, up to the server's own limit.",
 }
-_REFUSED = {
-    "update": "This endpoint only reads. Change a memory through the REST routes.",
-    "default-graph-uri": "default-graph-uri is not supported. Use FROM in the query.",
-    "named-graph-uri": "named-graph-uri is not supported. Use FROM NAMED in the query.",
-}
+_DATASET = {"default-graph-uri": "graphs", "named-graph-uri": "named_graphs"}
+# By this name rdflib means the default graph.
+_DEFAULT_GRAPH = "urn:x-rdflib:default"
 
 _TEXT = {"type": "string", "examples": ["SELECT * { ?s ?p ?o } LIMIT 10"]}
 _PARAMETERS = [
@@ -88,11 +86,8 @@ async def _answer(request: Request, posted: list[tuple[str, str]]) -> Response:
     return await caller.run(Work.QUERY, partial(_run, caller, given, timeout, accept))
 
 
-def _run(caller: Caller, given: dict[str, str], timeout: float, accept: str) -> Response:
-    at, known_at, scope = map(given.get, ("at", "known_at", "scope"))
-    result = caller.reader.query(
-        given["query"], at=at, known_at=known_at, scope=scope, timeout=timeout
-    )
+def _run(caller: Caller, given: dict[str, Any], timeout: float, accept: str) -> Response:
+    result = caller.reader.query(given.pop("query"), timeout=timeout, **given)
     writers = writers_for(result)
     wanted = acceptable(accept, writers)
     for media_type in wanted:
@@ -103,13 +98,16 @@ def _run(caller: Caller, given: dict[str, str], timeout: float, accept: str) -> 
     raise Refusal(HTTPStatus.NOT_ACCEPTABLE, f"{reason}. Accept one of: {others}.")
 
 
-def _parameters(pairs: list[tuple[str, str]]) -> dict[str, str]:
+def _parameters(pairs: list[tuple[str, str]]) -> dict[str, Any]:
     """Others are ignored, since clients add their own, such as `format` and `output`."""
-    given: dict[str, str] = {}
+    given: dict[str, Any] = {}
     for name, value in pairs:
-        if name in _REFUSED:
-            raise Refusal(HTTPStatus.BAD_REQUEST, _REFUSED[name])
-        if name in given:
+        if name == "update":
+            message = "This endpoint only reads. Change a memory through the REST routes."
+            raise Refusal(HTTPStatus.BAD_REQUEST, message)
+        if name in _DATASET and value != _DEFAULT_GRAPH:
+            given.setdefault(_DATASET[name], []).append(value)
+        if name in given and name not in _DATASET.values():
             raise Refusal(HTTPStatus.BAD_REQUEST, f"{name} is given more than once.")
         if name == "query" or name in _OPTIONS:
             given[name] = value

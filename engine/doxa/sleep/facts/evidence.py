@@ -127,7 +127,12 @@ class EvidenceGate:
 
     def _statement(self, row: EpisodeRow, relation: Term, proposal: Proposal) -> Details:
         write_options = WriteOptions(
-            _source(row), row.scope, self._level(row, relation), row.salience, row.pinned
+            _source(row),
+            row.scope,
+            self._level(row, relation),
+            row.salience,
+            row.pinned,
+            metadata=row.metadata,
         )
         said = statement(write_options, proposal.negated, proposal.since, proposal.until, None)
         return said._replace(

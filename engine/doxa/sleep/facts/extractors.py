@@ -12,7 +12,7 @@ from doxa.model.errors import ExtractionError
 from doxa.model.extraction import Extractor, Held, Lexicon, Proposal
 from doxa.model.records import Episode
 from doxa.model.rows import EpisodeRow
-from doxa.providers.chat_model import ModelExtractor
+from doxa.providers.chat_model import LONGEST_CALL, ModelExtractor
 from doxa.reader.changes import Change
 from doxa.reader.hypotheses import OptionalJudge
 from doxa.reader.turns import TurnReader
@@ -26,7 +26,7 @@ from doxa.text import english
 from doxa.text.speakers import first_person
 from doxa.text.words import words
 
-_MOST_TURNS, _MOST_CHARACTERS = 16, 8000
+_MOST_TURNS = 16
 
 
 @dataclass
@@ -127,9 +127,7 @@ def _calls(readings: Iterator[Reading]) -> Iterator[list[Reading]]:
     for each in readings:
         size = sum(len(r.row.text) for r in (*call, each))
         if call and (
-            _company(each) != _company(call[0])
-            or len(call) == _MOST_TURNS
-            or size > _MOST_CHARACTERS
+            _company(each) != _company(call[0]) or len(call) == _MOST_TURNS or size > LONGEST_CALL
         ):
             yield call
             call = []

@@ -61,7 +61,7 @@ class Standing:
             return  # an old turn that is read late
         replaced = (each for each in earlier if _is_replaced(each.text, said, kind))
         older = next((each for each in replaced if self._stands(each, row)), None)
-        options = WriteOptions(row.source, row.scope, row.sensitivity)
+        options = WriteOptions(row.source, row.scope, row.sensitivity, metadata=row.metadata)
         draft = procedures.draft_procedure(
             writer, said, options, kind=kind, replaces=older and older.id, evidence=[row.id]
         )
