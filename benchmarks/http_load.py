@@ -1,13 +1,17 @@
 """Holds many clients against `doxa serve`, with a slow query running for the second half.
 
-    python benchmarks/http_load.py [--clients 32] [--seconds 60]
+    python benchmarks/http_load.py [--clients 32] [--seconds 60] [--workers 2] [--against FOLDER]
+
+`--against` first runs another checkout's server, with one process, on the same mix and cores.
 
 It exits with 1 on any error or lost write, or if the slow query stalls the other requests.
 """
 
 import argparse
 import json
+import os
 import random
+import signal
 import statistics
 import subprocess
 import sys
@@ -98,18 +102,36 @@ class Client:
                 return self.send("sparql", query="SELECT * { ?who rel:livesIn ?where } LIMIT 10")
 
 
+def environment(checkout):
+    return os.environ | ({"PYTHONPATH": f"{checkout}/engine"} if checkout else {})
+
+
+def token(folder, tenant, checkout):
+    """By the server's own release, which may not open a later format."""
+    command = [sys.executable, "-m", "doxa", "token", "create", "--right", "write", "--json"]
+    command += ["--store", folder, "--tenant", tenant]
+    return json.loads(subprocess.check_output(command, env=environment(checkout)))["secret"]
+
+
 @contextmanager
-def served(folder):
+def served(folder, workers, checkout):
     """The server is killed rather than stopped, so only what it had stored can be found."""
     command = [sys.executable, "-m", "doxa", "serve", "--port", "0", "--json", "--store", folder]
     command += ["--embedder", "none", "--query-timeout", "100000"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+    command += ["--workers", str(workers)] * (workers > 1)
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=environment(checkout),
+        process_group=0,
+    ) as server:
         try:
             if not (announcement := server.stdout.readline()):
                 sys.exit("doxa serve did not start. Run it by itself to see why.")
             yield json.loads(announcement)["url"]
         finally:
-            server.kill()
+            os.killpg(server.pid, signal.SIGKILL)
 
 
 def hold(clients, slow_client, seconds):
@@ -141,10 +163,10 @@ def report(title, samples, seconds):
             print(f"  {kind:9}{len(times):6}   {spread}   longest {max(times):6.0f} ms")
 
 
-def run(folder, count, seconds):
-    with doxa.open(folder) as store:
-        secrets = {name: store.create_token(name, right="write")[1] for name in TENANTS}
-    with served(folder) as url:
+def run(folder, count, seconds, workers=1, checkout=None):
+    """Gives the requests a second, and the faults."""
+    secrets = {name: token(folder, name, checkout) for name in TENANTS}
+    with served(folder, workers, checkout) as url:
         names = (TENANTS[number % len(TENANTS)] for number in range(count + 1))
         everyone = [Client(url, name, secrets[name], n) for n, name in enumerate(names)]
         *clients, slow_client = everyone
@@ -166,18 +188,24 @@ def run(folder, count, seconds):
         "the slow query did not run to its timeout": slow_status != HTTPStatus.GATEWAY_TIMEOUT,
         "the slow query stalled the rest": len(burdened) < LEAST_THROUGHPUT_KEPT * len(calm),
     }
-    return [fault for fault, happened in faults.items() if happened]
+    return len(calm) / (seconds / 2), [fault for fault, happened in faults.items() if happened]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--clients", type=int, default=32)
     parser.add_argument("--seconds", type=float, default=60)
+    parser.add_argument("--workers", type=int, default=os.cpu_count())
+    parser.add_argument("--against", metavar="FOLDER", help="a checkout of another commit")
     options = parser.parse_args()
     if options.clients < 1 or options.seconds <= 0:
         parser.error("--clients and --seconds must be above zero")
     with tempfile.TemporaryDirectory() as folder:
-        faults = run(folder, options.clients, options.seconds)
+        load = options.clients, options.seconds
+        theirs = options.against and run(f"{folder}/other", *load, checkout=options.against)[0]
+        own, faults = run(f"{folder}/own", *load, options.workers)
+    if theirs:
+        print(f"{own / theirs:.1f} times as many requests as {options.against}")
     sys.exit("FAILED: " + "; ".join(faults) if faults else 0)
 
 

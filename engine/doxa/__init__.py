@@ -75,6 +75,7 @@ from doxa.model.records import (
 )
 from doxa.model.reports import (
     Audit,
+    Change,
     Conflict,
     Diagnosis,
     Examples,
@@ -83,6 +84,7 @@ from doxa.model.reports import (
     LoadReport,
     Ontology,
     Plan,
+    Preview,
     Problem,
     Relation,
     ShapeError,
@@ -135,6 +137,7 @@ __all__ = [
     "Audit",
     "Axiom",
     "BusyError",
+    "Change",
     "Check",
     "Checkpoint",
     "Claim",
@@ -179,6 +182,7 @@ __all__ = [
     "Plan",
     "Policy",
     "Precision",
+    "Preview",
     "Problem",
     "Procedure",
     "ProcedureKind",

@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 5.0
 # These store nothing, or leave the same state however often they are done.
 _REPEATABLE = frozenset(
-    "audit check check_text checkpoint digests entities episodes explain export export_procedures "
+    "audit check check_text checkpoint classes "
+    "digests entities episodes explain export export_procedures "
     "facts graph history log makes_alias ontologies owner pending plan preview procedures query "
     "receipts related relations to_networkx token trace traces verify wake".split()
 )

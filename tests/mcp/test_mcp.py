@@ -13,6 +13,7 @@ import httpx2
 import pytest
 from mcp.client.streamable_http import streamable_http_client
 
+import doxa
 from doxa.cli import main
 from doxa.mcp.server import MemoryServer
 from doxa.server.running import listen
@@ -157,14 +158,11 @@ async def test_the_user_moves_and_a_draft_with_the_old_city_is_vetoed(tmp_path):
         StdioServerParameters(command=sys.executable, args=words, env=dict(os.environ))
     ) as client:
         await ask(client, "remember", subject="I", relation="livesIn", value="Leeds", since="2021")
-        await ask(client, "observe", text="Maya moved to Graz.")
+        await ask(client, "remember", subject="me", relation="livesIn", value="Graz")
+        with doxa.open(tmp_path, embedder=None) as store:
+            store.memory("noor").observe("I am allergic to sesame.")
         with anyio.fail_after(60):
-            while (
-                "Graz"
-                not in (
-                    await ask(client, "check", subject="me", relation="livesIn", value="Leeds")
-                )["explanation"]
-            ):
+            while "Maya is allergic to sesame" not in (await ask(client, "wake"))["text"]:
                 await anyio.sleep(0.05)
 
         checked = await ask(client, "check_text", text="You live in Leeds.")

@@ -58,4 +58,5 @@ def test_a_question_may_name_a_loaded_entity_by_its_one_believed_label(memory, w
     assert [fact.value for fact in memory.facts("Bob Stone", "livesIn")] == [
         "http://example.org/c1"
     ]
-    assert memory.facts("Kim", "livesIn") == []
+    with pytest.raises(doxa.InputError, match="ex:p2 and of ex:p3"):
+        memory.facts("Kim", "livesIn")

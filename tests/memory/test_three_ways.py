@@ -120,7 +120,8 @@ def test_a_conversation_a_task_tools_and_erasure(way):
 def test_a_deep_proof_crosses_the_wire(site, memory):
     memory.load(
         io.StringIO(
-            "@prefix r: <urn:doxa:rel#> . r:a <http://www.w3.org/2002/07/owl#propertyChainAxiom> (r:a r:b) ."
+            "@prefix r: <urn:doxa:rel#> . "
+            "r:a <http://www.w3.org/2002/07/owl#propertyChainAxiom> (r:a r:b) ."
         ),
         format="turtle",
     )

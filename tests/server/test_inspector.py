@@ -1,11 +1,15 @@
 """Headless Chromium clicks through each view. DOXA_BROWSER names one that is not on the PATH."""
 
+import io
 import json
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from rdflib import OWL
 
 from inspector_story import tell
 
@@ -13,7 +17,7 @@ pytestmark = pytest.mark.slow
 
 MARKUP = '<img src=x onerror="window.ran=1"><b id=injected>bold</b>'
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
-VIEWS = ("Timeline", "Graph", "Check", "Review", "Recall", "SPARQL", "Erasure")
+VIEWS = ("Timeline", "Graph", "Check", "Review", "Conversations", "Recall", "SPARQL", "Erasure")
 PHONE, DESKTOP = {"width": 360, "height": 800}, {"width": 1280, "height": 800}
 PATIENCE_MS = 60_000
 
@@ -99,7 +103,7 @@ def test_each_view_shows_stored_markup_as_text(site, memory, page):
     press(page, "Close")
 
     visit(page, "Graph")
-    shows(page, ".node", MARKUP)
+    shows(page, ".narrow-graph", MARKUP)
     page.locator(".node", has_text="Heron").click()
     shows(page, ".node.centre", "Heron")
 
@@ -120,10 +124,16 @@ def test_each_view_shows_stored_markup_as_text(site, memory, page):
     visit(page, "Review")
     shows(page, ".rows li", MARKUP)
     press(page.locator(".rows li", has_text=MARKUP), "Approve")
+    shows(page, "dialog .changes", MARKUP)
+    press(page, "Approve it")
     shows(page, ".notice", "is now current")
     press(page.locator(".rows li", has_text="Vienna"), "Retract")
+    press(page, "Retract it")
     shows(page, ".notice", "is now retracted")
     assert [fact.value for fact in memory.pending()] == ["Linz"]
+
+    visit(page, "Conversations")
+    shows(page, ".prose", MARKUP)
 
     visit(page, "SPARQL")
     press(page, "Run")
@@ -151,6 +161,194 @@ def test_each_view_shows_stored_markup_as_text(site, memory, page):
     assert memory.verify(json.loads(download.value.path().read_text())).ok
 
 
+@pytest.fixture(params=[PHONE, DESKTOP], ids=["phone", "desktop"])
+def inside(request, site, page):
+    page.set_viewport_size(request.param)
+    submit(page, "Open", secret=site.secret())
+    return page
+
+
+def click_twice(page, name, within=None):
+    """On one spot, 200 ms apart, whatever comes to lie there."""
+    button = (within or page).get_by_role("button", name=name, exact=True).first
+    expect(button).to_be_enabled()
+    button.scroll_into_view_if_needed()
+    box = button.bounding_box()
+    for _ in range(2):
+        page.mouse.click(box["x"] + 9, box["y"] + 9)
+        page.wait_for_timeout(200)
+
+
+def lose_reply(route):
+    route.fetch()
+    route.abort()
+
+
+def preview_of_ana(memory, page):
+    memory.remember_all([("Ana", "likes", f"tune {number}") for number in range(22)])
+    visit(page, "Erasure")
+    submit(page, "Preview", target="Ana")
+    expect(page.get_by_role("button", name="Spare", exact=True)).to_have_count(22)
+
+
+def test_an_erasure_takes_what_it_showed_and_runs_once(memory, inside):
+    preview_of_ana(memory, inside)
+    press(inside.locator("li", has_text="tune 21"), "Spare")
+    shows(inside, ".card:has(h2:text-is('Will stay'))", "tune 21")
+    memory.remember("Ana", "likes", "a later tune")
+    waiting = []
+    inside.route("**/forget*", lambda route: waiting.append(route))
+    inside.get_by_role("checkbox").check()
+    inside.get_by_role("button", name="Erase for good").focus()
+    for key in ("Enter", "Enter", "x"):
+        inside.keyboard.press(key)
+    shows(inside, ".notice", "Erasing")
+    visit(inside, "Check")
+    visit(inside, "Erasure")
+    shows(inside, ".notice", "Erasing")
+    (request,) = waiting
+    request.continue_()
+
+    shows(inside, "dd", "21 records")
+    inside.locator("[name=target]").fill("Ivo")
+    shows(inside, "dd", "21 records")
+    assert [fact.value for fact in memory.facts("Ana", "likes")] == ["tune 21", "a later tune"]
+    inside.reload()
+    with inside.expect_download() as download:
+        press(inside, "Download")
+    assert [each.id for each in memory.receipts()] == [
+        json.loads(download.value.path().read_text())["id"]
+    ]
+
+
+def test_a_lost_reply_to_an_erasure_is_explained(memory, inside):
+    preview_of_ana(memory, inside)
+    inside.route("**/forget*", lose_reply)
+    inside.get_by_role("checkbox").check()
+    click_twice(inside, "Erase for good")
+
+    shows(inside, ".notice", "the erasure was carried out")
+    assert len(memory.receipts()) == 1
+
+
+@pytest.mark.parametrize("is_lost", [False, True])
+def test_one_act_settles_one_claim_and_shows_first_what_it_overturns(memory, inside, is_lost):
+    memory.define("hosts", domain="Server")
+    memory.load(
+        io.StringIO(f"<urn:doxa:rel#Server> <{OWL.disjointWith}> <urn:doxa:rel#Person> ."),
+        format="turtle",
+    )
+    for site in ("wiki", "mail", "shop"):
+        memory.remember("Kestrel", "hosts", site, since="2020")
+    memory.remember("Kestrel", "rdf:type", "Person", since="2024-05", source="web")
+    memory.remember("Ivo", "livesIn", "Linz", source="web")
+    if is_lost:
+        inside.route("**/approve*", lose_reply)
+    visit(inside, "Review")
+
+    click_twice(inside, "Approve")
+    for text in ("Kestrel hosts wiki", "Kestrel hosts mail", "Kestrel hosts shop", "from 2024-05"):
+        shows(inside, "dialog .changes", text)
+    assert len(memory.pending()) == 2
+    click_twice(inside, "Approve it")
+
+    notice = inside.get_by_role("status")
+    expect(notice).to_be_focused()
+    expect(notice).to_be_in_viewport()
+    assert [entry.verb for entry in memory.log()].count("approve") == 1
+
+
+def test_review_gives_the_words_behind_a_doubt_and_why_approval_would_not_help(memory, inside):
+    memory.observe("I work at Northgate Health.")
+    memory.observe("Ivo works at Northgate Helth.")
+    assert memory.sleep().aliases
+    memory.remember("Ivo", "birthDate", "soon")
+    visit(inside, "Review")
+
+    shows(inside, "li:has-text('may be one entity') blockquote", "Northgate Helth")
+    press(inside.locator("li", has_text="soon"), "Approve")
+    shows(inside, "dialog [role=alert]", "would still be held")
+    expect(inside.get_by_role("button", name="Approve it")).to_be_disabled()
+
+
+def test_finding_and_explaining(memory, inside):
+    tell(memory)
+    memory.remember("Idris", "rdf:type", "Person")
+    memory.observe("I live in Graz. I love jazz.", speaker="Noor", thread="chat")
+    memory.sleep()
+    memory.remember_all([("Lionel Messi", "likes", f"tune {number}") for number in range(520)])
+
+    inside.locator("[name=name]").fill("messi")
+    inside.get_by_role("option", name="Lionel Messi").click()
+    press(inside, "Show")
+    shows(inside, ".aside", "520 believed now")
+    memory.remember("Lionel Messi", "likes", "one more")
+    press(inside, "Show")
+    shows(inside, ".aside", "521 believed now")
+    submit(inside, "Show", name="Rust")
+    shows(inside, ".rows li", "Heron is written in Rust")
+    submit(inside, "Show", name="Noor")
+    shows(inside, ".fact:has-text('Porto')[data-status=superseded]", "replaced by Graz")
+    inside.get_by_role("link", name="doxa").click()
+    inside.get_by_label("Class").select_option("Person")
+    expect(inside.locator(".chip", has_text="tune 1")).to_have_count(0)
+    shows(inside, ".chip", "Idris")
+
+    visit(inside, "Graph")
+    submit(inside, "Show", name="Lionel Messi")
+    shows(inside, ".card:has(h2:text-is('Not drawn'))", "tune 30")
+
+    visit(inside, "Check")
+    inside.locator("[name=relation]").fill("allergic")
+    shows(inside, "[role=option]", "allergicTo")
+    submit(inside, "Check", subject="Noor", relation="is allergic to", value="kiwi", at="now")
+    shows(inside, ".verdict", "Nothing on record")
+    submit(inside, "Check the text", text="🎈 Hello. You live in Porto.")
+    shows(inside, "mark.bad", "Porto")
+    shows(inside, ".premise", "Noor lives in Graz")
+
+    visit(inside, "Conversations")
+    shows(inside, ".statement:has-text('I love jazz.') .premise", "Noor likes jazz")
+    visit(inside, "Ontology")
+    inside.locator("[name=relation]").fill("lives")
+    shows(inside, "dd", "livesIn is functional")
+
+    visit(inside, "SPARQL")
+    inside.locator("[name=query]").fill("ASK {}")
+    visit(inside, "Recall")
+    inside.go_back()
+    expect(inside.locator("[name=query]")).to_have_value("ASK {}")
+
+
+def test_a_token_that_only_writes_is_offered_no_ruling(site, memory, page):
+    tell(memory)
+    submit(page, "Open", secret=site.secret(right="write"))
+    visit(page, "Review")
+    shows(page, ".notice", "right to manage")
+    expect(page.get_by_role("button", name="Approve")).to_have_count(0)
+    visit(page, "Erasure")
+    shows(page, "pre", "--store STORE --tenant='noor'")
+
+
+def test_the_demo_opens_signed_in_and_leaves_nothing(browser, tmp_path):
+    words = [sys.executable, "-m", "doxa", "demo", "--no-browser", "--json", "--embedder", "none"]
+    environment = os.environ | {"TMPDIR": str(tmp_path)}
+    with (
+        subprocess.Popen(
+            words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment
+        ) as demo,
+        browser.new_page() as page,
+    ):
+        try:
+            page.goto(json.loads(demo.stdout.readline())["url"])
+            page.get_by_role("link", name="Noor", exact=True).click()
+            shows(page, ".fact[data-status=superseded]", "Porto")
+            assert "token" not in page.url and list(tmp_path.iterdir())
+        finally:
+            demo.terminate()
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_an_empty_memory_and_a_token_that_only_reads(site, page):
     submit(page, "Open", secret="doxa.wrong")
     shows(page, "[role=alert]", "unknown")
@@ -173,6 +371,9 @@ def test_the_reference_is_drawn_from_the_schema(site, page):
     page.locator("summary", has_text="Rules a claim").click()
     shows(page, "details[open] td", "known_at")
     shows(page, "#Check", "verdict")
+    page.goto("about:blank")
+    page.goto(f"{site.url}/docs#Receipt")
+    expect(page.locator("#Receipt")).to_be_in_viewport()
 
 
 def test_pages_allow_only_their_own_files(site):

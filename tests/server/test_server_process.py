@@ -5,6 +5,7 @@ import logging
 import subprocess
 import sys
 import threading
+import time
 import warnings
 
 import anyio
@@ -138,3 +139,23 @@ def test_a_full_lane_turns_work_away_and_leaves_the_others_free():
 
     anyio.run(crowd)
     assert refused == [429] * 40
+
+
+def test_workers_share_the_port_sleep_once_and_end_with_their_parent(tmp_path):
+    with doxa.open(tmp_path, embedder=None) as store:
+        secret = store.create_token("noor", right="write", relay=True)[1]
+    words = [sys.executable, "-m", "doxa", "serve", "--store", tmp_path, "--port", "0", "--json"]
+    words += ["--workers", "2", "--sleep-after", "0.1", "--embedder", "none"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            with doxa.connect(json.loads(server.stdout.readline())["url"], token=secret) as memory:
+                memory.observe_all([{"role": "user", "content": "I live in Graz."}])
+                deadline = time.monotonic() + 60
+                while (
+                    not (facts := memory.facts("noor", "livesIn")) and time.monotonic() < deadline
+                ):
+                    time.sleep(0.05)
+        finally:
+            server.kill()
+        assert server.stdout.read() == b""  # which ends once no worker has the pipe
+    assert [len(fact.claims) for fact in facts] == [1]

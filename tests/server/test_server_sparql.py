@@ -2,6 +2,10 @@
 
 import csv
 import io
+import json
+import urllib.parse
+import urllib.request
+import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import pyoxigraph
@@ -174,3 +178,20 @@ def test_a_slow_query_stalls_nothing_and_is_stopped_at_the_servers_limit(tmp_pat
             assert cities(ok(client.get("/v1/sparql", params={"query": HOMES}))) == ["Porto"]
         assert not slow.done()
         assert refusal(slow.result()) == (504, "QueryTimeoutError")
+
+
+def test_clients_that_wait_for_a_challenge_or_name_the_default_graph(site, memory):
+    memory.remember("Noor", "livesIn", "Graz")
+    url, secret = f"{site.url}/v1/sparql", site.secret()
+    passwords = urllib.request.HTTPPasswordMgrWithDefaultRealm()
+    passwords.add_password(None, url, "any", secret)
+    opener = urllib.request.build_opener(
+        urllib.request.ProxyHandler({}), urllib.request.HTTPBasicAuthHandler(passwords)
+    )
+    asked = {"query": "ASK { ?s a doxa:Claim }", "default-graph-uri": "urn:doxa:graph:claims"}
+
+    with opener.open(f"{url}?{urllib.parse.urlencode(asked)}") as reply:
+        assert json.load(reply)["boolean"]
+    dataset = rdflib.Dataset(SPARQLStore(url, auth=("", secret)))
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        assert len(dataset.query("SELECT * { ?s <urn:doxa:rel#livesIn> ?o }")) == 1

@@ -196,3 +196,30 @@ def test_threads_see_their_own_writes_and_never_two_homes(memory):
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(work, ["Ada", "Ivo", "Noor"]))
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "ASK FROM <urn:x:y> {}",
+        "PREFIX :<urn:x:> ASKFROMNAMED:y {}",
+        "PREFIX graph: <urn:x:> ASK FROM graph:y {}",
+    ],
+)
+def test_only_the_memorys_own_graphs_can_be_named(memory, query):
+    with pytest.raises(doxa.QueryError, match="FROM 'urn:x:y' is refused"):
+        memory.query(query)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT * { ?s a doxa:Claim }",
+        "SELECT (EXISTS { ?a ?b ?c } AS ?any) FROM graph:episodes WHERE { ?s a doxa:Claim }",
+        "CONSTRUCT { ?s a ?s } { ?s a doxa:Claim }",
+        "CONSTRUCT WHERE { ?s a doxa:Claim }",
+    ],
+)
+def test_graphs_take_the_place_of_from(store, query):
+    (memory := store.memory("fresh")).remember("Noor", "likes", "tea")
+    assert len(memory.query(query, graphs=["urn:doxa:graph:claims"])) == 1

@@ -111,9 +111,6 @@ def test_lookalikes_are_not_keywords(process, sparql):
         ("LOAD <urn:x:y>", "LOAD is an update"),
         ("ASK { SERVICE SILENT ?x {} }", "SERVICE is refused"),
         ("ASK { ?s ?p trueSERVICE:x {} }", "SERVICE is refused"),
-        ("ASK FROM <urn:x:y> {}", "FROM 'urn:x:y' is refused"),
-        ("ASKFROMNAMED:y {}", "FROM 'urn:x:y' is refused"),
-        ("PREFIX graph: <urn:y:> ASK FROM NAMED graph:claims {}", "FROM 'urn:y:claims'"),
         pytest.param("ASK {} #" + "é" * (MAX_QUERY_BYTES // 2), "limit of 1 MB", id="long"),
         pytest.param("ASK " + "{" * 5000, f"more than {MAX_NESTING} deep", id="groups"),
         pytest.param("ASK { FILTER(1<" + "(" * 5000 + "1>", "deep", id="in a comparison"),
@@ -258,6 +255,7 @@ def test_half_a_change_is_never_queried(process):
     [
         ("SELECT *\n{ ?s ?p }", r"line 2, column \d+"),
         ("SELECT * { ?service ?p }", "line 1"),
+        ("SELECT * {\r\n?s ?p\r\n}\r\nLIMIT 1", "line 3"),
         ("", "line 1, column 1"),
         ("ASK { ?s ex:p ?o }", "prefix 'ex:' is not declared"),
         ("ASK { ?s <p> ?o }", "has no BASE"),

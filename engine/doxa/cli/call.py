@@ -82,9 +82,11 @@ class Call:
             read_only=read_only,
         )
 
-    def afresh(self) -> Call:
+    def afresh(self, store: str | None = None) -> Call:
         """The same, with a store of its own: a process must not inherit an open one."""
-        call = Call(self._use, self.common, self.arguments)
+        call = Call(
+            self._use, self.common._replace(store=store or self.common.store), self.arguments
+        )
         call.extractor = self.extractor
         return call
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from doxa.ingest.intake import Intake
 from doxa.model.errors import TooLargeError
-from doxa.model.records import Proof
+from doxa.model.records import Fact, Proof
 from doxa.model.reports import Conflict
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Literal, Term
@@ -198,6 +198,12 @@ def _conflicts(presenter: Presenter, claim: ClaimRow) -> Iterator[tuple[list[Cla
                 return
 
 
+def _as_said(presenter: Presenter, claim: ClaimRow) -> Fact:
+    """With the claim's own dates, which overlap where the fact's have been trimmed."""
+    fact, said = presenter.fact(claim), presenter.claim(claim)
+    return replace(fact, since=said.since or fact.since, until=said.until, claims=[said])
+
+
 def _rivalry(presenter: Presenter, claim: ClaimRow, rival: ClaimRow, tied: bool) -> Proof:
     finder = presenter.world.finder
     group, entry, theirs = next(
@@ -207,7 +213,7 @@ def _rivalry(presenter: Presenter, claim: ClaimRow, rival: ClaimRow, tied: bool)
         if other.seq == rival.seq and group.opposed(entry.side, other.side)
     )
     axiom, grounds = why_opposed(presenter, claim[2:5], group, entry.side, theirs)
-    both = (presenter.given(presenter.fact(each)) for each in (claim, rival))
+    both = (presenter.given(_as_said(presenter, each)) for each in (claim, rival))
     result = "neither is believed" if tied else "the second wins"
     start = max(entry.start, theirs.start)
     dated = max((claim, rival), key=lambda each: each.start).since_precision

@@ -26,6 +26,7 @@ from doxa.model.records import (
     Procedure,
     TextCheck,
 )
+from doxa.model.reports import Preview
 from doxa.model.terms import require_text
 from doxa.model.time import TimeLike, parse_instant
 from doxa.reasoning import listing
@@ -244,6 +245,14 @@ class Beliefs(Handle):
         """Withdraws a fact, or one `Claim` of it, as never true. What it ended comes back."""
         with Writer(self._access, "retract") as writer:
             return rulings.retract(writer, id)
+
+    def preview(
+        self, id: Fact | Claim | Admission | Procedure | str, ruling: str = "approve"
+    ) -> Preview:
+        """Which beliefs `approve` or `retract` would change, and from when. Nothing is changed."""
+        from doxa.records.preview import preview
+
+        return preview(self._access, id, require_text(ruling, "ruling"))
 
     def alias(
         self,

@@ -11,9 +11,9 @@ from doxa.model.terms import Literal
 from doxa.model.time import TimeLike, parse_instant
 from doxa.model.vocabulary import TYPE
 from doxa.records import questions
-from doxa.records.entities import find_entities
+from doxa.records.entities import find_classes, find_entities
 from doxa.storage.turns import releasing_turns
-from doxa.tenant.arguments import optional_text
+from doxa.tenant.arguments import optional_text, require_count
 from doxa.tenant.beliefs import believed_triples
 from doxa.tenant.snapshot import Snapshot
 
@@ -30,6 +30,7 @@ class Graphs(Handle):
         *,
         type: str | None = None,
         limit: int = 100,
+        offset: int = 0,
         scope: str | None = None,
     ) -> list[str]:
         """Entities by part of a name or a label, the closest first, or by class.
@@ -40,7 +41,16 @@ class Graphs(Handle):
             raise InputError(f"limit must be a whole number from 1 up, not {limit!r:.60}")
         wanted, project = optional_text(search, "search"), optional_text(scope, "scope")
         with Snapshot(self._access) as snapshot:
-            return list(find_entities(snapshot, wanted or "", type, project, limit))
+            return list(
+                find_entities(
+                    snapshot, wanted or "", type, project, require_count(offset, "offset") + limit
+                )
+            )[offset:]
+
+    def classes(self) -> list[str]:
+        """The classes that have a member, stated or entailed."""
+        with Snapshot(self._access) as snapshot:
+            return find_classes(snapshot)
 
     def graph(self, *, at: TimeLike | None = None, scope: str | None = None) -> rdflib.Graph:
         """A copy of what SPARQL's default graph holds, with each literal as it was written."""

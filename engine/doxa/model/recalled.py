@@ -31,6 +31,8 @@ class Item:
     """A rule or a standing constraint, which `k` never cuts."""
     layer: str | None = None
     """The shared layer that it comes from, if it is not the tenant's own."""
+    shares: Mapping[str, float] = field(default_factory=dict, repr=False, hash=False)
+    """Each feature times its weight."""
 
 
 @dataclass(frozen=True)

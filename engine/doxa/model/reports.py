@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from doxa.model.base import Frozen
 from doxa.model.enums import Sensitivity
 from doxa.model.errors import InputError
-from doxa.model.records import Axiom, Fact
+from doxa.model.records import Axiom, Fact, Procedure
 from doxa.model.time import Moment
 
 
@@ -162,7 +162,7 @@ class Lint(Findings, Frozen):
 
 
 @dataclass(frozen=True)
-class Relation:
+class Relation(Frozen):
     """A relation that is declared, in use, or both."""
 
     name: str
@@ -176,6 +176,33 @@ class Relation:
     looks_functional: bool
     """Undeclared, and no subject has been given two values for the same time."""
     did_you_mean: str | None
+    axioms: Sequence[str] = ()
+    """What the ontology says that it means, rules included."""
+    shapes: Sequence[str] = ()
+    """What shapes ask of it."""
+
+
+@dataclass(frozen=True)
+class Change:
+    """One belief, as it stands and as it would. An entailed one comes or goes."""
+
+    before: Fact | None
+    after: Fact | None
+    since: Moment | None
+    """The first time at which the two differ. None is for all time."""
+
+
+@dataclass(frozen=True)
+class Preview(Frozen):
+    """What a ruling would do."""
+
+    ruling: str
+    record: Fact | Procedure
+    """As it would then stand."""
+    changes: Sequence[Change]
+    """Entailed facts are compared at the present alone."""
+    refusal: str | None = None
+    """Why the ruling cannot be made, or would not make the record believed."""
 
 
 @dataclass(frozen=True)

@@ -63,3 +63,7 @@ def score(features: Mapping[str, Value]) -> Value:
     """Takes the features of one candidate, or arrays with those of many."""
     weights = map(WEIGHTS.__getitem__, features)
     return cast(Value, sum(map(operator.mul, weights, features.values())))
+
+
+def shares(features: Mapping[str, float]) -> dict[str, float]:
+    return {name: WEIGHTS[name] * value for name, value in features.items() if value}

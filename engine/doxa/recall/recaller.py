@@ -20,6 +20,7 @@ from doxa.recall.index.embedding import Semantics
 from doxa.recall.index.vectors import VectorIndex
 from doxa.recall.prompt import fit
 from doxa.recall.query.question import Request
+from doxa.recall.ranker import shares
 from doxa.recall.search import Search
 from doxa.recall.selection import Selection, cut, select
 from doxa.tenant.snapshot import Access, Snapshot
@@ -131,4 +132,5 @@ def _within_budget(items: list[Item], max_tokens: int | None) -> tuple[list[Item
     """A rule or a constraint stays among the items even if the text has no room for it."""
     fitted, text = fit(items, max_tokens)
     shown = {item.id for item in fitted}
-    return [item for item in items if item.id in shown or item.constraint], text
+    kept = (item for item in items if item.id in shown or item.constraint)
+    return [replace(item, shares=shares(item.features)) for item in kept], text

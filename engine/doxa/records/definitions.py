@@ -16,6 +16,7 @@ from doxa.model.terms import Term, is_blank, require_text
 from doxa.model.vocabulary import DOXA, OWL, RDF, RDFS, SKOS, TYPE, XSD
 from doxa.ontology.documents import DEFINITION, Document, layer, outlasts_a_declaration
 from doxa.ontology.schema import Schema
+from doxa.ontology.summary import axioms_about, shapes_about
 from doxa.reasoning.closure.coherence import unsatisfiable
 from doxa.records.ontologies import install
 from doxa.tenant.arguments import require_flag, texts
@@ -177,6 +178,8 @@ def _describe(snapshot: Snapshot, relation: Term, counts: Mapping[Term, int]) ->
         counts.get(relation, 0),
         not declared and _looks_functional(snapshot, relation),
         None if declared else schema.similar_relation(relation),
+        axioms_about(schema).get(relation, ()),
+        shapes_about(schema).get(relation, ()),
     )
 
 

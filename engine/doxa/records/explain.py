@@ -41,12 +41,12 @@ _RIVALRY = {
 def explain_in(places: Sequence[Access], id: str) -> Explanation:
     for access in places:
         with Snapshot(access) as snapshot:
-            if (explanation := _explain(snapshot, id)) is not None:
+            if (explanation := explain(snapshot, id)) is not None:
                 return explanation
     raise NotFoundError(f"No record has the id {id!r:.60}")
 
 
-def _explain(snapshot: Snapshot, id: str) -> Explanation | None:
+def explain(snapshot: Snapshot, id: str) -> Explanation | None:
     presenter = snapshot.presenter()
     if (claim := snapshot.db.claims.claim(id)) is not None:
         run = presenter.runs.of(claim)

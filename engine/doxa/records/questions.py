@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from doxa.model.enums import Reason, Verdict
 from doxa.model.records import Check, Fact, Proof
-from doxa.model.terms import Term, Triple
+from doxa.model.terms import Literal, Term, Triple, name_key
 from doxa.model.time import Instant, parse_instant
 from doxa.model.vocabulary import DIFFERENT_FROM, DOXA, ENTITY, SAME_AS
 from doxa.reasoning.check import check
@@ -112,6 +112,11 @@ def _unless_similar(presenter: Presenter, triple: Triple, found: Check) -> Check
     world, (_, relation, value), rival = presenter.world, triple, found.proof.premises[0].fact
     if rival is None or (other := rival._terms[2]) == value or rival._terms[1] != relation:
         return found
+    if isinstance(value, Literal) != isinstance(other, Literal):
+        if name_key(presenter.words(value)) != name_key(presenter.words(other)):
+            return found
+        why = "one is exact text, and the other a name that is spelt alike"
+        return _undecided(presenter, triple, rival, why)
     if not (value.startswith(ENTITY) and other.startswith(ENTITY)):
         return found
     asked, known = presenter.entity(value), str(rival.value)
@@ -124,6 +129,10 @@ def _unless_similar(presenter: Presenter, triple: Triple, found: Check) -> Check
     why = f"{asked} may be another name for {known}" + (
         ", or the same place at another grain" if by_place else ""
     )
+    return _undecided(presenter, triple, rival, why)
+
+
+def _undecided(presenter: Presenter, triple: Triple, rival: Fact, why: str) -> Check:
     statement = f"It is unknown whether {presenter.sentence(triple)}: {why}"
     return Check(
         Verdict.UNKNOWN,

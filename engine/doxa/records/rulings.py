@@ -15,13 +15,14 @@ from doxa.reasoning.presenter import ENTAILED, Presenter
 from doxa.records import episodes
 from doxa.records.procedures import find_procedure, rule_on
 from doxa.tenant.arguments import id_of
+from doxa.tenant.scan import unsettled_pages
 from doxa.tenant.snapshot import Snapshot
 from doxa.tenant.writer import Writer
 
 
 def pending(snapshot: Snapshot, scope: str | None) -> Iterator[Fact]:
-    given: set[str] = set()
-    for page in snapshot.claim_pages():
+    found: dict[int, Fact] = {}
+    for page in unsettled_pages(snapshot):
         presenter = Presenter(world := snapshot.world(visible=snapshot.visibility(scope)))
         doubtful = (
             claim
@@ -29,9 +30,9 @@ def pending(snapshot: Snapshot, scope: str | None) -> Iterator[Fact]:
             if world.program.may_conflict(claim) or not world.authority.credible(claim)
         )
         for run, standing in on_record(presenter, doubtful):
-            if run[0].id not in given and awaits_review(run, standing, world):
-                given.add(run[0].id)
-                yield presenter.stated(run, standing)
+            if run[0].seq not in found and awaits_review(run, standing, world):
+                found[run[0].seq] = presenter.stated(run, standing)
+    return (found[seq] for seq in sorted(found))
 
 
 def retract(writer: Writer, target: object) -> Fact | Procedure:

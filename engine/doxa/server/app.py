@@ -9,10 +9,10 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 
 import doxa
-from doxa.server.caller import Lanes
 from doxa.server.envelope import Envelope, Failures
 from doxa.server.errors import response_to
 from doxa.server.guard import Guard, Settings
+from doxa.server.lanes import Lanes
 from doxa.server.routes import (
     calls,
     experience,

@@ -3,56 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from enum import Enum, auto
 from functools import cached_property
 from http import HTTPStatus
-from typing import Any, TypeVar
-from weakref import WeakValueDictionary
+from typing import Any
 
-from anyio import CapacityLimiter, to_thread
 from fastapi import Request, Response
 
 import doxa
 from doxa.server.errors import Refusal
+from doxa.server.lanes import Lanes, Work
 
-_Answer = TypeVar("_Answer")
+__all__ = ["Caller", "Work"]
 
-_THREADS_A_LANE = 4
-_LONGEST_QUEUE = 256
 _RELAYED = ("user", "agent", "web")
 _TRIPLE = ("subject", "relation", "value")
-
-
-class Work(Enum):
-    READ = auto()
-    WRITE = auto()
-    RECALL = auto()
-    QUERY = auto()
-    UPKEEP = auto()
-
-
-class _Lane:
-    def __init__(self) -> None:
-        self.threads = CapacityLimiter(_THREADS_A_LANE)
-        self.requests = 0
-
-
-class Lanes:
-    """A few threads for each tenant and kind of work, so slow work holds up only its own kind."""
-
-    def __init__(self) -> None:
-        self._lanes: WeakValueDictionary[tuple[str, Work], _Lane] = WeakValueDictionary()
-
-    async def run(self, tenant: str, work: Work, job: Callable[[], _Answer]) -> _Answer:
-        lane = self._lanes.setdefault((tenant, work), _Lane())
-        if lane.requests >= _THREADS_A_LANE + _LONGEST_QUEUE:
-            message = "Too many of this tenant's requests are waiting. Try again shortly."
-            raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, message, {"Retry-After": "1"})
-        lane.requests += 1
-        try:
-            return await to_thread.run_sync(job, limiter=lane.threads)
-        finally:
-            lane.requests -= 1
 
 
 class Caller:

@@ -6,15 +6,16 @@ import re
 from base64 import b64decode
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from http import HTTPStatus
 from ipaddress import ip_address
 
-from anyio import to_thread
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 import doxa
 from doxa.server.errors import Refusal
+from doxa.server.lanes import Lanes
 
 API_PREFIX = "/v1"
 
@@ -72,7 +73,7 @@ class Guard:
             self._check_host(headers.get("host", "").lower())
             self._check_origin(headers)
             if _route_path(scope).startswith(API_PREFIX):
-                scope["state"]["token"] = await self._authenticate(headers, _route_path(scope))
+                scope["state"]["token"] = await self._authenticate(headers, scope)
                 receive = await self._buffered(headers, receive)
         await self._app(scope, receive, send)
 
@@ -91,9 +92,10 @@ class Guard:
             message = "Pages of this Origin may not call the server. Add it with --allow-origin."
             raise Refusal(HTTPStatus.FORBIDDEN, message)
 
-    async def _authenticate(self, headers: Headers, path: str) -> doxa.Token:
+    async def _authenticate(self, headers: Headers, scope: Scope) -> doxa.Token:
         secret = _secret_in(headers.get("authorization", ""))
-        if token := await to_thread.run_sync(self._store.authenticate, secret):
+        lanes: Lanes = scope["app"].state.lanes
+        if token := await lanes.in_turn(partial(self._store.authenticate, secret)):
             return token
         message = (
             "This token is unknown, or was revoked."
@@ -101,7 +103,7 @@ class Guard:
             else "Send a token as `Authorization: Bearer ...`. `doxa token create` makes one."
         )
         # Some SPARQL clients wait to be asked. A browser that is asked opens a box of its own.
-        waits = path == f"{API_PREFIX}/sparql" and "authorization" not in headers
+        waits = _route_path(scope) == f"{API_PREFIX}/sparql" and "authorization" not in headers
         challenge = 'Basic realm="doxa"' if waits else "Bearer"
         raise Refusal(HTTPStatus.UNAUTHORIZED, message, {"WWW-Authenticate": challenge})
 

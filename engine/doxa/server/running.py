@@ -6,6 +6,7 @@ Query strings, paths and the messages of errors can all quote a memory, so the l
 from __future__ import annotations
 
 import logging
+import signal
 import socket
 import traceback
 from collections.abc import Iterator
@@ -24,6 +25,15 @@ _SHUTDOWN_SECONDS = 10
 log = logging.getLogger("doxa.server")
 
 
+class _Listener(socket.socket):
+    """asyncio takes as many connections at once as it asks to have queued, so that one process
+    would get a whole burst. It is told 1, and the queue stays long.
+    """
+
+    def listen(self, backlog: int = 0, /) -> None:
+        super().listen(_BACKLOG)
+
+
 def listen(host: str, port: int) -> socket.socket:
     """Opens a socket for a server. Port 0 takes any that is free."""
     if port not in _PORTS:
@@ -35,7 +45,7 @@ def listen(host: str, port: int) -> socket.socket:
         raise doxa.InputError(f"Cannot listen on {host!r:.80}, port {port}: {error}") from error
     # asyncio does not set this on a socket that it was handed, and each reply would wait 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+    return _Listener(fileno=listener.detach())
 
 
 def in_a_url(host: str) -> str:
@@ -51,7 +61,7 @@ def web_server(app: ASGIApp) -> uvicorn.Server:
         lifespan="off",
         ws="none",
         server_header=False,
-        backlog=_BACKLOG,
+        backlog=1,
         timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
     )
@@ -60,6 +70,8 @@ def web_server(app: ASGIApp) -> uvicorn.Server:
 
 def run(app: ASGIApp, listener: socket.socket) -> None:
     """Serves until the process is told to stop, and lets the requests under way finish."""
+    # The web server raises the signal again when it has stopped, and the store must be closed.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with discreet_logging():
         web_server(app).run([listener])
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _BATCH_CHARACTERS = 2**18
 _START_SECONDS = 60
 _LONGEST_TIMEOUT = 10**7  # seconds; system timers refuse much more
+_PADDING = " " * 24
 _POSITION = re.compile(r"error at (\d+):(\d+): ")
 # Oxigraph lists its reasons among dozens of tokens that it would have accepted.
 _REASON = re.compile(r"(?:expected |one of |, )(?!one of)([A-Z][A-Za-z]*(?: [^\s,]+){2,})")
@@ -78,6 +79,10 @@ class QueryProcess:
             case Reply.MALFORMED:
                 if (escaped := escape_dots(sparql)) != sparql:
                     return self.query(escaped, prefixes, timeout)
+                # Oxigraph's position can be a keyword's length past the fault, on the next line.
+                if not sparql.endswith(_PADDING):
+                    padded = sparql.replace("\r\n", "\n").replace("\n", f"{_PADDING}\n") + _PADDING
+                    self.query(padded, prefixes, timeout)
                 raise QueryError(_syntax_message(content.decode(), sparql, prefixes))
         raise QueryError(content.decode())
 
@@ -150,10 +155,14 @@ def _syntax_message(error: str, sparql: str, prefixes: Mapping[str, str]) -> str
     position = _POSITION.match(error)
     if position is None:
         return f"the query is not valid SPARQL: {error}"
-    line, column = int(position[1]), int(position[2])
-    # Oxigraph's position can be a few characters past the fault, so show what leads up to it.
-    offset = sum(len(text) + 1 for text in sparql.split("\n")[: line - 1]) + column - 1
-    excerpt = sparql[max(0, offset - 40) : offset + 10]
-    reason = unresolved_name(sparql, prefixes) or "; ".join(_REASON.findall(error))
+    lines = [text.removesuffix(_PADDING) for text in sparql.split("\n")]
+    line = min(int(position[1]), len(lines))
+    column = min(int(position[2]), len(lines[line - 1]) + 1)
+    reason = unresolved_name(sparql, prefixes)
+    # What is wrong with the query as a whole is only found at its end.
+    if not reason and (whole := "; ".join(_REASON.findall(error))):
+        return f"the query is not valid SPARQL: {whole}"
+    offset = sum(len(text) + 1 for text in lines[: line - 1]) + column - 1
+    excerpt = "\n".join(lines)[max(0, offset - 40) : offset + 10]
     message = f"the query is not valid SPARQL at line {line}, column {column}, near {excerpt!r}"
     return f"{message}: {reason}" if reason else message

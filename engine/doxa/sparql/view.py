@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property
 
 from doxa.model.literals import TEXT, literal
-from doxa.model.rows import ChangeRow
+from doxa.model.rows import ChangeRow, ClaimRow
 from doxa.model.terms import Literal, Term, Triple, ntriples
 from doxa.model.time import Instant
 from doxa.model.vocabulary import STRING
@@ -85,13 +85,19 @@ class View:
     def _follow_claims(self, cursor: Cursor, snapshot: Snapshot, at: Instant) -> bool:
         if not snapshot.setup.program.is_plain:
             return False
+        visible, (revision, then) = snapshot.visibility(self._scope), (cursor.revision, cursor.at)
         changed = cursor.advance(snapshot.db.claims, snapshot.head.revision, at)
         if not changed:
             return changed is not None
-        world = snapshot.world(at, snapshot.visibility(self._scope))
-        if (claims := neighbourhood(world.finder, world.finder, changed)) is not None:
-            self._update(snapshot, world, dict.fromkeys(map(entry_of, claims)))
-        return claims is not None
+        # Of a long slot only the recent part is read, and most of that stands as it did.
+        before = snapshot.world(then, visible, then + 1, revision)
+        world, shown = snapshot.world(at, visible, at + 1), set[ClaimRow]()
+        for each in (before, world):
+            if (near := neighbourhood(each.finder, each.finder, changed)) is None:
+                return False
+            shown ^= {c for c in near if c.revision <= each.authority.revision and each.shows(c)}
+        self._update(snapshot, world, dict.fromkeys(map(entry_of, (*changed, *sorted(shown)))))
+        return True
 
     def _follow_closure(
         self, view: ClosureView, watch: Watch, snapshot: Snapshot, at: Instant
@@ -127,7 +133,9 @@ class View:
         self.process.remove(removed)
         self._add(removed & self._axioms)
         holding = [triple for fact in suspects for triple in as_held(world, *fact)]
-        self._add_facts([*holding, *(label for label in labels if _is_mentioned(world, label[0]))])
+        held = {term for triple in holding for term in triple}
+        named = (each for each in labels if each[0] in held or _is_mentioned(world, each[0]))
+        self._add_facts([*holding, *named])
 
     @cached_property
     def _axioms(self) -> frozenset[str]:

@@ -154,9 +154,12 @@ class Claims(
                 label = self.labels[entity] = found
         return label
 
-    def terms(self) -> Iterator[Term]:
-        sql = "SELECT subject FROM claims UNION SELECT value FROM claims WHERE datatype IS NULL"
-        return iter(self._column(sql))
+    def terms(self, with_names: bool = True) -> Iterator[Term]:
+        sql = (
+            "SELECT subject FROM claims WHERE subject NOT LIKE ? UNION "
+            "SELECT value FROM claims WHERE datatype IS NULL AND value NOT LIKE ?"
+        )
+        return iter(self._column(sql, ["" if with_names else f"{ENTITY}%"] * 2))
 
     def pages_of(self, relations: Collection[Term] | None, after: int) -> Iterator[list[ClaimRow]]:
         """The claims of some relations, or of all, past a `seq`."""

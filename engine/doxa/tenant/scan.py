@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from doxa.model.rows import DENIED, ClaimRow
 from doxa.model.terms import Term
 from doxa.model.time import NEVER, Instant
 from doxa.model.vocabulary import SAME_AS
+from doxa.reasoning.inference.program import Program
 from doxa.reasoning.rivalry.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -34,6 +36,43 @@ def split_pages(snapshot: Snapshot, wanted: Collection[Term] | None = None) -> I
             alone = len(claims) == 1 and relation in isolated and subject not in aliased
             (lone if alone and not claims[0].ruled else others).extend(claims)
         yield lone, others
+
+
+def unsettled_pages(snapshot: Snapshot) -> Iterator[list[ClaimRow]]:
+    """Every claim that may be held or disputed. Most slots are plainly neither."""
+    program, trust = snapshot.setup.program, snapshot.setup.trust
+    free, isolated = _by_rivalry(snapshot)
+    if program.risky or SAME_AS in program.claimed:
+        yield from snapshot.claim_pages()
+        return
+    for slots in snapshot.slot_pages(program.claimed):
+        page = []
+        for (relation, _), claims in slots.items():
+            admits = program.schema.traits(relation).admits
+            is_sound = all(
+                trust.credible(c.source) and admits(c.value) and not c.ruled for c in claims
+            )
+            is_settled = relation in free or (
+                relation in isolated and _is_succession(program, claims)
+            )
+            page += [] if is_sound and is_settled else claims
+        yield page
+
+
+def _is_succession(program: Program, claims: list[ClaimRow]) -> bool:
+    """Whether one source gave each value after the last, and said nothing else."""
+    if any(claim.negated or claim.until is not None for claim in claims):
+        return False
+    ordered = sorted(claims, key=lambda claim: claim.start)
+    return len(claims) == 1 or (
+        program.schema.traits(claims[0].relation).successive
+        and all(
+            (a.source, a.extracted) == (b.source, b.extracted)
+            and a.start < b.start
+            and a.said_at <= b.said_at
+            for a, b in pairwise(ordered)
+        )
+    )
 
 
 def _by_rivalry(snapshot: Snapshot) -> tuple[set[Term], set[Term]]:

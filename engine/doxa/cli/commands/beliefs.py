@@ -153,11 +153,42 @@ def entities(
     search: Annotated[str | None, argument("Part of a name or a label.")] = None,
     type: Annotated[str | None, text("Only members of this class.", "CLASS")] = None,
     limit: Annotated[int, text("The most to list.", "N")] = 100,
+    offset: Annotated[int, text("How many to pass over.", "N")] = 0,
     scope: options.ReadScope = None,
 ) -> None:
     """List entities by part of a name, the closest first, or by class."""
-    found = call.memory.entities(search, type=type, limit=limit, scope=scope)
+    found = call.memory.entities(search, type=type, limit=limit, offset=offset, scope=scope)
     call.show(found, lambda _: output.table(("entity",), ((name,) for name in found)))
+
+
+@verbs.reads
+def classes(call: Call) -> None:
+    """List the classes that have a member."""
+    call.show(call.memory.classes(), lambda found: output.table(("class",), ((c,) for c in found)))
+
+
+# A preview is a ruling that is rolled back, so it needs a memory that may write.
+@review_verbs.changes
+def preview(
+    call: Call, id: options.Id, ruling: Annotated[str, argument("approve or retract.")] = "approve"
+) -> None:
+    """Show which beliefs a ruling would change, and from when."""
+    call.show(call.memory.preview(id, ruling), _show_preview)
+
+
+def _show_preview(previewed: doxa.Preview) -> None:
+    rows = [
+        (
+            fact.text,
+            *(f.status if f else "not entailed" for f in (c.before, c.after)),
+            c.since or "always",
+        )
+        for c in previewed.changes
+        if (fact := c.before or c.after)
+    ]
+    terminal.listing("No belief would change.", ("fact", "is", "would be", "from"), rows)
+    if previewed.refusal:
+        output.line(previewed.refusal)
 
 
 @review_verbs.reads

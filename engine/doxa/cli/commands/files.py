@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -42,11 +43,12 @@ def load(
     replace: Annotated[
         bool, flag("--replace", "Retract what an earlier load of it stated, and it does not.")
     ] = False,
+    name: Annotated[str | None, text("What stdin is called, with the path -.", "NAME")] = None,
     **write_options: Any,
 ) -> Exit:
     """Load a file in one transaction. Exit 5 if any of its rows is rejected."""
     report = call.memory.load(
-        path,
+        sys.stdin.buffer if path == "-" else path,
         source=source,
         format=format,
         encoding=encoding,
@@ -55,6 +57,7 @@ def load(
         roles=dict(map(_role_and_source, roles or ())),
         progress=progress,
         replace=replace,
+        name=name,
         **write_options,
     )
     call.show(report, _show_load)

@@ -56,6 +56,10 @@ def query(
             "--bind", help="A variable's value, as text. Repeatable.", metavar="NAME=TEXT"
         ),
     ] = None,
+    graphs: Annotated[list[str] | None, text("In place of FROM. Repeatable.", "IRI")] = None,
+    named_graphs: Annotated[
+        list[str] | None, text("In place of FROM NAMED. Repeatable.", "IRI")
+    ] = None,
 ) -> None:
     """Run a SPARQL 1.1 SELECT, ASK, CONSTRUCT or DESCRIBE over the beliefs."""
     if call.json and format not in (None, Format.JSON):
@@ -64,7 +68,14 @@ def query(
         raise typer.BadParameter(f"--bind takes NAME=TEXT, not {unnamed[0]!r}")
     bound = dict(each.partition("=")[::2] for each in bindings) if bindings else None
     result = call.memory.query(
-        _read(sparql), at=at, known_at=known_at, timeout=timeout, scope=scope, bindings=bound
+        _read(sparql),
+        at=at,
+        known_at=known_at,
+        timeout=timeout,
+        scope=scope,
+        bindings=bound,
+        graphs=graphs or (),
+        named_graphs=named_graphs or (),
     )
     chosen = Format.JSON if call.json else format
     if result.graph is not None:

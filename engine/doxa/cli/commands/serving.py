@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 import os
 import sys
+import threading
+import webbrowser
 from importlib.util import find_spec
 from ipaddress import ip_address
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import BadParameter, Option
@@ -97,15 +100,11 @@ def serve(
     """Serve the REST API, the SPARQL endpoint and the inspector, for every tenant."""
     _refuse(call, "a server, where each token has its own", "tenant", "clearance")
     _refuse(call, "a server", "shared", "owner")
-    try:
-        from doxa.server.app import create_app
-        from doxa.server.guard import Settings
-        from doxa.server.running import in_a_url, listen, run
-        from doxa.server.workers import supervise
-    except ModuleNotFoundError as error:
-        if error.name not in _SERVER_PACKAGES:
-            raise
-        raise doxa.UsageError(_needs("serve", "server")) from error
+    _require_server("serve")
+    from doxa.server.app import create_app
+    from doxa.server.guard import Settings
+    from doxa.server.running import in_a_url, listen, run
+    from doxa.server.workers import supervise
 
     settings = Settings(
         allowed_hosts=allow_host or (),
@@ -134,6 +133,40 @@ def serve(
             work(call)
         else:
             supervise(work_apart, workers)
+
+
+@verbs.creates
+def demo(
+    call: Call,
+    port: Annotated[int, Option(help="0 takes any free port.", metavar="NUMBER")] = 0,
+    browser: Annotated[bool, options.switch("Open it in a browser.")] = True,
+) -> None:
+    """Fill a throwaway store from a chat and an ontology, and open the inspector on it."""
+    _refuse(call, "the demo, which has a store of its own", "store", "tenant")
+    _require_server("demo")
+    from doxa.cli.demo import fill
+    from doxa.server.app import create_app
+    from doxa.server.running import listen, run
+
+    with (
+        listen(_HOST, port) as listener,
+        TemporaryDirectory(prefix="doxa-demo-") as folder,
+        call.afresh(folder) as own,
+    ):
+        store = own.store
+        fill(store.memory("Noor"))
+        _, secret = store.create_token("Noor", right="manage", source="user")
+        url = f"http://{_HOST}:{listener.getsockname()[1]}/#token={secret}"
+        call.done(f"The inspector is at {url}. Ctrl-C ends it, and deletes the store.", url=url)
+        sys.stdout.flush()
+        if browser:
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        run(create_app(store), listener)
+
+
+def _require_server(verb: str) -> None:
+    if not all(map(find_spec, _SERVER_PACKAGES)):
+        raise doxa.UsageError(_needs(verb, "server"))
 
 
 def _needs(verb: str, extra: str) -> str:

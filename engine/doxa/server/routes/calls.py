@@ -27,7 +27,7 @@ VERBS = {
         Right.READ, Work.READ, "check check_text checkpoint digests entities episodes explain"
     ),
     **_verbs(Right.READ, Work.READ, "facts history log makes_alias ontologies owner pending task"),
-    **_verbs(Right.READ, Work.READ, "procedures related relations token trace traces wake"),
+    **_verbs(Right.READ, Work.READ, "classes procedures related relations token trace traces wake"),
     **_verbs(Right.READ, Work.RECALL, "recall tools"),
     **_verbs(Right.READ, Work.QUERY, "query graph to_networkx"),
     **_verbs(Right.READ, Work.UPKEEP, "verify"),

@@ -74,6 +74,7 @@ class EntitiesQuery(fields.Fields):
     search: str | None = None
     type: fields.RelationName | None = Field(None, description="A class.")
     limit: int = Field(100, ge=1, le=1000)
+    offset: int = Field(0, ge=0, le=10**9)
     scope: fields.ReadScope = None
 
 
@@ -120,6 +121,12 @@ def history(caller: Caller, query: Annotated[HistoryQuery, Query()]) -> Page[Fac
 def entities(caller: Caller, query: Annotated[EntitiesQuery, Query()]) -> list[str]:
     """Entities by part of a name or a label, the closest first, or by class."""
     return caller.memory.entities(**query.model_dump())
+
+
+@routes.get("/classes")
+def classes(caller: Caller) -> list[str]:
+    """The classes that have a member."""
+    return caller.memory.classes()
 
 
 @routes.get("/records/{id}")

@@ -1,11 +1,11 @@
 """Deciding what is believed. These override authority, so a right to write is not enough."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Query
 from pydantic import Field
 
-from doxa import Admission, Fact, Procedure, Right
+from doxa import Admission, Fact, Preview, Procedure, Right
 from doxa.server import fields
 from doxa.server.caller import Caller
 from doxa.server.paging import Page, ScopedQuery, page_of
@@ -23,6 +23,10 @@ class AliasRequest(fields.Filed, Names):
     pass
 
 
+class PreviewRequest(fields.Fields):
+    ruling: Literal["approve", "retract"] = "approve"
+
+
 class TrustRequest(fields.Fields):
     source: str = Field(description="The source to rate.", examples=["web"])
     authority: fields.Share
@@ -32,6 +36,12 @@ class TrustRequest(fields.Fields):
 def pending(caller: Caller, query: Annotated[ScopedQuery, Query()]) -> Page[Fact]:
     """The held and disputed facts."""
     return page_of(caller.memory.pending(**query.filters()), query)
+
+
+@routes.post("/records/{id}/preview", Right.MANAGE)
+def preview(caller: Caller, id: str, body: PreviewRequest) -> Preview:
+    """Which beliefs a ruling would change, and from when. Nothing is changed."""
+    return caller.memory.preview(id, body.ruling)
 
 
 @routes.post("/records/{id}/approve", Right.MANAGE)

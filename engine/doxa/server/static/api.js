@@ -1,4 +1,4 @@
-// Calls to the server. The token lasts as long as the tab, and never enters a URL.
+// Calls to the server. The token lasts as long as the tab.
 
 const TOKEN_KEY = "doxa-token";
 const PAGE_SIZE = 500;
@@ -6,6 +6,9 @@ const PAGE_SIZE = 500;
 export const session = {
   /** What the token stands for, once the server has accepted it. */
   token: null,
+
+  /** What views hold on to while the user is in another. */
+  kept: new Map(),
 
   get saved() {
     return sessionStorage.getItem(TOKEN_KEY);
@@ -26,6 +29,7 @@ export const session = {
     sessionStorage.removeItem(TOKEN_KEY);
     const wasOpen = this.token !== null;
     this.token = null;
+    this.kept.clear();
     if (wasOpen) dispatchEvent(new CustomEvent("signedout", { detail: reason }));
   },
 };
@@ -36,7 +40,8 @@ export async function request(path, { query = {}, headers, ...options } = {}) {
     ...options,
     headers: { ...headers, Authorization: `Bearer ${session.saved}` },
   }).catch((cause) => {
-    throw new Error("The server does not answer. Is doxa serve still running?", { cause });
+    const message = "The server does not answer. Is doxa serve still running?";
+    throw new Error(message, { cause });
   });
   if (!response.ok) throw await failureOf(response);
   return response;
@@ -62,6 +67,21 @@ export async function post(path, body = {}) {
 export function list(path, query) {
   return get(path, { limit: PAGE_SIZE, ...query });
 }
+
+/** Up to `most` records of a listing, as `{ items, next }`. */
+export async function listUpTo(most, path, query) {
+  const items = [];
+  let next = null;
+  do {
+    const page = await list(path, { ...query, limit: 1000, cursor: next });
+    items.push(...page.items);
+    next = page.next;
+  } while (next && items.length < most);
+  return { items, next };
+}
+
+/** Whether a failed request may have been carried out all the same. */
+export const isInDoubt = (error) => !(error.status < 500);
 
 export function recordPath(id, verb) {
   return ["records", encodeURIComponent(id), verb].filter(Boolean).join("/");

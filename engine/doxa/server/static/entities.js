@@ -1,10 +1,11 @@
-// Choosing the entity that the timeline and the graph are about.
+// Finding an entity, by part of its name or by its class.
 
-import { list } from "./api.js";
+import { get, list } from "./api.js";
+import { entityField } from "./completion.js";
 import { h } from "./dom.js";
-import { empty, field, form, outlet } from "./parts.js";
+import { card, choice, command, empty, form, growing, outlet } from "./parts.js";
 
-const MOST_OFFERED = 12;
+const PAGE = 60;
 
 export const linkTo = (view, name) => `#${view}?${new URLSearchParams({ name })}`;
 
@@ -12,46 +13,51 @@ export const linkTo = (view, name) => `#${view}?${new URLSearchParams({ name })}
 export function entityView(view, parameters, draw) {
   const name = parameters.get("name");
   const answer = outlet();
-  answer.show(async () => (name && (await draw(name))) || offer(view, name));
+  const refresh = () => answer.show(async () => (name && (await draw(name))) || offer(view, name));
   const search = form(
     "Show",
-    (given) => location.assign(linkTo(view, given.name)),
-    field("Entity", "name", {
+    (given) => (given.name === name ? refresh() : location.assign(linkTo(view, given.name))),
+    entityField("Entity", "name", {
       value: name,
       required: true,
-      placeholder: "A person, place or project",
+      placeholder: "Any part of a name",
     }),
   );
+  refresh();
   return [search, answer.element];
 }
 
-async function offer(view, missing) {
-  const names = await mostMentioned();
-  const chips = h(
-    "div.chips",
-    names.map((name) => h("a.chip", { href: linkTo(view, name) }, name)),
-  );
-  if (missing) {
-    const advice = "Names match whatever their case, but never by likeness.";
-    return empty(view, `Nothing to show for “${missing}”`, advice, chips);
+async function offer(view, search) {
+  const names = await chips(view, { search });
+  if (!names.children.length && !search) return nothingYet(view);
+  if (!names.children.length) {
+    const advice = "No name or label that this token may see has these letters.";
+    return empty(view, `Nothing to show for “${search}”`, advice);
   }
-  if (names.length)
-    return empty(view, "Choose an entity", "Type a name, or start with one of these.", chips);
-  const command = h("pre", "doxa remember Noor livesIn Porto --since 2021-03");
-  return empty(
-    view,
-    "No facts yet",
-    "Store one with POST /v1/facts, or from a shell, with this --tenant:",
-    command,
-  );
+  if (search) return card(`Nothing to show for “${search}” itself`, "Names that contain it", names);
+  const members = outlet(names);
+  const classes = outlet();
+  classes.show(async () => {
+    const options = Object.fromEntries((await get("classes")).map((each) => [each, each]));
+    const chooser = choice("Class", "type", { "": "Any", ...options });
+    chooser.onchange = ({ target }) => members.show(() => chips(view, { type: target.value }));
+    return chooser;
+  });
+  return card("Choose an entity", classes.element, members.element);
 }
 
-async function mostMentioned() {
-  const { items } = await list("facts");
-  const bySubject = Map.groupBy(
-    items.filter((fact) => !fact.entailed),
-    (fact) => fact.subject,
-  );
-  const ranked = [...bySubject].sort(([, one], [, other]) => other.length - one.length);
-  return ranked.slice(0, MOST_OFFERED).map(([name]) => name);
+function chips(view, query) {
+  async function page(offset) {
+    const names = await get("entities", { ...query, offset, limit: PAGE + 1 });
+    const chip = (name) => h("li", h("a.chip", { href: linkTo(view, name) }, name));
+    return { rows: names.slice(0, PAGE).map(chip), next: names.length > PAGE && offset + PAGE };
+  }
+  return growing(page, "ul.chips.padded");
+}
+
+async function nothingYet(view) {
+  const { items } = await list("episodes", { limit: 1 });
+  const next = items.length ? "sleep" : "remember Noor livesIn Porto";
+  const advice = items.length ? "Sleep draws facts from conversations:" : "This stores one:";
+  return empty(view, "No facts that this token may see", advice, command(next));
 }

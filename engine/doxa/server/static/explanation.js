@@ -37,6 +37,11 @@ export function recordLink({ id, text }) {
   return button(text, () => explain(id), "link");
 }
 
+export function factRow(fact) {
+  const said = h("small", `${period(fact)} · ${sourcesOf(fact)}`);
+  return h("li", h("div", recordLink(fact), said), badge(fact.status));
+}
+
 /** Some ids are given to a token that may not see their records. */
 export async function linkById(id) {
   try {
@@ -64,10 +69,11 @@ export function explain(id) {
   body.show(async () => provenance(await get(recordPath(id))));
 }
 
-function provenance({ record, proof, claims, episodes, rulings }) {
+async function provenance({ record, proof, claims, episodes, rulings }) {
   const section = (title, items) => items.length > 0 && h("section", h("h3", title), items);
   return [
     h("h2", record.text, " ", record.status && badge(record.status)),
+    section("Replaced by", record.superseded_by ? [await linkById(record.superseded_by)] : []),
     section("Proof", record.entailed ? [proofTree(proof)] : []),
     section(
       "Steps",
@@ -100,6 +106,6 @@ function claimDetails(claim) {
   });
 }
 
-function quotation({ text, speaker, source, at }) {
+export function quotation({ text, speaker, source, at }) {
   return h("blockquote", text, h("small", `${speaker ?? source} · ${day(at)}`));
 }

@@ -3,8 +3,8 @@
 import { list } from "./api.js";
 import { h, svg } from "./dom.js";
 import { entityView, linkTo } from "./entities.js";
-import { explain } from "./explanation.js";
-import { card, note } from "./parts.js";
+import { explain, factRow } from "./explanation.js";
+import { card, growing, note, slices } from "./parts.js";
 import { counted, relationWords, shortened } from "./words.js";
 
 const MOST_NEIGHBOURS = 16;
@@ -32,30 +32,30 @@ async function draw(name) {
   const branches = await Promise.all(
     outward.slice(0, MOST_NEIGHBOURS).map((f) => branch(f, centre)),
   );
-  const hidden = [outward, pointing].reduce(
-    (sum, all) => sum + all.slice(MOST_NEIGHBOURS).length,
-    0,
-  );
+  const drawn = branches.flatMap(({ fact, beyond }) => [fact, ...beyond]);
+  drawn.push(...pointing.slice(0, MOST_NEIGHBOURS));
+  const further = branches.reduce((sum, each) => sum + each.left, 0);
+  const beside = [...outward.slice(MOST_NEIGHBOURS), ...pointing.slice(MOST_NEIGHBOURS)];
   const legend = h("span.legend", h("i"), "stated", h("i.entailed"), "entailed");
-  const frame = h("div.scroll", picture(centre, pointing.slice(0, MOST_NEIGHBOURS), branches));
-  requestAnimationFrame(() => bringIntoView(frame));
+  const shapes = picture(centre, pointing.slice(0, MOST_NEIGHBOURS), branches);
+  const isCut = outward.isCut || inward.isCut;
   return [
-    card(centre, legend, frame),
-    hidden > 0 &&
-      note(`At least ${counted(hidden, "more fact")} did not fit. SPARQL can list them all.`),
+    card(centre, legend, h("div.picture", shapes), h("ul.rows.narrow-graph", drawn.map(factRow))),
+    beside.length > 0 &&
+      card(
+        "Not drawn",
+        `${counted(beside.length, "more fact")}${isCut ? ", and others that SPARQL can list" : ""}`,
+        await growing(slices(beside, factRow)),
+      ),
+    further > 0 && note(`Two hops out, at least ${counted(further, "fact")} did not fit.`),
   ];
-}
-
-/** On a narrow screen the picture scrolls, and should start at the entity itself. */
-function bringIntoView(frame) {
-  const leftEdge = (element) => element.getBoundingClientRect().left;
-  frame.scrollLeft = leftEdge(frame.querySelector(".centre")) - leftEdge(frame) - NODE.height / 2;
 }
 
 /** Classes that merely follow from a relation would crowd out what was said. */
 async function edges(pattern) {
-  const { items } = await list("facts", pattern);
-  return items.filter((fact) => !(fact.entailed && fact.relation === "rdf:type"));
+  const { items, next } = await list("facts", pattern);
+  const kept = items.filter((fact) => !(fact.entailed && fact.relation === "rdf:type"));
+  return Object.assign(kept, { isCut: next !== null });
 }
 
 const mayBeEntity = (value) =>
@@ -68,6 +68,7 @@ async function branch(fact, centre) {
   return {
     fact,
     beyond: beyond.slice(0, MOST_BEYOND),
+    left: beyond.slice(MOST_BEYOND).length,
     rows: Math.min(beyond.length, MOST_BEYOND) || 1,
   };
 }

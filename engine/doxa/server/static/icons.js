@@ -10,6 +10,8 @@ const PATHS = {
   recall: `${ring(11, 11, 6.5)}M16 16l4 4`,
   sparql: "M8 7l-5 5 5 5M16 7l5 5-5 5M13.5 5l-3 14",
   erasure: "M4 7h16M9 7V4h6v3M6.5 7l1 13h9l1-13M10.5 11v5M13.5 11v5",
+  conversations: "M4 5h16v11h-9l-4 4v-4H4zM8 9h8M8 12h5",
+  ontology: "M9 4h6v4H9zM3 16h6v4H3zM15 16h6v4h-6zM12 8v4M6 16v-4h12v4",
   lock: "M6 11h12v9H6zM8.5 11V8a3.5 3.5 0 0 1 7 0v3",
 };
 

@@ -2,18 +2,32 @@
 
 import { session } from "./api.js";
 import { check } from "./check.js";
+import { conversations } from "./conversations.js";
 import { fill, h } from "./dom.js";
 import { linkTo } from "./entities.js";
 import { erasure } from "./erasure.js";
 import { graph } from "./graph.js";
 import { icon } from "./icons.js";
+import { ontology } from "./ontology.js";
 import { brand, button, details, field, form, problem } from "./parts.js";
 import { recall } from "./recall.js";
 import { review } from "./review.js";
 import { sparql } from "./sparql.js";
 import { timeline } from "./timeline.js";
 
-const VIEWS = new Map(Object.entries({ timeline, graph, check, review, recall, sparql, erasure }));
+const VIEWS = new Map(
+  Object.entries({
+    timeline,
+    graph,
+    check,
+    review,
+    conversations,
+    recall,
+    ontology,
+    sparql,
+    erasure,
+  }),
+);
 const ABOUT_AN_ENTITY = ["timeline", "graph"];
 
 function showView() {
@@ -62,7 +76,7 @@ function showSignIn(reason) {
     form("Open", (given) => signIn(given.secret.trim()), secret),
     reason && problem(reason),
     h("small", "No token yet? Make one where the store is:"),
-    h("pre", "doxa token create --tenant NAME --right manage"),
+    h("pre", "doxa token create --store STORE --tenant NAME --right manage"),
   );
   document.title = "doxa inspector";
   fill(document.body, h("main.sign-in", box));
@@ -74,5 +88,8 @@ function signIn(secret) {
 
 addEventListener("hashchange", showView);
 addEventListener("signedout", ({ detail }) => showSignIn(detail));
-if (session.saved) signIn(session.saved);
+// doxa demo hands its token over in the fragment, which no request carries.
+const handed = new URLSearchParams(location.hash.slice(1)).get("token");
+if (handed) history.replaceState(null, "", location.pathname);
+if (handed ?? session.saved) signIn(handed ?? session.saved);
 else showSignIn();

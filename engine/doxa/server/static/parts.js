@@ -1,5 +1,6 @@
 // The pieces that the views are made of.
 
+import { session } from "./api.js";
 import { fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { spaced } from "./words.js";
@@ -45,15 +46,65 @@ export function choice(label, name, options) {
   return h("label.field.narrow", h("span", label), h("select", { name }, entries));
 }
 
-/** `submit` gets the fields that were filled in. */
+/** `submit` gets the fields that were filled in. What is typed is there on coming back. */
 export function form(action, submit, ...fields) {
   function onsubmit(event) {
     event.preventDefault();
-    const entries = [...new FormData(event.target)];
-    submit(Object.fromEntries(entries.filter(([, value]) => value !== "")));
+    const isSaid = ([name, value]) =>
+      value !== "" && !(name === "at" && /^\s*now\s*$/i.test(value));
+    submit(Object.fromEntries([...new FormData(event.target)].filter(isSaid)));
   }
-  return h("form.bar", { onsubmit }, fields, h("button.primary", action));
+  const element = h("form.bar", { onsubmit }, fields, h("button.primary", action));
+  const typed = [...element.elements].filter((each) => each.name && each.type !== "password");
+  for (const each of typed) {
+    const key = `${location.hash} ${action} ${each.name}`;
+    each.value = session.kept.get(key) ?? each.value;
+    for (const event of ["input", "change"])
+      each.addEventListener(event, () => each.name !== "name" && session.kept.set(key, each.value));
+  }
+  return element;
 }
+
+export function area(label, name, options) {
+  const editor = h("textarea", { name, required: true, spellcheck: "false", ...options });
+  return h("label.field.whole", h("span", label), editor);
+}
+
+/** A shell command for this tenant. The server does not say where its store is. */
+export function command(words) {
+  const tenant = `'${session.token.tenant.replaceAll("'", "'\\''")}'`;
+  return [
+    h("pre", `doxa ${words} --store STORE --tenant=${tenant}`),
+    h("small", "STORE is the one that doxa serve was started with."),
+  ];
+}
+
+/** A list that grows. `page(cursor)` gives `{ rows, next }`. */
+export async function growing(page, selector = "ul.rows") {
+  const list = h(selector);
+  async function extend(cursor) {
+    const { rows, next } = await page(cursor);
+    list.append(...rows);
+    if (!next) return;
+    const place = outlet(button("Show more", more));
+    const last = h("li.more", place.element);
+    function more({ target }) {
+      target.disabled = true;
+      place.show(() => extend(next).then(() => last.remove()));
+    }
+    list.append(last);
+  }
+  await extend(null);
+  return list;
+}
+
+/** For `growing`, of items that are all at hand. */
+export const slices =
+  (items, row, size = 50) =>
+  async (from) => ({
+    rows: await Promise.all(items.slice(from ?? 0, from + size).map(row)),
+    next: from + size < items.length && from + size,
+  });
 
 /** A place for answers. `show` puts one there, or its error, unless a later one was asked for. */
 export function outlet(...initial) {

@@ -47,6 +47,7 @@ async function explained({ items, withheld, text, action }) {
     ? card(
         "Given",
         [counted(items.length, "item"), " ", badge(action)],
+        legend(),
         h("ol.rows", items.map(scored)),
       )
     : empty("recall", "Nothing to give", "No record that may be used bears on this question.");
@@ -71,21 +72,31 @@ function scored(item) {
       ),
       item.caution && h("small.warning", item.caution),
     ),
-    featureBars(item.features),
+    featureBars(item.shares),
   );
 }
 
-function featureBars(features) {
-  const present = Object.entries(features).filter(([, value]) => value !== 0);
-  present.sort(([, one], [, other]) => other - one);
-  const full = Math.max(1, ...present.map(([, value]) => Math.abs(value)));
-  const bars = present.map(([name, value]) => [
-    h("span", spaced(name)),
-    h("span.meter", h("i", { style: { width: `${(100 * Math.abs(value)) / full}%` } })),
-    h("span.number", value.toFixed(2)),
-  ]);
+function featureBars(shares) {
+  const present = Object.entries(shares).sort(([, one], [, other]) => other - one);
+  const whole = present.reduce((sum, [, value]) => sum + Math.abs(value), 0);
+  const bars = present.map(([name, value]) => {
+    const width = `${Math.round((100 * Math.abs(value)) / whole)}%`;
+    return [
+      h("span", spaced(name)),
+      h("span.meter", h(value < 0 ? "i.bad" : "i.good", { style: { width } })),
+      h("span.number", `${value < 0 ? "−" : ""}${width}`),
+    ];
+  });
   return h("div.features", bars);
 }
+
+const legend = () =>
+  h(
+    "small.legend.padded",
+    "Each bar is a feature times its weight, as a share of all of them:",
+    h("span", h("i.good"), " raises the score"),
+    h("span", h("i.bad"), " lowers it"),
+  );
 
 async function keptBack({ id, reason }) {
   const name = await linkById(id);

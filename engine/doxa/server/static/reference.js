@@ -104,4 +104,5 @@ fill(
   document.body,
   h("main.reference", brand(), h("header", h("h1", "API reference"), introduction), page.element),
 );
-page.show(reference);
+// The anchor's target does not exist until the schema has come.
+page.show(reference).then(() => document.getElementById(location.hash.slice(1))?.scrollIntoView());

@@ -1,60 +1,58 @@
-// The facts that are held or disputed, and the buttons that settle them.
+// The facts that are held or disputed, and the rulings that settle them.
 
-import { list, post, recordPath, session } from "./api.js";
-import { h } from "./dom.js";
-import { recordLink } from "./explanation.js";
-import { badge, button, card, empty, note, outlet, problem } from "./parts.js";
-import { counted, period, sourcesOf } from "./words.js";
+import { get, isInDoubt, list, post, recordPath, session } from "./api.js";
+import { fill, h } from "./dom.js";
+import { quotation, recordLink } from "./explanation.js";
+import { badge, button, card, empty, growing, note, outlet, problem } from "./parts.js";
+import { capitalised, day, period, sourcesOf } from "./words.js";
 
 const SHOWN_AT_ONCE = 25;
+// Longer than the gap in a double click, whose second half must land on nothing that acts.
+const SETTLING_MS = 500;
+const WARNINGS = {
+  approve: "An approval stays on record. To go back, you would have to retract the claim.",
+  retract: "This cannot be undone. The claim is withdrawn as never true.",
+};
 
 export const review = {
   title: "Review",
-  summary: "Claims that lost on authority, or tied. None is believed until it is approved.",
+  summary: "Claims that lost on authority or tied, and what sleep was not sure of.",
   render() {
     const answer = outlet();
-
-    function settle(fact, verb) {
-      answer.show(async () => {
-        const outcome = await post(recordPath(fact.id, verb)).then(
-          (settled) => h("p.notice.good", `“${settled.text}” is now ${settled.status}.`),
-          (error) => problem(error.message),
-        );
-        return [outcome, await queue(settle)];
-      });
-    }
-
-    answer.show(() => queue(settle));
+    answer.show(queue);
     return answer.element;
   },
 };
 
-async function queue(settle) {
-  const { items, next } = await list("pending", { limit: SHOWN_AT_ONCE });
-  if (!items.length) {
-    const advice =
-      "A claim lands here when its source is not trusted enough, or when two sources tie.";
+async function queue() {
+  const rows = await growing(async (cursor) => {
+    const { items, next } = await list("pending", { limit: SHOWN_AT_ONCE, cursor });
+    return { rows: await Promise.all(items.map(entry)), next };
+  });
+  if (!rows.children.length) {
+    const advice = "A claim lands here when its source is not trusted enough, or when two tie.";
     return empty("review", "Nothing to review", advice);
   }
-  const entries = await Promise.all(items.map((fact) => entry(fact, settle)));
-  const size = next ? `The first ${items.length}` : counted(items.length, "fact");
   return [
     !session.mayManage && note("Approving and retracting need a token with the right to manage."),
-    card("Waiting", size, h("ul.rows", entries)),
+    card("Waiting", "None is believed until it is approved", rows),
   ];
 }
 
-async function entry(fact, settle) {
-  const { items: believed } = await list("facts", {
-    subject: fact.subject,
-    relation: fact.relation,
-  });
-  const values = believed.filter((each) => !each.entailed).map((each) => each.value);
-  const said = `${period(fact)} · said by ${sourcesOf(fact)}, with authority ${fact.authority.toFixed(2)}`;
-  const actions = [
-    button("Retract", () => settle(fact, "retract")),
-    button("Approve", () => settle(fact, "approve"), "primary"),
-  ];
+function raisedBySleep({ claims, negated, relation }) {
+  if (!claims.every((claim) => claim.source === "sleep")) return null;
+  if (relation === "owl:sameAs") return "These two names may be one entity.";
+  return negated && "Something that was said suggests that this has ended.";
+}
+
+async function entry(fact) {
+  const { proof, episodes } = await get(recordPath(fact.id));
+  const actions = h(
+    "div.actions",
+    button("Retract", () => ask(fact, "retract", actions)),
+    button("Approve", () => ask(fact, "approve", actions), "primary"),
+  );
+  const against = proof.filter((step) => step.fact && step.fact.id !== fact.id);
   return h(
     "li",
     h(
@@ -62,9 +60,81 @@ async function entry(fact, settle) {
       recordLink(fact),
       " ",
       badge(fact.status),
-      h("small", said),
-      values.length > 0 && h("small", "Believed now: ", h("b", values.join(", "))),
+      h("small", raisedBySleep(fact) || `said by ${sourcesOf(fact)}, ${period(fact)}`),
+      against.length > 0 && h("small", "Against: ", against.map((e) => e.fact.text).join("; ")),
+      episodes.slice(-2).map(quotation),
     ),
-    session.mayManage && h("div.actions", actions),
+    session.mayManage && actions,
   );
+}
+
+const settling = () => new Promise((resolve) => setTimeout(resolve, SETTLING_MS));
+
+/** The row stays where it is, and its buttons give way to the outcome. */
+function ask(fact, ruling, actions) {
+  const body = outlet();
+  const confirm = button(`${capitalised(ruling)} it`, rule, "primary");
+  const cancel = button("Cancel", () => dialog.close());
+  const dialog = h(
+    "dialog.panel",
+    { "aria-label": "What would change", onclose: () => dialog.remove() },
+    h("header", h("h2", `${capitalised(ruling)} “${fact.text}”?`)),
+    body.element,
+    h("footer.actions", cancel, confirm),
+  );
+
+  async function rule() {
+    confirm.disabled = cancel.disabled = true;
+    const [notice] = await Promise.all([outcome(fact, ruling), settling()]);
+    dialog.close();
+    notice.tabIndex = -1;
+    if (notice.role === "alert") actions.before(notice);
+    else {
+      actions.parentElement.querySelector(".badge").remove();
+      fill(actions, notice);
+    }
+    notice.focus();
+  }
+
+  confirm.disabled = cancel.disabled = true;
+  document.body.append(dialog);
+  dialog.showModal();
+  settling().then(() => (cancel.disabled = false));
+  body.show(async () => {
+    const asked = post(recordPath(fact.id, "preview"), { ruling });
+    const [preview] = await Promise.all([asked, settling()]);
+    confirm.disabled = preview.refusal !== null;
+    return preview.refusal ? problem(preview.refusal) : [changes(preview), note(WARNINGS[ruling])];
+  });
+}
+
+function changes(preview) {
+  function row({ before, after, since }) {
+    const state = (fact) => (fact ? [badge(fact.status), ` ${period(fact)}`] : "not entailed");
+    return h(
+      "li",
+      h(
+        "div",
+        h("strong", (before ?? after).text),
+        h("small", "Now: ", state(before)),
+        h("small", "Then: ", state(after)),
+        h("small", since ? `The change holds from ${day(since)}` : "The change holds at all times"),
+      ),
+    );
+  }
+  if (!preview.changes.length) return note("No belief would change.");
+  return h("ul.rows.card.changes", preview.changes.map(row));
+}
+
+async function outcome(fact, ruling) {
+  const stands = ({ text, status }) =>
+    h("p.notice.good", { role: "status" }, `“${text}” is now ${status}.`);
+  try {
+    return stands(await post(recordPath(fact.id, ruling)));
+  } catch (error) {
+    if (!isInDoubt(error)) return problem(error.message);
+    const found = await get(recordPath(fact.id)).catch(() => null);
+    if (found && found.record.status !== fact.status) return stands(found.record);
+    return problem("No reply came, and the ruling is not known to have been made. Reload to see.");
+  }
 }

@@ -2,7 +2,7 @@
 
 import { request } from "./api.js";
 import { h } from "./dom.js";
-import { button, card, empty, field, form, note, outlet, table } from "./parts.js";
+import { area, button, card, empty, field, form, note, outlet, table } from "./parts.js";
 import { counted } from "./words.js";
 
 const MOST_ROWS = 500;
@@ -33,17 +33,13 @@ export const sparql = {
     const answer = outlet(
       empty("sparql", "Run a query", "Ctrl+Enter runs it. Common prefixes are already bound."),
     );
-    const editor = h("textarea", {
-      name: "query",
-      rows: 8,
-      required: true,
-      spellcheck: "false",
-      onkeydown,
-    });
+    const query = area("Query", "query", { rows: 8, onkeydown });
+    const editor = query.control;
+    editor.value = EXAMPLES.Beliefs;
     const editing = form(
       "Run",
       (given) => answer.show(() => run(given)),
-      h("label.field.whole", h("span", "Query"), editor),
+      query,
       h(
         "div.chips",
         Object.entries(EXAMPLES).map(([name, text]) => button(name, () => load(text), "chip")),
@@ -57,10 +53,10 @@ export const sparql = {
 
     function load(text) {
       editor.value = text;
+      editor.dispatchEvent(new Event("change"));
       editing.requestSubmit();
     }
 
-    editor.value = EXAMPLES.Beliefs;
     return [editing, answer.element];
   },
 };

@@ -1,12 +1,14 @@
 // An entity's facts of every status, each as a bar on one axis of time.
 
-import { list } from "./api.js";
+import { list, listUpTo } from "./api.js";
 import { h } from "./dom.js";
 import { entityView } from "./entities.js";
-import { explain } from "./explanation.js";
-import { badge, card, note, toneOf } from "./parts.js";
+import { explain, factRow } from "./explanation.js";
+import { badge, card, growing, slices, toneOf } from "./parts.js";
 import { counted, period, relationWords, sourcesOf } from "./words.js";
 
+const MOST_FACTS = 5000;
+const AT_ONCE = 50;
 const DAY = 86_400_000;
 const SHORTEST_SPAN = 60 * DAY;
 const MARGIN_BEFORE = 0.04;
@@ -21,20 +23,31 @@ export const timeline = {
 };
 
 async function draw(name) {
-  const { items: facts, next } = await list("history", { subject: name });
-  if (!facts.length) return null;
+  const { items: facts, next } = await listUpTo(MOST_FACTS, "history", { subject: name });
+  if (!facts.length) return asValue(name);
   const axis = axisFor(facts);
-  const groups = [...Map.groupBy(facts, (fact) => fact.relation)];
-  const current = facts.filter((fact) => fact.status === "current").length;
-  const chart = h(
-    "div.chart",
-    scale(axis),
-    groups.map((each) => group(...each, axis)),
+  const byId = new Map(facts.map((fact) => [fact.id, fact]));
+  const drawn = (fact) => row(fact, axis, byId.get(fact.superseded_by));
+  const groups = [...Map.groupBy(facts, (fact) => fact.relation)].map((each) =>
+    group(...each, drawn),
   );
-  return [
-    card(facts[0].subject, `${counted(facts.length, "fact")} · ${current} believed now`, chart),
-    next && note(`These are the oldest ${facts.length}. GET /v1/history pages through the rest.`),
-  ];
+  const current = facts.filter((fact) => fact.status === "current").length;
+  const size = counted(facts.length, "fact");
+  return card(
+    facts[0].subject,
+    next ? `The oldest ${size}. doxa history lists them all` : `${size} · ${current} believed now`,
+    h("div.chart", scale(axis), await Promise.all(groups)),
+  );
+}
+
+/** An entity of which nothing was said may still be the value of others' facts. */
+async function asValue(name) {
+  async function page(cursor) {
+    const { items, next } = await list("facts", { value: name, limit: 50, cursor });
+    return { rows: items.map(factRow), next };
+  }
+  const rows = await growing(page);
+  return rows.children.length > 0 && card(name, "Believed facts that have it as their value", rows);
 }
 
 function axisFor(facts) {
@@ -75,18 +88,17 @@ function scale(axis) {
   );
 }
 
-function group(relation, facts, axis) {
-  return h(
-    "section.relation",
-    h("h3", relationWords(relation)),
-    h(
-      "div",
-      facts.map((f) => row(f, axis)),
-    ),
+async function group(relation, facts, drawn) {
+  // Of very many, the latest are wanted first.
+  const ordered = facts.length > AT_ONCE ? facts.toReversed() : facts;
+  const rows = await growing(
+    slices(ordered, (fact) => h("li", drawn(fact)), AT_ONCE),
+    "ul",
   );
+  return h("section.relation", h("h3", relationWords(relation)), rows);
 }
 
-function row(fact, axis) {
+function row(fact, axis, successor) {
   const rules = axis.ticks.map(({ time }) => h("i.rule", placed(axis, time)));
   return h(
     "button.fact",
@@ -95,6 +107,8 @@ function row(fact, axis) {
       "span.what",
       h("strong", fact.negated && h("em", "not "), String(fact.value)),
       h("small", `${period(fact)} · ${sourcesOf(fact)}`),
+      successor &&
+        h("small", "replaced by ", h("b", successor.negated && "not ", String(successor.value))),
     ),
     h("span.track", rules, h("i.rule.present", placed(axis, axis.now)), bar(fact, axis)),
     badge(fact.status),
