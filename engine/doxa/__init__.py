@@ -13,7 +13,15 @@ from doxa.memory.files import lint
 from doxa.memory.sleeper import Sleeper
 from doxa.memory.task import Task
 from doxa.model.base import Shown as _Shown
-from doxa.model.consolidation import ForgetRequest, Proposed, Related, SleepReport, Wake
+from doxa.model.consolidation import (
+    ForgetRequest,
+    HalfLife,
+    Proposed,
+    Related,
+    SleepReport,
+    Tuning,
+    Wake,
+)
 from doxa.model.enums import (
     Action,
     Intent,
@@ -159,6 +167,7 @@ __all__ = [
     "Finding",
     "ForgetRequest",
     "FormatError",
+    "HalfLife",
     "InputError",
     "Intent",
     "Item",
@@ -221,6 +230,7 @@ __all__ = [
     "Token",
     "TooLargeError",
     "Trace",
+    "Tuning",
     "UsageError",
     "Verdict",
     "Verification",

@@ -31,7 +31,7 @@ _REPEATABLE = frozenset(
     "audit check check_text checkpoint classes "
     "digests entities episodes explain export export_procedures "
     "facts graph history log makes_alias ontologies owner pending plan preview procedures query "
-    "receipts related relations to_networkx token trace traces verify wake".split()
+    "receipts related relations to_networkx token trace traces tune verify wake".split()
 )
 # The server did nothing.
 _TURNED_AWAY = ("BusyError", "TooManyRequests")

@@ -7,15 +7,16 @@ import warnings
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from doxa.memory import Memory
 from doxa.memory.base import Default, Services
 from doxa.memory.sleeper import Sleeper
 from doxa.model.consolidation import SleepReport
-from doxa.model.enums import Right, Sensitivity, choose
+from doxa.model.enums import ProcedureKind, Right, Sensitivity, choose
 from doxa.model.errors import DoxaWarning, InputError, StorageError
 from doxa.model.extraction import Extractor
+from doxa.model.literals import PythonValue
 from doxa.model.policy import Policy, read_policy, require_seconds
 from doxa.model.receipts import Receipt
 from doxa.model.records import Token
@@ -27,7 +28,7 @@ from doxa.storage.sqlite.folder import Folder, scratch_copy
 from doxa.storage.state import UNWRITTEN
 from doxa.storage.turns import releasing_turns
 from doxa.tenant import layers, tokens
-from doxa.tenant.arguments import as_path, id_of, optional_text, require_flag, texts
+from doxa.tenant.arguments import as_path, id_of, optional_text, require_count, require_flag, texts
 from doxa.tenant.clock import redate
 from doxa.tenant.snapshot import Access, Clock, Snapshot, StoreContext
 
@@ -82,6 +83,41 @@ class Store:
     def unshare(self, tenant: str) -> None:
         layers.require_shared(access := self._whole(tenant))
         layers.designate(access, shared=False)
+
+    def aggregate(
+        self,
+        relation: str | None = None,
+        *,
+        tenants: Iterable[str],
+        at_least: int = 10,
+        into: str | None = None,
+        kind: ProcedureKind | str | None = None,
+    ) -> dict[PythonValue, int]:
+        """The values of a relation that `at_least` so many tenants believe, with how many do.
+
+        With `kind` in place of a relation, it counts the lessons or the obstacles. It reads nothing
+        sensitive, and is logged in each tenant. `into` publishes the result to a shared layer, and
+        erases there what an earlier run published and this one does not find.
+        """
+        from doxa import aggregation
+
+        names = list(map(_tenant_name, texts(tenants, "tenants")))
+        if require_count(at_least, "at_least") < 2:
+            raise InputError("at_least must be 2 or more, or it would show what one tenant holds")
+        if (relation is None) == (kind is None) or kind not in (None, "lesson", "obstacle"):
+            raise InputError("Give either a relation, or kind='lesson' or kind='obstacle'")
+        if into is not None and into in names:
+            raise InputError("into must not be one of the tenants, or it would vote for itself")
+        if into is not None and into in self:
+            layers.require_shared(self._whole(into))
+        voters = (Access(self._context, name, Sensitivity.PERSONAL, False) for name in names)
+        topic: Any = ProcedureKind(kind) if kind else require_text(relation, "relation")
+        votes = aggregation.texts_of if kind else aggregation.values_of
+        found = aggregation.counted(voters, partial(votes, topic), at_least)
+        if into is not None:
+            publish = aggregation.publish_texts if kind else aggregation.publish_values
+            publish(self.memory(into) if into in self else self.share(into), topic, found)
+        return {each.value: each.tenants for each in found}
 
     def erase(self, tenant: str) -> Receipt:
         """Erases all of a tenant, its log and its name included."""

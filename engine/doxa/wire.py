@@ -21,6 +21,7 @@ from doxa.model import (
     enums,
     errors,
     extraction,
+    policy,
     recalled,
     receipts,
     records,
@@ -35,7 +36,7 @@ from doxa.model.time import Moment, Precision
 
 __all__ = ["Sent", "decoded", "encoded"]
 
-_MODULES = consolidation, enums, errors, extraction, recalled, receipts, records, reports
+_MODULES = consolidation, enums, errors, extraction, policy, recalled, receipts, records, reports
 _CLASSES = {
     name: kind
     for module in _MODULES

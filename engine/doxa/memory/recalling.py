@@ -9,6 +9,7 @@ from typing import Any
 from doxa.memory.base import Handle
 from doxa.memory.task import Task
 from doxa.model.base import Listing
+from doxa.model.consolidation import Tuning
 from doxa.model.enums import Action, MemoryType, ProcedureKind, Sensitivity, Status, choose
 from doxa.model.errors import InputError, NotFoundError, ReadOnlyError
 from doxa.model.metadata import as_stored, matches
@@ -164,11 +165,24 @@ class Recalling(Handle):
 
     def feedback(self, id: object, *, helped: bool) -> None:
         """Says whether a record helped. That moves its rank, and never what is believed."""
+        from doxa.recall.tuning import note_ages
+
         if layer := getattr(id, "layer", None):
             raise ReadOnlyError(f"That is from the shared layer {layer!r}, which is only read.")
         with Writer(self._access, "feedback") as writer:
-            seqs = [row.seq for row in rows_of(writer, id_of(id))]
-            activity.note_feedback(writer, seqs, require_flag(helped, "helped"))
+            rows = rows_of(writer, id_of(id))
+            note_ages(writer, rows, require_flag(helped, "helped"))
+            activity.note_feedback(writer, [row.seq for row in rows], helped)
+
+    def tune(self) -> Tuning:
+        """Fits each type's half-life to its feedback, and proposes a policy if that does better.
+
+        It changes nothing: pass the `policy` to `doxa.open`.
+        """
+        from doxa.recall.tuning import tune
+
+        with Snapshot(self._access) as snapshot:
+            return tune(snapshot)
 
     def close_scope(self, name: str) -> None:
         """Freezes a project's records: recall reaches them only with `frozen=True`."""

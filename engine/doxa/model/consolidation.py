@@ -1,13 +1,15 @@
-"""What `sleep`, `wake` and `related` report."""
+"""What `sleep`, `wake`, `related` and `tune` report."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
 from doxa.model.base import Frozen
-from doxa.model.enums import Outcome
+from doxa.model.enums import MemoryType, Outcome
 from doxa.model.extraction import Proposal
+from doxa.model.policy import Policy
 from doxa.model.recalled import Item
 from doxa.model.receipts import Receipt
 from doxa.model.records import Digest, Episode, Fact, Procedure
@@ -88,3 +90,30 @@ class Related:
     """How it stands to the one asked about: cause, self, effect or related."""
     weight: float
     record: Episode | Procedure
+
+
+@dataclass(frozen=True)
+class HalfLife:
+    """What the feedback on one type of record says of its half-life."""
+
+    type: MemoryType
+    feedback: int
+    present: timedelta
+    proposed: timedelta | None
+    reason: str
+
+    def __str__(self) -> str:
+        days = (self.proposed or self.present) / timedelta(days=1)
+        verb = "change to" if self.proposed else "keep"
+        return f"{self.type}: {verb} {days:g} days ({self.feedback:,} judged): {self.reason}"
+
+
+@dataclass(frozen=True)
+class Tuning(Frozen):
+    """From `tune`. `policy` is None unless a half-life should change."""
+
+    half_lives: Sequence[HalfLife]
+    policy: Policy | None
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.half_lives))

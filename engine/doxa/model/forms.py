@@ -18,6 +18,7 @@ from doxa.model.rows import (
     DigestRow,
     DocumentRow,
     EpisodeRow,
+    FeedbackRow,
     LinkRow,
     LoadRow,
     MarkRow,
@@ -265,9 +266,17 @@ ACTIVITY = Form(
     ActivityRow,
     (
         *(_kept(name) for name in ("seq", "uses", "helped", "hindered")),
-        *(_kept(name, INSTANT) for name in ("last_used", "demoted_at", "quarantined_at")),
+        *(
+            _kept(name, INSTANT)
+            for name in ("last_used", "used_before", "demoted_at", "quarantined_at")
+        ),
         _kept("surprising", FLAG),
     ),
+)
+FEEDBACK = Form(
+    DOXA + "Feedback",
+    FeedbackRow,
+    (_kept("seq"), _kept("at", INSTANT), _kept("helped", FLAG), _kept("age", SHARE)),
 )
 CUE = Form(DOXA + "Cue", CueRow, (_kept("cue", TEXT), _kept("seq"), _kept("learned", FLAG)))
 LINK = Form(

@@ -176,6 +176,16 @@ class ActivityRow(NamedTuple):
     hindered: int = 0
     demoted_at: Instant | None = None
     quarantined_at: Instant | None = None
+    used_before: Instant | None = None
+    """What `last_used` was before the latest recalls, to which feedback answers."""
+
+
+class FeedbackRow(NamedTuple):
+    seq: int
+    at: Instant
+    helped: bool
+    age: float
+    """In days, as fading counts them: since the last use, and fewer for a strong record."""
 
 
 class CitationRow(NamedTuple):

@@ -78,7 +78,10 @@ def strengthen(db: Tables, effects: Effects) -> None:
     def touched(activity: ActivityRow) -> ActivityRow:
         rested = activity.last_used is None or now - activity.last_used >= _REST_BETWEEN_USES
         again = activity.seq in effects.reactivated and (rested or not activity.uses)
-        return activity._replace(uses=activity.uses + again, last_used=now, demoted_at=None)
+        before = activity.last_used if rested else activity.used_before
+        return activity._replace(
+            uses=activity.uses + again, last_used=now, used_before=before, demoted_at=None
+        )
 
     if seqs := [*effects.used, *effects.reactivated]:
         db.activity.change(seqs, touched)

@@ -6,7 +6,7 @@ import math
 
 from doxa.model.enums import Result, Temperature
 from doxa.model.policy import Policy
-from doxa.model.rows import ActivityRow, ClaimRow, DigestRow, EpisodeRow, ProcedureRow
+from doxa.model.rows import ActivityRow, ClaimRow, DigestRow, EpisodeRow, ProcedureRow, TextRow
 from doxa.model.time import Instant, microseconds
 
 Row = ClaimRow | EpisodeRow | ProcedureRow | DigestRow
@@ -34,15 +34,23 @@ def strength(
     initial = _undecayed(row, activity, repeats)
     if isinstance(row, ClaimRow):
         return initial
+    is_procedure = isinstance(row, ProcedureRow)
+    half_life = policy.procedure_half_life if is_procedure else policy.episode_half_life
+    return float(
+        initial * 0.5 ** (faded_for(row, activity, now, repeats) / microseconds(half_life))
+    )
+
+
+def faded_for(row: TextRow, activity: ActivityRow, now: Instant, repeats: int = 1) -> float:
+    """The time since its last use, as an ordinary record would need to fade as far."""
     if isinstance(row, ProcedureRow):
-        born, half_life = row.recorded_at, policy.procedure_half_life
+        born = row.recorded_at
     else:
         born = row.at if isinstance(row, EpisodeRow) else row.until
-        half_life = policy.episode_half_life
     age = max(0, now - max(born, activity.last_used or born))
     # What was strong to begin with, or has come back before, fades more slowly.
-    lasting = max(initial, _LEAST) / ORDINARY * (1 + math.log1p(activity.uses))
-    return float(initial * 0.5 ** (age / (lasting * microseconds(half_life))))
+    initial = max(_undecayed(row, activity, repeats), _LEAST)
+    return age / (initial / ORDINARY * (1 + math.log1p(activity.uses)))
 
 
 def _undecayed(row: Row, activity: ActivityRow, repeats: int) -> float:

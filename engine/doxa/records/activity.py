@@ -18,7 +18,12 @@ def mark_surprising(writer: Snapshot, claim: ClaimRow) -> None:
 def note_feedback(writer: Snapshot, seqs: Iterable[int], helped: bool) -> None:
     def judged(activity: ActivityRow) -> ActivityRow:
         if not helped:
-            return activity._replace(hindered=activity.hindered + 1)
-        return activity._replace(helped=activity.helped + 1, last_used=writer.now, demoted_at=None)
+            return activity._replace(hindered=activity.hindered + 1, used_before=activity.last_used)
+        return activity._replace(
+            helped=activity.helped + 1,
+            last_used=writer.now,
+            used_before=writer.now,
+            demoted_at=None,
+        )
 
     writer.db.activity.change(seqs, judged)

@@ -126,6 +126,11 @@ ALTER TABLE claims ADD COLUMN metadata TEXT;
 ALTER TABLE episodes ADD COLUMN metadata TEXT;
 ALTER TABLE procedures ADD COLUMN metadata TEXT;
 ALTER TABLE tokens ADD COLUMN relays SMALLINT NOT NULL DEFAULT 0;
+ALTER TABLE heat ADD COLUMN used_before BIGINT;
+CREATE TABLE feedback (
+    seq BIGINT NOT NULL, at BIGINT NOT NULL, helped SMALLINT NOT NULL, age DOUBLE PRECISION NOT NULL
+);
+CREATE INDEX feedback_by_record ON feedback (seq);
 CREATE TABLE owners (name TEXT NOT NULL);
 ALTER TABLE vectors ADD COLUMN passages {blob};
 CREATE TABLE statements (

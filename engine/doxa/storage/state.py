@@ -9,6 +9,7 @@ from doxa.model.rows import (
     ActorRow,
     ChangeRow,
     DocumentRow,
+    FeedbackRow,
     LoadRow,
     LogRow,
     OwnerRow,
@@ -93,6 +94,10 @@ class Loads(Table[LoadRow], table="loads", row=LoadRow, text="", iris="name"):
 
 
 class ClosedScopes(Table[ScopeRow], table="closed_scopes", row=ScopeRow, text="scope"):
+    pass
+
+
+class Feedback(Table[FeedbackRow], table="feedback", row=FeedbackRow, text=""):
     pass
 
 

@@ -61,6 +61,7 @@ class Tables:
     marks = _Opened(texts.Marks)
     citations = _Opened(texts.Citations)
     activity = _Opened(state.Activity)
+    feedback = _Opened(state.Feedback)
     traces = _Opened(state.Traces)
     log = _Opened(state.Log)
     actors = _Opened(state.Actors)

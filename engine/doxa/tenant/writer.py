@@ -100,7 +100,7 @@ class Writer(Snapshot):
         self._unstore(rows)
         db.vectors.delete_of(sorted(seqs))
         db.rulings.delete_among("claim", (row.id for row in rows))
-        for indexed in (db.cues, db.activity, db.seals, db.statements):
+        for indexed in (db.cues, db.activity, db.feedback, db.seals, db.statements):
             indexed.delete_among("seq", seqs)
         if any(isinstance(row, EpisodeRow | ProcedureRow) for row in rows):
             # Neither has an index by record, so each is read once instead of once for every row.

@@ -28,6 +28,7 @@ _SHAPED = (*_RECORDS, forms.NAME, forms.RATING, forms.RULING)
 _BOOKKEEPING = (
     *(forms.CHANGE, forms.DOCUMENT, forms.LOAD, forms.PROGRESS, forms.ACTOR),
     *(forms.ACTIVITY, forms.CUE, forms.LINK, forms.MARK, forms.CLOSED_SCOPE, forms.OWNER),
+    forms.FEEDBACK,
 )
 _FORMS = {form.cls: form for form in (*_SHAPED, *_BOOKKEEPING)}
 

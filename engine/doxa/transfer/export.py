@@ -75,6 +75,7 @@ def beside_records(db: Tables) -> dict[forms.Form, Table[Any]]:
     return {
         forms.ACTIVITY: db.activity,
         forms.OWNER: db.owners,
+        forms.FEEDBACK: db.feedback,
         forms.CUE: db.cues,
         forms.LINK: db.links,
         forms.MARK: db.marks,

@@ -69,6 +69,19 @@ def feedback(
     call.done(f"Noted that {id} {'helped' if helped else 'hindered'}.", id=id, helped=helped)
 
 
+@verbs.reads
+def tune(call: Call) -> None:
+    """Fit the half-lives to the feedback, and propose any that would do better."""
+    call.show(call.memory.tune(), _show_tuning)
+
+
+def _show_tuning(tuning: doxa.Tuning) -> None:
+    for each in tuning.half_lives:
+        output.line(str(each))
+        if each.proposed:
+            output.line(f'  In the policy: {each.type}_half_life = "{doxa.as_json(each.proposed)}"')
+
+
 @verbs.changes
 def close_scope(call: Call, name: Project) -> None:
     """Freeze a project's records: recall reaches them only with --frozen."""

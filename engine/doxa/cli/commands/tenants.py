@@ -79,3 +79,24 @@ def unshare(call: Call, which: options.NamedTenant) -> None:
     """Stop a tenant from being read as a layer."""
     call.store.unshare(which)
     call.done(f"{which} is no longer shared.", tenant=which, shared=False)
+
+
+@verbs.changes
+def aggregate(
+    call: Call,
+    tenants: Annotated[list[str], argument("The tenants to count among.")],
+    relation: Annotated[str | None, text("The relation whose values are counted.", "NAME")] = None,
+    kind: Annotated[str | None, text("In its place: lesson or obstacle.", "KIND")] = None,
+    at_least: Annotated[int, typer.Option(help="Leave out what fewer tenants hold.")] = 10,
+    into: Annotated[str | None, text("A shared layer to publish to.", "TENANT")] = None,
+) -> None:
+    """Count what many tenants hold, and show nothing rarer."""
+    counts = call.store.aggregate(
+        relation, tenants=tenants, at_least=at_least, into=into, kind=kind
+    )
+    call.show([{"value": value, "tenants": n} for value, n in counts.items()], _show_counts)
+
+
+def _show_counts(counts: list[dict[str, object]]) -> None:
+    for each in counts:
+        output.line(f"{each['tenants']}  {each['value']}")

@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field, StrictBool
 
-from doxa import MemoryType, Recall, Right, Trace, Wake
+from doxa import MemoryType, Recall, Right, Trace, Tuning, Wake
 from doxa.server import fields
 from doxa.server.caller import Caller, Work
 from doxa.server.paging import Page, Paged, page_of_latest
@@ -53,6 +53,12 @@ def wake(caller: Caller, query: Annotated[WakeQuery, Query()]) -> Wake:
 def feedback(caller: Caller, id: str, body: FeedbackRequest) -> None:
     """Says whether a record helped. That moves its rank, and never what is believed."""
     caller.memory.feedback(id, helped=body.helped)
+
+
+@routes.get("/tuning", Right.MANAGE, Work.UPKEEP)
+def tune(caller: Caller) -> Tuning:
+    """Half-lives fitted to the feedback. It changes nothing."""
+    return caller.memory.tune()
 
 
 @routes.get("/traces")
