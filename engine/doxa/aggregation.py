@@ -49,7 +49,7 @@ def counted(voters: Iterable[Access], votes: Votes, at_least: int) -> list[Commo
             if snapshot.head is UNWRITTEN:
                 continue
         with Writer(access, "aggregate", source="system") as writer:
-            if writer.previous.revision == 0 and not writer.db.log.last():
+            if writer.previous is UNWRITTEN:
                 writer.abandon()  # it has been erased meanwhile
             writer.log([])
             for key, vote in {each.key: each for each in votes(writer)}.items():

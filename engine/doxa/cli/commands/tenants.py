@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from typing import Annotated
 
@@ -97,6 +98,6 @@ def aggregate(
     call.show([{"value": value, "tenants": n} for value, n in counts.items()], _show_counts)
 
 
-def _show_counts(counts: list[dict[str, object]]) -> None:
+def _show_counts(counts: Sequence[Mapping[str, object]]) -> None:
     for each in counts:
         output.line(f"{each['tenants']}  {each['value']}")
