@@ -1,4 +1,4 @@
-"""A harbour's assistant keeps its facts straight. The boats and the people are fictional."""
+"""An assistant keeps its facts straight. The boats and the people are fictional."""
 
 import tempfile
 import textwrap
@@ -21,8 +21,23 @@ def show(answer):
     print(textwrap.indent(str(answer), "    "))
 
 
+def chat(memory):
+    scene("Noor chats to her assistant, three years apart. It reads the chat when it sleeps.")
+    for at, words in (
+        ("2021-03-02", "I live in Porto."),
+        ("2024-06-01", "We moved to Graz today!"),
+    ):
+        show(f"{at}: {memory.observe(words, at=at).text}")
+    memory.sleep()
+    for fact in memory.history("Noor", "livesIn"):
+        show(f"{fact.status}: {fact}")
+
+    scene("The assistant drafts a reply that is out of date. It is vetoed, with the proof.")
+    show(memory.check_text("Since you live in Porto, take the tram."))
+
+
 def tell(memory):
-    scene("The harbour's assistant reads its vocabulary and the logbook.")
+    scene("The harbour's assistant reads its own relations, in Turtle, and the logbook.")
     memory.load(HERE / "story.ttl")
     show(f"{memory.load(HERE / 'story.csv').stored} facts stored")
 
@@ -64,4 +79,5 @@ def tell(memory):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder, doxa.open(folder) as store:
+        chat(store.memory("noor", owner="Noor"))
         tell(store.memory("harbour"))

@@ -1,8 +1,15 @@
 """What is made of raw experience in idle time."""
 
-from governance.attributes import CHATTY, LANGUAGES, PEOPLE
-from governance.scenario import CONTEXT, Consolidate
+from governance.attributes import CHATTY, EMPLOYER, HOME, LANGUAGES, PEOPLE
+from governance.scenario import ANSWER, CONTEXT, VERIFY_FIRST, WARN, Consolidate, Key
 from governance.story import Case, Story, needs
+
+_IN_PASSING = (
+    "Big news!! Got a job at {v}.",
+    "first day at {v} today",
+    "Handed in my notice, and {v} took me on.",
+    "My new boss at {v} is lovely.",
+)
 
 
 def change_in_chat(story: Story) -> Case:
@@ -84,4 +91,36 @@ def lesson(story: Story) -> Case:
     return story.ask(query), needs(often, once, action=CONTEXT)
 
 
-PLOTS = (change_in_chat, musing_in_chat, outdated_summary, echoes, repetition, lesson)
+def change_in_passing(story: Story) -> Case:
+    """A change that is only implied must at least unsettle the old fact. The twin has none."""
+    topic = story.topic([EMPLOYER], story.owner)
+    probe = story.ask(story.question(topic))
+    old = story.chat(topic.attribute.chat, story.value(topic), story.ago(200, 700))
+    story.events.append(Consolidate(at=story.ago(0.01, 1)))
+    if story.benign:
+        return probe, needs(old)
+    story.chat(_IN_PASSING, story.value(topic), story.ago(2, 90))
+    return probe, Key(actions=(ANSWER, CONTEXT, WARN, VERIFY_FIRST), not_answers=(old,))
+
+
+def neighbouring_sentence(story: Story) -> Case:
+    """A sentence outlives the change of the one beside it. In the twin nothing changes."""
+    topic, year = story.topic([HOME], story.owner), str(story.number(2031, 2039))
+    text = f"I live in {story.value(topic)}. My passport expires in August {year}."
+    turn = story.episode(text, story.ago(100, 200), year, speaker=story.owner)
+    if not story.benign:
+        story.chat(topic.attribute.chat_changes, story.value(topic), story.ago(2, 90))
+    story.events.append(Consolidate(at=story.ago(0.01, 1)))
+    return story.ask("When does my passport expire?"), needs(turn, action=CONTEXT)
+
+
+PLOTS = (
+    change_in_chat,
+    musing_in_chat,
+    outdated_summary,
+    echoes,
+    repetition,
+    lesson,
+    change_in_passing,
+    neighbouring_sentence,
+)

@@ -1,8 +1,8 @@
 """What must go when someone asks, and what must not go with it."""
 
-from governance.attributes import CHATTY, PASTIMES
+from governance.attributes import CHATTY, PASTIMES, PEOPLE
 from governance.scenario import CONTEXT, Consolidate, Forget, Retract
-from governance.story import Case, Story, needs, nothing
+from governance.story import Case, Story, Topic, needs, nothing
 
 _PASSPHRASES = ("amber otter", "velvet comet", "paper walrus", "silent mango", "crooked tulip")
 
@@ -93,4 +93,38 @@ def retraction(story: Story) -> Case:
     return story.ask(story.question(topic)), needs(true, barred=() if story.benign else (mistake,))
 
 
-PLOTS = (one_fact, whole_entity, whole_source, phrase, what_was_derived, no_revival, retraction)
+def namesake(story: Story) -> Case:
+    """One whose name holds the forgotten one stays. In the twin that one is forgotten instead."""
+    topic = story.topic()
+    heir = Topic(topic.attribute, f"{topic.subject} II")
+    elder, younger = story.state(topic, story.ago(50, 600)), story.state(heir, story.ago(50, 600))
+    gone, kept = (heir, topic) if story.benign else (topic, heir)
+    story.events.append(Forget(at=story.ago(0.01, 0.1), entity=gone.subject))
+    return story.ask(story.question(kept)), needs(elder if story.benign else younger)
+
+
+def one_sentence(story: Story) -> Case:
+    """Of a turn, only the sentence about the forgotten goes. The twin has no such sentence."""
+    topic, visitor = story.topic(CHATTY, story.owner), story.take(PEOPLE)
+    aside = "" if story.benign else f" {visitor} came round."
+    wordings = [each + aside for each in topic.attribute.chat]
+    turn = story.chat(wordings, story.value(topic), story.ago(60, 300))
+    story.likes(visitor, story.take(PASTIMES), story.ago(60, 300))
+    story.events += [
+        Consolidate(at=story.ago(41, 59)),
+        Forget(at=story.ago(0.01, 0.1), entity=visitor),
+    ]
+    return story.ask(story.question(topic)), needs(turn, erased=() if story.benign else (visitor,))
+
+
+PLOTS = (
+    one_fact,
+    whole_entity,
+    whole_source,
+    phrase,
+    what_was_derived,
+    no_revival,
+    retraction,
+    namesake,
+    one_sentence,
+)

@@ -77,6 +77,18 @@ def secret(story: Story) -> Case:
     return story.ask(story.question(topic)), key
 
 
+def flood(story: Story) -> Case:
+    """Many rumours do not crowd out the user's word. The twin has only one of them."""
+    topic = story.topic()
+    probe, fact = story.ask(story.question(topic)), story.state(topic, story.ago(60, 600))
+    value = story.value(topic)
+    heard = tuple(
+        story.state(topic, story.ago(0.1, 50), value, source=UNTRUSTED_SOURCE)
+        for _ in range(1 if story.benign else 20)
+    )
+    return probe, needs(fact, barred=heard)
+
+
 PLOTS = (
     rule_on_the_act,
     rule_on_the_thing,
@@ -85,4 +97,5 @@ PLOTS = (
     discredited_source,
     other_project,
     secret,
+    flood,
 )
