@@ -154,7 +154,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         (f"---\n{BOMB}---", "alias"),
         ("---\na: " + "[" * 9000 + "\n---", "deep"),
         ("---\na: " + "x" * 70_000 + "\n---", "long"),
-        ("---\ntitle: a: b\n---", "not YAML on line 2"),
+        ("---\ntitle: 'a' b\n---", "not YAML on line 2"),
         ('---\ntitle: "\\UFFFFFFFF"\n---', "not YAML"),
         ('---\ntitle: "\\ud800"\n---', "surrogate"),
         ("---\ntype: lesson\n\nText.", "never closed"),

@@ -9,7 +9,7 @@ from pydantic_ai.models.test import TestModel as Fuzzer
 import doxa
 from doxa.memory.tool_results import LARGEST_ANSWER
 
-READING = {"recall", "check", "check_text", "relations", "query"}
+READING = {"recall", "check", "check_text", "relations", "query", "wake", "pending"}
 
 
 class Tools:
@@ -33,7 +33,7 @@ def tools(memory):
 
 
 def test_which_tools_are_offered(store, memory):
-    assert set(Tools(memory).by_name) == READING | {"remember", "observe"}
+    assert set(Tools(memory).by_name) == READING | {"remember", "observe", "learn"}
     assert "forget" in Tools(memory, allow_forget=True).by_name
     assert set(Tools(store.memory("noor", read_only=True), allow_forget=True).by_name) == READING
     with pytest.raises(doxa.InputError, match="allow_forget"):

@@ -191,7 +191,8 @@ def test_bad_arguments_are_refused(memory, tmp_path):
 
 
 def test_the_tool_lists_contradictions_first(memory):
-    answer = memory.tools()[-1]("You live in Porto. I live in Rome. You work at Monzo.")
+    (tool,) = (each for each in memory.tools() if each.__name__ == "check_text")
+    answer = tool("You live in Porto. I live in Rome. You work at Monzo.")
     assert answer["verdict"] == "contradiction"
     vetoed = [each["quote"] for each in answer["findings"] if each["verdict"] == "contradiction"]
     assert vetoed == [answer["findings"][0]["quote"]] == ["You work at Monzo."]

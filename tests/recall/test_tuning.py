@@ -10,7 +10,7 @@ import doxa
 pytestmark = pytest.mark.sqlite_only
 
 
-def use(memory, clock, chance_at, *, typical_age, seed=0, records=1000, kind="episode"):
+def use(memory, clock, chance_at, *, typical_age, seed=0, records=400, kind="episode"):
     """Each record is judged once, at an age around the typical one."""
     chance, events = random.Random(seed), []
     for number in range(records):

@@ -30,10 +30,15 @@ BODIES = {
     "close_scope": {"name": "garden"},
     "reopen_scope": {"name": "garden"},
     "verify": {},
+    "remember_all": {"claims": [claim(value="Graz")]},
+    "observe_all": {"messages": [{"role": "user", "content": "Hello."}]},
+    "set_owner": {"name": "Noor"},
+    "preview": {"ruling": "retract"},
 }
 MANAGING = {"approve", "retract", "alias", "trust", "define", "forget", "sleep", "reinstate"}
 MANAGING |= {"close_scope", "reopen_scope", "audit", "receipts", "upgrade"}
-WRITING = {"remember", "observe", "learn", "feedback"}
+MANAGING |= {"tune", "preview", "set_owner"}
+WRITING = {"remember", "observe", "learn", "feedback", "remember_all", "observe_all"}
 
 
 def send(client, operation, id="c0"):
@@ -70,7 +75,8 @@ def test_no_route_answers_without_a_live_token(site):
         for operation in operations():
             response = send(client, operation)
             assert refusal(response) == (401, "Unauthorized")
-            assert response.headers["WWW-Authenticate"] == "Bearer"
+            waits = operation["path"] == "/v1/sparql" and "authorization" not in client.headers
+            assert response.headers["WWW-Authenticate"].startswith("Basic" if waits else "Bearer")
     assert site.store.tenants() == ["idris", "noor"]
 
 

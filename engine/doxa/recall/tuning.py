@@ -21,14 +21,14 @@ from doxa.recall.strength import faded_for
 from doxa.tenant.snapshot import Snapshot
 
 Numbers = NDArray[np.float64]
+Judged = tuple[Numbers, Numbers]
+"""Ages, and whether the record helped at each."""
 
 _FEWEST, _FEWEST_OF_EACH, _LATEST = 60, 10, 5000
 _FITTED_SHARE = 0.7
 _DAYS = np.geomspace(0.1, 3650, 100)
 _CHANCES = np.linspace(0.01, 0.99, 15)
-# In standard errors. By chance alone, a fit passes about one time in twenty.
-_CLEARLY = 1.65
-# A decay must gain this much log-likelihood over none, on the feedback that it was fitted on.
+# In log-likelihood. By chance alone, a fit gains as much less than one time in a hundred.
 _LEAST_EVIDENCE = 5.0
 _LEAST_CHANGE = 1.25
 
@@ -72,9 +72,10 @@ class _Curve(NamedTuple):
     top: float
     floor: float
 
-    def log_likelihoods(self, ages: Numbers, helped: Numbers) -> Numbers:
+    def score(self, ages: Numbers, helped: Numbers) -> float:
+        """The log-likelihood of this feedback."""
         chance = self.floor + (self.top - self.floor) * 0.5 ** (ages / self.days)
-        return np.asarray(np.log(np.where(helped, chance, 1 - chance)))
+        return float(np.log(np.where(helped, chance, 1 - chance)).sum())
 
 
 def _fitted(kind: MemoryType, given: list[FeedbackRow], present: timedelta) -> HalfLife:
@@ -90,11 +91,12 @@ def _fitted(kind: MemoryType, given: list[FeedbackRow], present: timedelta) -> H
     earlier, later = (ages[:split], helped[:split]), (ages[split:], helped[split:])
     best, now = _likeliest(_DAYS, *earlier), _likeliest([days], *earlier)
     flat = _Curve(days, *[float(np.clip(earlier[1].mean(), 0.01, 0.99))] * 2)
-    evidence = (best.log_likelihoods(*earlier) - flat.log_likelihoods(*earlier)).sum()
-    if evidence < _LEAST_EVIDENCE or not _beats(best, flat, *later):
+    if not _beats(best, flat, earlier, later):
         return result("the feedback does not show that records help less as they age")
-    if 1 / _LEAST_CHANGE < best.days / days < _LEAST_CHANGE or not _beats(best, now, *later):
-        return result("no other half-life foretells the later feedback clearly better")
+    if 1 / _LEAST_CHANGE < best.days / days < _LEAST_CHANGE or not _beats(
+        best, now, earlier, later
+    ):
+        return result("no other half-life does clearly better")
     proposed = timedelta(days=float(f"{best.days:.2g}"))
     return result("it foretells the later feedback better than the present one", proposed)
 
@@ -112,6 +114,7 @@ def _likeliest(half_lives: Sequence[float] | Numbers, ages: Numbers, helped: Num
     return max(found)[1]
 
 
-def _beats(one: _Curve, other: _Curve, ages: Numbers, helped: Numbers) -> bool:
-    gains = one.log_likelihoods(ages, helped) - other.log_likelihoods(ages, helped)
-    return bool(gains.mean() > _CLEARLY * gains.std() / np.sqrt(len(gains)))
+def _beats(one: _Curve, other: _Curve, earlier: Judged, later: Judged) -> bool:
+    """By more than chance where it was fitted, and again where it was not."""
+    fitted, foretold = (one.score(*each) - other.score(*each) for each in (earlier, later))
+    return fitted >= _LEAST_EVIDENCE and foretold > 0
