@@ -40,6 +40,7 @@ def workbook(tmp_path, **sheets):
     [
         "name,works at,lives_in\nNoor,Acme,Porto\nIvo,,Graz\n",
         "Staff list\n\nemployee;worksAt;livesIn\nNoor;Acme;Porto\nIvo;N/A;Graz\n",
+        "worksAt,livesIn,name\nAcme,Porto,Noor\n,Graz,Ivo\n",
         ",name,worksAt,livesIn\n0,Noor,Acme,Porto\n1,Ivo,,Graz\n",
         "who\tworksAt\tlivesIn\nNoor\tAcme\tPorto\nwho\tworksAt\tlivesIn\nIvo\t\tGraz\n",
     ],

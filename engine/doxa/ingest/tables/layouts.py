@@ -138,7 +138,8 @@ class _Wide:
         keys = list(map(bare, names))
         named = (keys.index(key) for key in _NAMES if key in keys)
         first = 1 if keys[0] in ("", "unnamed0") and len(keys) > 2 else 0
-        subject = next(named, first) if keys[0] in _IDS or "subject" in keys else 0
+        describes = keys[0] in (*_IDS, *_TYPES, *_ABOUT_A_ROW) or is_relation(names[0])
+        subject = next(named, first) if describes or "subject" in keys else 0
         self._id = keys.index("id") if "id" in keys and keys[subject] != "subject" else None
         self._ids: dict[object, object] = {}
         own = {at for at, key in enumerate(keys) if key in _ABOUT_A_ROW and at != subject}
