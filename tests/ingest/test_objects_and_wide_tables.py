@@ -179,3 +179,8 @@ def test_a_dataset_keeps_its_prefixes_axioms_and_graphs(memory):
 def test_a_damaged_file_is_named_with_the_cause(memory, tmp_path, name, content, cause):
     with pytest.raises(doxa.LoadError, match=f"{name}.*{cause}"):
         memory.load(saved(tmp_path, name, content))
+
+
+def test_an_empty_frame_is_a_load_error(memory):
+    with pytest.raises(doxa.LoadError, match="empty"):
+        memory.load(pandas.DataFrame())

@@ -319,3 +319,16 @@ def test_an_ending_puts_a_stated_fact_in_doubt(memory, clock, text):
     (doubt,) = told(memory, text, at=None).doubts
     assert actions(memory, "Where do I work?", "Monzo") == ["verify_first"]
     assert doubt.id in [each.id for each in memory.check("Noor", "worksAt", "Wise").challengers]
+
+
+@pytest.mark.parametrize("turn", ["I love the movie We Bought a Zoo.", "I love the song Because."])
+def test_a_title_that_opens_like_a_clause_is_read_to_an_end(memory, turn):
+    memory.observe(turn)
+    assert memory.sleep().episodes == 1
+
+
+def test_an_answer_that_is_taken_back_gives_no_fact(memory):
+    memory.observe("Do you work at Wise?", speaker="assistant", source="agent", thread="t")
+    memory.observe("Yes. Just kidding.", thread="t")
+    memory.sleep()
+    assert believed(memory) == set()

@@ -234,15 +234,6 @@ def test_changes_span_batches(process):
     assert column(process, "SELECT ?g { GRAPH ?g {} }") == [URIRef("urn:doxa:graph:claims")]
 
 
-def test_clear_empties_one_graph(process):
-    process.clear(None)
-    process.clear("urn:doxa:graph:absent")
-    assert not run(process, "ASK { ?s ?p ?o }")
-    assert run(process, "ASK { GRAPH ?g { ?s ?p ?o } }")
-    process.clear("urn:doxa:graph:claims")
-    assert not run(process, "ASK { GRAPH ?g {} }")
-
-
 def test_half_a_change_is_never_queried(process):
     with pytest.raises(QueryError, match="cannot take the data"):
         process.add([DATA[0], "nonsense"])

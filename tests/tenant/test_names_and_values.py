@@ -324,3 +324,8 @@ def test_results_print_briefly(memory, write):
     )
     assert str(loaded) == "records stored: 1; axioms: 0\nrejected: a.csv, line 3: subject is empty"
     assert str(memory.forget(moved)).endswith("verified: 1 erased, 0 redacted")
+
+
+def test_a_long_duration_comes_back_as_it_was_given(memory):
+    span = timedelta(days=12, microseconds=1)
+    assert memory.remember("Pump", "ranFor", span).fact.value == span

@@ -11,17 +11,14 @@ from doxa.ingest.content import (
 from doxa.ingest.load import Options, load
 from doxa.model.records import Fact
 from doxa.model.reports import LoadReport, Plan, Problem
-from doxa.model.terms import Triple
 from doxa.model.time import Instant
 from doxa.ontology.documents import STARTER, Document, starter
 from doxa.ontology.rules import predicate_of
 from doxa.ontology.written_rules.compiler import switched_on
 from doxa.records.ontologies import install
-from doxa.tenant.beliefs import believed_triples
+from doxa.tenant.beliefs import Belief, believed_triples
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
-
-Belief = tuple[Triple, bool]
 
 
 def plan(access: Access, path: File, options: Options) -> Plan:

@@ -131,7 +131,7 @@ class Call:
 def checked_location(location: str) -> str:
     """An unknown kind of URL would become a folder with a password in its name."""
     url = _URL.match(location)
-    if url and url[1] not in _DATABASES:
+    if url and url[1].lower() not in _DATABASES:
         raise doxa.InputError(f"A store is a folder or a postgresql:// URL, not a {url[0]} URL")
     return location
 

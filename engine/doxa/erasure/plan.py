@@ -150,7 +150,7 @@ class ErasurePlan:
         return any(isinstance(row, ClaimRow) for row in self._citing([episode.id]))
 
     def words_of(self, term: Term) -> str:
-        return term.lexical if isinstance(term, Literal) else self._presenter.entity(term)
+        return self._presenter.entity(term)
 
     def _may_touch(self, row: RecordRow, erasing: bool) -> bool:
         """A digest is never spared: it only repeats its episodes, and `sleep` makes it again."""

@@ -106,7 +106,14 @@ def _is_all_present(text: str) -> bool:
 
 def _lacks(text: str, stems: frozenset[str]) -> bool:
     """Only English is known to lack a word: other languages get the benefit of the doubt."""
-    said = re.findall(r"\w+", re.sub(r"n['’]?t\b", " not", text.lower()))
+    said = re.findall(
+        r"\w+",
+        re.sub(
+            r"n['’]t\b|\b(?:do|does|did|is|are|was|were|has|have|had|ca|wo|ai|[cw]ould|should)nt\b",
+            " not",
+            text.lower(),
+        ),
+    )
     return is_english(text) and stems.isdisjoint(map(stem, said))
 
 

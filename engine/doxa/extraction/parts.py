@@ -60,7 +60,7 @@ class Part:
     @cached_property
     def stems(self) -> frozenset[str]:
         """Those of the words that say something."""
-        said = self.said.replace("used to", "").split()
+        said = f" {self.said} ".replace(" used to ", " ").split()
         return frozenset(stem(word) for word in said if word not in english.FUNCTION_WORDS)
 
     @cached_property

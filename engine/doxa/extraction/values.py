@@ -256,7 +256,7 @@ def _after_medium(sentence: Sentence, index: int, limit: int) -> Value | None:
             end = _clause_end(sentence, start, min(limit, start + _LONGEST_VALUE))
             lower = (at for at in range(start, end) if not sentence.has_capital(at))
             end = next((at for at in lower if sentence.word(at) not in _WITHIN_A_TITLE), end)
-            while not sentence.has_capital(end - 1):
+            while end > start and not sentence.has_capital(end - 1):
                 end -= 1
             return _spanning(sentence, start, end, definite=True) if end > start else None
     return None

@@ -75,7 +75,7 @@ def _kind(content: object) -> JsonKind | None:
 
 FORMATS = ("csv", "xlsx", "facts", "chat", "mem0", "mcp", "notes", *SYNTAXES)
 LARGEST_WHOLE_FILE = 1 << 30
-"""RDF/XML and JSON-LD are held in memory. The other formats are streamed, at any size."""
+"""For RDF/XML and JSON-LD, which are held in memory. The other RDF syntaxes are streamed."""
 
 _BY_SUFFIX = {
     **dict.fromkeys((".csv", ".tsv", ".psv"), "csv"),

@@ -65,6 +65,9 @@ class Fields:
                 if self._members.get(_bare(name)) in (None, ""):
                     self._members[_bare(name)] = value
 
+    def without(self, *names: str) -> Fields:
+        return Fields({k: v for k, v in self._members.items() if k not in names})
+
     def has(self, *names: str) -> bool:
         return any(name in self._members for name in names)
 

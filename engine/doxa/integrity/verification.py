@@ -55,7 +55,7 @@ def verify(sealer: Sealer, kept: Sequence[object]) -> Verification:
 def broken_seals(sealer: Sealer) -> Iterator[BrokenSeal]:
     stored = dict(sealer.db.seals.all())
     if stored.pop(SETUP, None) != sealer.due_on_setup() and _has_history(sealer):
-        what = "the trust, the ontologies, the closed scopes, the sharing or the tenant's name"
+        what = "the trust, ontologies, closed scopes, sharing, owner or tenant's name"
         yield BrokenSeal(SETUP, Problem("setup", f"{what} was edited outside doxa"))
     for page in sealer.db.record_pages():
         due = sealer.due(page)

@@ -12,6 +12,7 @@ from doxa.memory.lifecycle import Lifecycle
 from doxa.model.consolidation import SleepReport
 from doxa.model.rows import DIGESTED
 from doxa.model.terms import new_id
+from doxa.storage.state import UNWRITTEN
 from doxa.tenant.snapshot import Access, Snapshot
 from doxa.tenant.writer import Writer
 
@@ -84,6 +85,8 @@ class Sleeper:
             return False
 
     def _has_work(self, snapshot: Snapshot) -> bool:
+        if snapshot.head is UNWRITTEN:
+            return False
         done = snapshot.db.settings.cursor(DIGESTED)
         new = [row for row in snapshot.db.episodes.newest(1) if row.seq > done]
         if new and new[0].recorded_at + self._quiet * _SECOND > snapshot.now:

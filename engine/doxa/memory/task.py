@@ -101,7 +101,8 @@ class Task(MutableMapping[str, Any]):
     def _end(self) -> None:
         if not self._access.read_only:
             with Writer(self._access, "end a task") as writer:
-                writer.db.working.delete(task=self.name)
+                seen = filter(writer.sees, writer.db.working.all(task=self.name))
+                writer.db.working.delete_among("id", [row.id for row in seen])
 
     def _put(self, key: str, value: Any) -> None:
         name, stored = require_text(key, "key"), working.as_json(value)

@@ -71,7 +71,7 @@ _DECIMAL = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
 _DOUBLE = re.compile(rf"{_DECIMAL.pattern}(?:[eE][+-]?[0-9]+)?|[+-]?INF|NaN")
 _HEX = re.compile(r"(?:[0-9A-Fa-f]{2})*+")
 _BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?")
-_SECONDS = re.compile(r"(-?)PT([0-9]+(?:\.[0-9]+)?)S")
+_SECONDS = re.compile(r"(-?)PT([0-9]{1,13}(?:\.[0-9]+)?)S")
 _DURATION = re.compile(
     r"P(?:(\d+)Y)?(?:(\d+)M)?(?:(\d+)W)?(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+\.?\d*)S)?)?"
 )
@@ -207,10 +207,12 @@ def to_python(term: Literal) -> PythonValue:
             return _datetime(text.strip())
         if datatype == XSD + "date":
             return date.fromisoformat(term[len(DATE) :])
-    if datatype == XSD + "time" and re.fullmatch(r"(?:[01]\d|2[0-3])(?::[0-5]\d){2}[.\d]*", text):
+    if datatype == XSD + "time" and re.fullmatch(
+        r"(?a)(?:[01]\d|2[0-3])(?::[0-5]\d){2}(?:\.\d+)?", text
+    ):
         return time.fromisoformat(text)
-    if datatype == XSD + "duration" and (found := _SECONDS.fullmatch(text)) and len(text) < 17:
-        return timedelta(seconds=float(found[1] + found[2]))
+    if datatype == XSD + "duration" and (found := _SECONDS.fullmatch(text)):
+        return timedelta(microseconds=round(Decimal(found[1] + found[2]).scaleb(6)))
     return text
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
 from datetime import timedelta
 from pathlib import Path
@@ -99,7 +99,8 @@ class Policy:
         listed = isinstance(self.perishable, Collection) and not isinstance(self.perishable, str)
         if not (listed and all(isinstance(source, str) for source in self.perishable)):
             raise InputError(f"perishable must be a list of sources, not {self.perishable!r:.60}")
-        object.__setattr__(self, "retention", tuple(self.retention))
+        limits = tuple(self.retention) if isinstance(self.retention, Iterable) else (None,)
+        object.__setattr__(self, "retention", limits)
         if not all(isinstance(limit, Retention) for limit in self.retention):
             raise InputError("retention must be a list of doxa.Retention")
 

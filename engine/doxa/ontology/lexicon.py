@@ -24,8 +24,7 @@ def _holds_facts(schema: Schema, relation: Term) -> bool:
     return not (
         relation.startswith((DOXA, RDF, RDFS, OWL))
         or graph.is_a(relation, OWL + "AnnotationProperty")
-        or graph.is_a(relation, OWL + "DeprecatedProperty")
-        or graph.flag(relation, OWL + "deprecated")
+        or schema.is_deprecated(relation)
     )
 
 

@@ -147,6 +147,10 @@ class Schema:
             self._by_label[of_classes] = {key: list(terms) for key, terms in found.items()}
         return self._by_label[of_classes]
 
+    def is_constraint(self, relation: Term, negated: bool) -> bool:
+        denial = negated and self.graph.flag(relation, DOXA + "constraintIfDenied")
+        return denial or self.graph.flag(relation, DOXA + "constraint")
+
     def is_deprecated(self, term: Term) -> bool:
         kinds = (OWL + "DeprecatedProperty", OWL + "DeprecatedClass")
         return self.graph.flag(term, OWL + "deprecated") or any(

@@ -1,1 +1,1 @@
-"""Embedding and language models, local or behind an endpoint. Imports only `doxa.model`."""
+"""Embedding and language models, local or behind an endpoint."""

@@ -10,7 +10,7 @@ from doxa.model.records import Episode
 from doxa.text import english
 from doxa.text.dictionary import is_past, tag
 from doxa.text.english import pattern
-from doxa.text.sentences import sentence_spans
+from doxa.text.sentences import sentences
 from doxa.text.similar_names import is_listed_place
 from doxa.text.words import words
 
@@ -29,17 +29,15 @@ def answer_in(episode: Episode, thread: Sequence[Episode]) -> Answer | None:
     """The turn's first sentence, if it answers a question about its speaker and says no more."""
     if not thread or (thread[-1].speaker, thread[-1].source) == (episode.speaker, episode.source):
         return None
-    asked = [s for s in _sentences(thread[-1].text) if s.endswith("?")]
-    answers = _sentences(episode.text)
+    asked = [s for s in sentences(thread[-1].text) if s.endswith("?")]
+    answers = sentences(episode.text)
+    if pattern("TAKEN_BACK").search(episode.text.lower()):
+        return None
     # A "yes" to two questions is to neither for sure.
     if len(asked) != 1 or len(asked[0]) > _LONGEST_QUESTION or not answers:
         return None
     in_full = _to_which(asked[0], answers[0]) or _to_whether(asked[0], answers[0])
     return Answer(answers[0], f"{in_full}.") if in_full else None
-
-
-def _sentences(text: str) -> list[str]:
-    return [text[start:end].strip() for start, end in sentence_spans(text)]
 
 
 def _to_whether(question: str, answer: str) -> str | None:

@@ -50,7 +50,7 @@ class Assertion:
             shown = token.text if token.text.lower() == word else word
             if word == QUOTATION:
                 shown = "something"
-            elif word in self.persons and token.text != "US":
+            elif word in self.persons:
                 shown = self.persons[word] + "'s" * (word in _POSSESSIVE)
             elif after_name and word not in english.ADVERBS:
                 shown = _THIRD_PERSON.get(word) or _conjugated(shown)

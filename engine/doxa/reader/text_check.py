@@ -156,7 +156,11 @@ class TextChecker:
         clause = assertion.clause(where.first, where.end)
         future = not english.NOT_YET.isdisjoint(clause)
         changes = is_verb(slot.label) or slot.is_dated
-        marked = future or not english.NO_LONGER.isdisjoint(clause) or "used to" in " ".join(clause)
+        marked = (
+            future
+            or not english.NO_LONGER.isdisjoint(clause)
+            or " used to " in f" {' '.join(clause)} "
+        )
         if slot.timeless or not (marked or (changes and _is_past(clause, slot.label))):
             return [self.at]
         for place, time in assertion.times.items():

@@ -1,1 +1,1 @@
-"""Beliefs derived from claims. No I/O: claims come through the `Records` protocol."""
+"""Beliefs derived from claims. No I/O: claims come through the `Ledger` protocol."""

@@ -164,9 +164,7 @@ class _Gatherer:
             )
 
     def _constrains(self, claim: ClaimRow) -> bool:
-        flag = self._schema.graph.flag
-        denial = claim.negated and flag(claim.relation, DOXA + "constraintIfDenied")
-        return denial or flag(claim.relation, DOXA + "constraint")
+        return self._schema.is_constraint(claim.relation, claim.negated)
 
     def _disputes(self, own: list[ClaimRow]) -> Iterator[Item]:
         claims = self._by_authority(

@@ -1,4 +1,4 @@
-"""What happens to a record after it is written: surprise, use, feedback and quarantine."""
+"""What happens to a record after it is written: surprise and feedback."""
 
 from __future__ import annotations
 

@@ -56,11 +56,15 @@ def draft_episode(
 def observe(writer: Writer, row: EpisodeRow) -> Episode:
     require_shape(EPISODE, row)
     if row.key is not None and (earlier := writer.db.episodes.find(key=row.key)):
-        if (earlier.text, earlier.speaker, earlier.source) != (row.text, row.speaker, row.source):
+        if _content(earlier) != _content(row):
             raise InputError(f"The key {row.key!r} was already used for a different episode")
-        return present(earlier)
+        return present(earlier if writer.sees(earlier) else row._replace(id=earlier.id))
     require_episodes(writer, row.caused_by, "caused_by")
     return present(writer.insert([row])[0])
+
+
+def _content(row: EpisodeRow) -> tuple[object, ...]:
+    return row.text, row.speaker, row.source, row.scope, row.sensitivity
 
 
 def require_episodes(snapshot: Snapshot, wanted: Sequence[str], field: str) -> None:

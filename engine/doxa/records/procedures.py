@@ -60,16 +60,19 @@ def draft_procedure(
     )
 
 
+def _content(row: ProcedureRow) -> tuple[object, ...]:
+    return *row[2:5], row.action, row.occasion, row.scope, row.sensitivity
+
+
 def learn(writer: Writer, row: ProcedureRow) -> Procedure:
     require_shape(PROCEDURE, row)
     if row.key is not None and (earlier := writer.db.procedures.find(key=row.key)):
-        if (*earlier[2:5], earlier.action, earlier.occasion) != (
-            *row[2:5],
-            row.action,
-            row.occasion,
-        ):
+        if _content(earlier) != _content(row):
             raise InputError(f"The key {row.key!r} was already used for a different procedure")
-        return present(writer, earlier)
+        return present(
+            writer,
+            earlier if writer.sees(earlier) else row._replace(seq=earlier.seq, id=earlier.id),
+        )
     require_episodes(writer, row.evidence, "evidence")
     if row.replaces is not None:
         older = require_procedure(writer, row.replaces)

@@ -100,7 +100,9 @@ def _about_source(trust: Trust, source: str) -> Iterator[str]:
 def _corrected(writer: Writer, claim: ClaimRow) -> list[ClaimRow]:
     """An undated correction with an `until` is about the time just before that."""
     ends_first = claim.until is not None and claim.until <= claim.start
-    probe = claim._replace(start=claim.until - 1) if claim.until and ends_first else claim
+    probe = (
+        claim._replace(start=claim.until - 1) if claim.until is not None and ends_first else claim
+    )
     seen = writer.visibility()
     return list(filter(seen, corrected_by(writer.world(visible=seen).timeline, probe)))
 

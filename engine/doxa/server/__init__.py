@@ -1,1 +1,1 @@
-"""The REST API, the SPARQL endpoint and the inspector. They call only the public API."""
+"""The REST API, the SPARQL endpoint and the inspector. They use a memory's public API alone."""

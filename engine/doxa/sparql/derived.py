@@ -71,7 +71,10 @@ class Derived:
         claims = self._cursor.advance(ledger, revision, at) if self._cursor else None
         if claims and self._kind is FACTS:
             # Through an alias or a clash, a claim can change the standing of one far from it.
-            far = world.program.risky or any(c.relation in world.program.links for c in claims)
+            links, near = world.program.links, world.finder.links.near
+            far = world.program.risky or (
+                links and any(c.relation in links or any(near(c)) for c in claims)
+            )
             claims = None if far else neighbourhood(world.finder, world.finder, claims)
         if claims is not None:
             return {claim.subject for claim in claims}

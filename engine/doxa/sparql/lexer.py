@@ -83,17 +83,20 @@ def start_of_pattern(sparql: str) -> int | None:
     return None
 
 
+_AFTER_DATASET = ("WHERE", "GROUP", "HAVING", "ORDER", "LIMIT", "OFFSET", "VALUES")
+
+
 def span_of_dataset(sparql: str) -> tuple[int, int]:
     """Where the FROM clauses are. If there are none, it is empty, and where they would be."""
-    depth, start, previous = 0, None, ""
+    depth, start, previous, end = 0, None, "", 0
     for kind, text, end in _scan(sparql):
         word = text.upper() if depth == 0 else ""
         if word == "FROM" and start is None:
             start = end - len(text)
-        if word == "WHERE" or (word == "{" and previous != "CONSTRUCT"):
+        if word in _AFTER_DATASET or (word == "{" and previous != "CONSTRUCT"):
             return end - len(text) if start is None else start, end - len(text)
         depth, previous = depth + (kind == "open") - (kind == "close"), word
-    return len(sparql) if start is None else start, len(sparql)
+    return end if start is None else start, end
 
 
 def _scan(sparql: str) -> Iterator[tuple[str, str, int]]:

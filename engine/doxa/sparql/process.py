@@ -53,10 +53,6 @@ class QueryProcess:
     def remove(self, nquads: Iterable[str]) -> None:
         self._change(Request.REMOVE, _batches(nquads))
 
-    def clear(self, graph: str | None) -> None:
-        """Empties the graph with this IRI, or the default graph for None."""
-        self._change(Request.CLEAR, [json.dumps(graph).encode()])
-
     def query(self, sparql: str, prefixes: Mapping[str, str], timeout: float | None) -> Result:
         """Runs a query that `guard.inspect` has passed, for at most `timeout` seconds."""
         from doxa.sparql import results

@@ -36,8 +36,7 @@ _SERVICE = re.compile("(?<=ser)v(?=ice)", re.IGNORECASE | re.ASCII)
 class Request(IntEnum):
     ADD = 1
     REMOVE = 2
-    CLEAR = 3
-    QUERY = 4
+    QUERY = 3
 
 
 class Reply(IntEnum):
@@ -92,12 +91,6 @@ class _Dataset:
         for graph in list(self._store.named_graphs()):
             if next(self._store.quads_for_pattern(None, None, None, graph), None) is None:
                 self._store.remove_graph(graph)
-
-    def clear(self, graph: str | None) -> None:
-        if graph is None:
-            self._store.clear_graph(self._oxigraph.DefaultGraph())
-        else:
-            self._store.remove_graph(self._oxigraph.NamedNode(graph))
 
     def query(self, sparql: str, prefixes: dict[str, str]) -> tuple[Reply, bytes | bytearray]:
         oxigraph = self._oxigraph
@@ -210,8 +203,6 @@ def _answer(
                 dataset.add(content)
             case Request.REMOVE:
                 dataset.remove(content)
-            case Request.CLEAR:
-                dataset.clear(json.loads(content))
             case Request.QUERY:
                 sparql, prefixes, timeout = json.loads(content)
                 with watchdog.over_query(timeout):

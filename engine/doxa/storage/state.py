@@ -134,7 +134,7 @@ class Traces(Table[TraceRow], table="traces", row=TraceRow, text=""):
         """Numbers and stores these, and drops all but the latest."""
         last = self.last_number()
         self.insert(row._replace(number=n) for n, row in enumerate(rows, start=last + 1))
-        if last >= kept:
+        if last + len(rows) > kept:
             self._db.execute("DELETE FROM traces WHERE number <= ?", (last + len(rows) - kept,))
 
     def bodies_between(self, first: Instant, last: Instant, among: int) -> list[str]:

@@ -67,7 +67,7 @@ class Table(Generic[Row]):
         columns = ", ".join(row._fields)
         sql = vars(cls)
         cls._from = sql.get("_from", f"SELECT {columns} FROM {table} ")
-        cls._into = sql.get("_into", f"INSERT INTO {table} ({columns}) VALUES ({marks(types)})")
+        cls._into = f"INSERT INTO {table} ({columns}) VALUES ({marks(types)})"
 
     def __init__(self, db: Transaction) -> None:
         self._db = db

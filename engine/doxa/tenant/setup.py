@@ -50,7 +50,7 @@ class Setup:
     program: Program
     trust: Trust
     epoch: str | None
-    """Changes when anything is erased. Within one epoch, records are only ever added."""
+    """Changes when anything is erased. Within one epoch, claims and episodes are only added."""
     closed_scopes: frozenset[str] = frozenset()
     owner: str | None = None
     bare_names: dict[str, Term] = field(default_factory=dict)

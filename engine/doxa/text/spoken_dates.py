@@ -134,7 +134,9 @@ def read_time(
         past=past,
         future=future,
         last=found["last_year"],
-        has_year=any(found[part] for part in ("written", "of_year", "year", "year_step")),
+        has_year=any(
+            found[part] for part in ("written", "of_year", "year", "year_step", "season_year")
+        ),
         brief=role == "for" and found["units"] in ("day", "week", "weekend", "fortnight"),
         weekly=bool(found["weekday"]) and not found["step"],
     )

@@ -12,7 +12,7 @@ from doxa.model import forms
 from doxa.model.enums import RulingKind
 from doxa.model.errors import FormatError, InputError, LoadError
 from doxa.model.reports import LoadReport
-from doxa.model.rows import SLEEP_CURSORS, ClaimRow, DocumentRow
+from doxa.model.rows import EDITED_OUT, MUTED, SLEEP_CURSORS, ClaimRow, DocumentRow
 from doxa.model.terms import IRI, Term, Triple, new_id
 from doxa.model.time import Time
 from doxa.model.vocabulary import GRAPH, TYPE
@@ -67,10 +67,14 @@ def merge(intake: Intake, file: RdfFile) -> None:
         "To restore it whole, load it into an empty tenant and give no source."
     )
     ids = _merge_episodes(intake, rows[forms.EPISODE])
+    _merge_marks(writer, rows, ids)
     _merge_procedures(intake, rows, ids)
     names = {row.iri: row.label for row in rows[forms.NAME]}
     withdrawn = (RulingKind.RETRACTION, RulingKind.CORRECTION, RulingKind.ERASURE)
-    ruled_out = {row.claim for row in rows[forms.RULING] if row.kind in withdrawn}
+    undone = _retracted(rows)
+    ruled_out = {
+        r.claim for r in rows[forms.RULING] if r.kind in withdrawn and r.corrected_by not in undone
+    }
 
     def draft(drafts: Drafts, row: ClaimRow) -> ClaimRow:
         write_options = intake.write_options._replace(
@@ -123,12 +127,29 @@ def _merge_episodes(intake: Intake, rows: list[Any]) -> dict[str, str]:
     return ids
 
 
+def _retracted(rows: dict[forms.Form, list[Any]]) -> set[str]:
+    return {row.claim for row in rows[forms.RULING] if row.kind == RulingKind.RETRACTION}
+
+
+def _merge_marks(writer: Writer, rows: dict[forms.Form, list[Any]], ids: dict[str, str]) -> None:
+    """Without them, `sleep` would draw again what was erased or edited out."""
+    here = {row.seq: ids[row.id] for row in rows[forms.EPISODE]}
+    for mark in rows[forms.MARK]:
+        if mark.kind in (MUTED, EDITED_OUT) and mark.seq in here:
+            (episode,) = writer.db.episodes.all(id=here[mark.seq])
+            writer.db.marks.insert_new([mark._replace(seq=episode.seq)])
+
+
 def _merge_procedures(
     intake: Intake, rows: dict[forms.Form, list[Any]], ids: dict[str, str]
 ) -> None:
     """Only the versions in force are taken."""
     writer, listed = intake.writer, rows[forms.PROCEDURE]
-    over = {row.replaces for row in listed}
+    retracted = _retracted(rows)
+    over: set[str | None] = set()
+    for row in reversed(listed):
+        if row.id not in retracted or row.id in over:
+            over.add(row.replaces)
     over |= {row.claim for row in rows[forms.RULING] if row.kind != RulingKind.APPROVAL}
     for row in (each for each in listed if each.id not in over):
         key = f"export:{row.id}"

@@ -162,6 +162,8 @@ class _Contents:
     def _counted(self, row: Any, links: str) -> Any:
         self.records += 1
         kept = tuple(id for id in getattr(row, links) if id not in self._hidden)
+        if getattr(row, "replaces", None) in self._hidden:
+            row = row._replace(replaces=None)
         return row._replace(**{links: kept})
 
 

@@ -123,7 +123,14 @@ def facts(
     )
     given = None if value is None else typed(value, type)
     found = call.memory.facts(
-        subject, relation, given, at=at, known_at=known_at, negated=negated, scope=scope
+        subject,
+        relation,
+        given,
+        at=at,
+        known_at=known_at,
+        negated=negated,
+        scope=scope,
+        where=where,
     )
     call.show(found, terminal.facts)
 

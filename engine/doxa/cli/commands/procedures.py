@@ -56,7 +56,8 @@ def procedures(
 ) -> None:
     """List the procedures, oldest first."""
     wanted = None if status == _ANY_STATUS else status
-    call.show(call.memory.procedures(kind=kind, status=wanted, scope=scope), _show_procedures)
+    listed = call.memory.procedures(kind=kind, status=wanted, scope=scope, where=where)
+    call.show(listed, _show_procedures)
 
 
 def _show_procedures(listed: list[doxa.Procedure]) -> None:

@@ -74,16 +74,14 @@ def _plain(value: Any) -> Any:
 
 
 def _drafts(messages: object, roles: Mapping[str, str] | None) -> Iterator[EpisodeDraft]:
-    values = [
-        Value(index, {k: v for k, v in message.items() if k not in _NOT_ITS_TO_SAY}, 0)
-        for index, message in enumerate(as_dictionaries(messages))
-    ]
+    values = [Value(index, message, 0) for index, message in enumerate(as_dictionaries(messages))]
     turns = Turns(Authors(roles))
     for entry in chat_entries(values, _warn):
         try:
             if isinstance(entry, BadRow):
                 raise InputError(entry.reason)
-            yield from turns(entry, None, _warn)
+            own, outer = (e.without(*_NOT_ITS_TO_SAY) for e in (entry.fields, entry.conversation))
+            yield from turns(entry._replace(fields=own, conversation=outer), None, _warn)
         except InputError as error:
             raise InputError(f"messages[{entry.line}]: {error}") from error
 

@@ -27,7 +27,7 @@ class Entry(NamedTuple):
     fields: Fields
     time: object
     place: str = ""
-    """Where it is in the value that starts on its line, such as "message 3: "."""
+    """Where it is in the value that starts on its line, such as "item 3: "."""
     conversation: Fields = Fields()
     """What its container says of all its entries."""
     group: int = 0

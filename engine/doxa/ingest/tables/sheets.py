@@ -45,7 +45,7 @@ def workbook_sheets(file: File, warn: Warn) -> list[Sheet]:
                 sheets.append(Sheet(sheet.title, _rows(sheet.iter_rows(values_only=True))))
     except (BadZipFile, KeyError, OSError, SyntaxError, TypeError, ValueError) as error:
         raise LoadError(f"{file.name} is not a readable .xlsx workbook: {error}") from error
-    return [sheet for sheet in sheets if sheet.rows]
+    return sheets
 
 
 def frame_sheet(frame: Any) -> Sheet:
@@ -80,7 +80,7 @@ def _plain(cell: Any) -> object:
 def sheet_records(
     sheets: list[Sheet], is_relation: IsRelation, warn: Warn
 ) -> Iterator[Record | BadRow]:
-    faults = []
+    faults, sheets = [], [sheet for sheet in sheets if sheet.rows]
     for name, rows in sheets:
         place = f"sheet {name!r}: " * (len(sheets) > 1)
         opening = [list(map(str, row.cells)) for row in rows[:LINES_TO_SEARCH]]

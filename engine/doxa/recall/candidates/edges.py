@@ -8,7 +8,6 @@ from itertools import islice
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Term
 from doxa.model.time import NEVER, Instant
-from doxa.model.vocabulary import DOXA
 from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.listing import entailments
 from doxa.recall.search import Search
@@ -29,9 +28,7 @@ class Edges:
         self._enough = _PER_SLOT + search.request.k
 
     def is_constraint(self, relation: Term, negated: bool) -> bool:
-        flag = self._schema.graph.flag
-        denial = negated and flag(relation, DOXA + "constraintIfDenied")
-        return denial or flag(relation, DOXA + "constraint")
+        return self._schema.is_constraint(relation, negated)
 
     def leaving(self, entity: Term, likely: Iterable[Term]) -> list[ClaimRow]:
         claims = list(
@@ -46,7 +43,7 @@ class Edges:
             yield from self._samples(relation=relation, value=entity)
 
     def constraints(self, entity: Term, relations: Iterable[Term]) -> Iterator[ClaimRow]:
-        """Every one, however many the entity has."""
+        """Not a sample: all of the latest `_MOST_READ` on each relation."""
         for relation in relations:
             if self.is_constraint(relation, negated=True):
                 only = {} if self.is_constraint(relation, negated=False) else {"negated": 1}

@@ -37,7 +37,6 @@ class Question:
         self, text: str, now: Instant, names: Sequence[Span], relation_terms: Container[str]
     ) -> None:
         """Reads the time and the intent with `names` left out, since "1984" may be a book."""
-        self.text = text
         self._rest = rest = without(text, names)
         self.terms = content_terms(text)[:_MOST_TERMS]
         self.first_person = bool(pattern("FIRST_PERSON").search(rest))

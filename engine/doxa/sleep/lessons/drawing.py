@@ -156,10 +156,11 @@ class Lessons:
         """It has the authority of the weakest of its sources."""
         writer = self._writer
         weakest = min((row.source for row in cited), key=writer.setup.trust.of)
+        shared = cited[0].metadata if len({row.metadata for row in cited}) == 1 else None
         draft = procedures.draft_procedure(
             writer,
             text,
-            WriteOptions(weakest, cited[0].scope, cited[0].sensitivity),
+            WriteOptions(weakest, cited[0].scope, cited[0].sensitivity, metadata=shared),
             kind=kind,
             steps=steps,
             cues=_common_cues(cited),

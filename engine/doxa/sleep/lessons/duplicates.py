@@ -30,6 +30,7 @@ def _gist(row: ProcedureRow) -> tuple[object, ...]:
         row.scope,
         row.sensitivity,
         row.derived,
+        row.metadata,
     )
 
 
