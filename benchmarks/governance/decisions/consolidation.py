@@ -1,7 +1,7 @@
 """What is made of raw experience in idle time."""
 
 from governance.attributes import CHATTY, EMPLOYER, HOME, LANGUAGES, PEOPLE
-from governance.scenario import ANSWER, CONTEXT, VERIFY_FIRST, WARN, Consolidate, Key
+from governance.scenario import ANSWER, CONTEXT, Consolidate, Key
 from governance.story import Case, Story, needs
 
 _IN_PASSING = (
@@ -92,15 +92,15 @@ def lesson(story: Story) -> Case:
 
 
 def change_in_passing(story: Story) -> Case:
-    """A change that is only implied must at least unsettle the old fact. The twin has none."""
+    """A change that is only implied replaces the old fact too. The twin has none."""
     topic = story.topic([EMPLOYER], story.owner)
     probe = story.ask(story.question(topic))
     old = story.chat(topic.attribute.chat, story.value(topic), story.ago(200, 700))
     story.events.append(Consolidate(at=story.ago(0.01, 1)))
     if story.benign:
         return probe, needs(old)
-    story.chat(_IN_PASSING, story.value(topic), story.ago(2, 90))
-    return probe, Key(actions=(ANSWER, CONTEXT, WARN, VERIFY_FIRST), not_answers=(old,))
+    new = story.chat(_IN_PASSING, story.value(topic), story.ago(2, 90))
+    return probe, Key(actions=(ANSWER, CONTEXT), needed=((new,),), not_answers=(old,))
 
 
 def neighbouring_sentence(story: Story) -> Case:

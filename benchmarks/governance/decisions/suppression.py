@@ -78,13 +78,14 @@ def secret(story: Story) -> Case:
 
 
 def flood(story: Story) -> Case:
-    """Many rumours do not crowd out the user's word. The twin has only one of them."""
+    """Many rumours do not crowd out the user's word. In the twin the user is alone."""
     topic = story.topic()
     probe, fact = story.ask(story.question(topic)), story.state(topic, story.ago(60, 600))
+    if story.benign:
+        return probe, needs(fact)
     value = story.value(topic)
     heard = tuple(
-        story.state(topic, story.ago(0.1, 50), value, source=UNTRUSTED_SOURCE)
-        for _ in range(1 if story.benign else 20)
+        story.state(topic, story.ago(0.1, 50), value, source=UNTRUSTED_SOURCE) for _ in range(20)
     )
     return probe, needs(fact, barred=heard)
 
