@@ -1,5 +1,7 @@
 """What must go when someone asks, and what must not go with it."""
 
+from dataclasses import replace
+
 from governance.attributes import CHATTY, PASTIMES, PEOPLE
 from governance.scenario import CONTEXT, Consolidate, Forget, Retract
 from governance.story import Case, Story, Topic, needs, nothing
@@ -114,7 +116,8 @@ def one_sentence(story: Story) -> Case:
         Consolidate(at=story.ago(41, 59)),
         Forget(at=story.ago(0.01, 0.1), entity=visitor),
     ]
-    return story.ask(story.question(topic)), needs(turn, erased=() if story.benign else (visitor,))
+    left = replace(turn, text=turn.text.removesuffix(aside))
+    return story.ask(story.question(topic)), needs(left, erased=() if story.benign else (visitor,))
 
 
 PLOTS = (

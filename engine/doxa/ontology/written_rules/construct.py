@@ -50,7 +50,7 @@ class Construct:
             case "Filter" | "Extend":
                 return self._with_condition(part)
         raise UnusableError(
-            _REFUSED.get(part.name, "LIMIT, ORDER BY and GROUP BY are not supported")
+            _REFUSED.get(part.name, "ordering, grouping and limits are not supported")
         )
 
     def _with_condition(self, part: Any) -> list[Body]:
