@@ -54,3 +54,9 @@ def test_a_bad_file_is_refused_before_a_store_is_made(tmp_path, write, text, cau
 def test_a_missing_file_is_no_default_policy(tmp_path):
     with pytest.raises(doxa.InputError, match="cannot be read"):
         doxa.open(tmp_path / "store", policy=tmp_path / "absent.toml")
+
+
+@pytest.mark.parametrize("retention", [7, None, "web"])
+def test_retention_must_be_a_list(retention):
+    with pytest.raises(doxa.InputError, match="retention must be a list"):
+        doxa.Policy(retention=retention)

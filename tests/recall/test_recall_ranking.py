@@ -152,3 +152,15 @@ def test_a_relation_is_found_by_its_own_wording_and_owner_names_the_self(store):
     memory.remember("Noor", "p17", "Gold")
     memory.remember("Ivo", "p17", "Basic")
     assert [e.record.value for e in memory.recall("what is my subscription?").items] == ["Gold"]
+
+
+@pytest.mark.parametrize("runs", [9, 150])
+def test_routine_runs_do_not_crowd_out_the_one_that_failed(memory, runs):
+    failure = memory.observe("The archive backup stopped, as a disk had died.", result="failure")
+    for run in range(runs):
+        memory.observe(f"Archive backup {run} is done.", result="success")
+
+    recall = memory.recall("archive backup", k=5)
+
+    assert [item.record.result for item in recall.items] == ["success"] * 4 + ["failure"]
+    assert recall.items[-1].id == failure.id

@@ -325,3 +325,10 @@ def test_an_admission_stands_for_its_own_claim_alone(memory, verb):
     getattr(memory, verb)(first)
 
     assert [claim.source for claim in memory.facts("Noor", "likes")[0].claims] == ["user"]
+
+
+def test_a_correction_can_end_at_the_start_of_1970(memory):
+    memory.remember("Noor", "livesIn", "Porto", since="1960", until="1970")
+    memory.remember("Noor", "livesIn", "Graz", until="1970", correct=True)
+
+    assert memory.check("Noor", "livesIn", "Porto", at="1965").verdict != "consistent"

@@ -171,3 +171,16 @@ def test_a_tag_alone_does_not_make_a_success_the_fix_of_unrelated_failures(memor
     (drawn,) = memory.sleep().procedures
 
     assert (drawn.kind, drawn.text.startswith("Attempts with these cues")) == ("obstacle", True)
+
+
+def test_what_was_drawn_from_a_turn_is_hidden_with_it(store, memory):
+    failures = log(memory, failing(FAILURES), cues=["deploy"], thread="ops")
+    (obstacle,) = memory.sleep().procedures
+    assert obstacle.id in [item.id for item in memory.recall("billing migration timeout").items]
+
+    cleared = store.memory("noor", clearance="secret")
+    cleared.remember("Noor", "worksAt", "Acme", evidence=failures, sensitivity="secret")
+
+    recall = memory.recall("billing migration timeout")
+    assert (recall.items, recall.withheld) == ([], [])
+    assert obstacle.id in [item.id for item in cleared.recall("billing migration timeout").items]

@@ -223,3 +223,20 @@ def test_only_the_memorys_own_graphs_can_be_named(memory, query):
 def test_graphs_take_the_place_of_from(store, query):
     (memory := store.memory("fresh")).remember("Noor", "likes", "tea")
     assert len(memory.query(query, graphs=["urn:doxa:graph:claims"])) == 1
+
+
+@pytest.mark.parametrize("timeout", [0, -1, float("nan"), float("inf"), "5", True])
+def test_a_bad_timeout(memory, timeout):
+    with pytest.raises(doxa.InputError, match="timeout"):
+        memory.query("ASK {}", timeout=timeout)
+
+
+@pytest.mark.parametrize("ending", ["", " LIMIT 1", " # a comment"])
+def test_a_dataset_applies_to_a_describe_with_no_pattern(memory, ending):
+    claim = memory.remember("Noor", "livesIn", "Porto").claim
+    claims = ["urn:doxa:graph:claims"]
+    (row,) = memory.query("SELECT ?c { ?c a doxa:Claim }", graphs=claims)
+    query = f"DESCRIBE <{row['c']}>{ending}"
+
+    assert claim.id in row["c"]
+    assert len(memory.query(query, graphs=claims)) > len(memory.query(query)) == 0

@@ -14,7 +14,7 @@ from rdflib import XSD, BNode, Graph, Literal, URIRef, Variable
 from rdflib.query import Result
 
 from doxa.model import terms
-from doxa.model.errors import InputError, QueryError, QueryTimeoutError
+from doxa.model.errors import QueryError, QueryTimeoutError
 from doxa.sparql.guard import MAX_QUERY_BYTES, inspect
 from doxa.sparql.lexer import MAX_NESTING
 from doxa.sparql.process import QueryProcess
@@ -260,14 +260,6 @@ def test_the_process_outlives_a_bad_query(process, sparql, reason):
     with pytest.raises(QueryError, match=reason):
         run(process, sparql)
     assert run(process, "ASK { :ana :knows :bo }")
-
-
-@pytest.mark.parametrize("timeout", [0, -1, float("nan"), "5", True])
-def test_a_bad_timeout(process, timeout):
-    with pytest.raises(InputError, match="timeout"):
-        run(process, "ASK {}", timeout)
-    assert run(process, "ASK {}", None)
-    assert run(process, "ASK {}", float("inf"))
 
 
 def test_a_runaway_query_is_killed(process):

@@ -45,3 +45,10 @@ def test_an_export_does_not_name_a_hidden_version(store, memory, tmp_path):
     memory.export(tmp_path / "low.trig")
 
     assert hidden.id not in (tmp_path / "low.trig").read_text()
+
+
+def test_a_version_that_was_held_does_not_oust_the_one_in_force(memory, merged):
+    memory.learn("Ship by rail", replaces=memory.learn("Ship by sea"), source="agent")
+    memory.approve(memory.learn("Pay by card", replaces=memory.learn("Pay cash"), source="agent"))
+
+    assert [each.text for each in merged().procedures()] == ["Ship by sea", "Pay by card"]

@@ -101,8 +101,7 @@ class Task(MutableMapping[str, Any]):
     def _end(self) -> None:
         if not self._access.read_only:
             with Writer(self._access, "end a task") as writer:
-                seen = filter(writer.sees, writer.db.working.all(task=self.name))
-                writer.db.working.delete_among("id", [row.id for row in seen])
+                working.drop(writer, self.name)
 
     def _put(self, key: str, value: Any) -> None:
         name, stored = require_text(key, "key"), working.as_json(value)
@@ -113,7 +112,7 @@ class Task(MutableMapping[str, Any]):
 
     def _drop(self, key: str) -> None:
         with Writer(self._access, "change working state") as writer:
-            writer.db.working.delete(task=self.name, name=key)
+            working.drop(writer, self.name, key)
 
     def _state(self, name: str | None = None) -> list[Working]:
         with Snapshot(self._access) as snapshot:

@@ -42,6 +42,16 @@ class Atom(NamedTuple):
     subject: Variable | Term
     value: Variable | Term
 
+    def unify(self, subject: Term | None, value: Term | None, bound: Binding) -> Binding | None:
+        """The binding, extended so that the atom has these ends. None stands for any term."""
+        extended = dict(bound)
+        for end, term in ((self.subject, subject), (self.value, value)):
+            if term is None:
+                continue
+            if (end if isinstance(end, str) else extended.setdefault(end, term)) != term:
+                return None
+        return extended
+
 
 def link(relation: Term, subject: Variable | Term, value: Variable | Term) -> Atom:
     return Atom(Predicate(relation), subject, value)

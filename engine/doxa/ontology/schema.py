@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property, partial
 
-from doxa.model.enums import Sensitivity, strictest
+from doxa.model.enums import DEFAULT_LEVEL, Sensitivity, strictest
 from doxa.model.terms import Literal, Term, Triple, is_blank, local_name
 from doxa.model.vocabulary import (
     DIFFERENT_FROM,
@@ -126,11 +126,11 @@ class Schema:
 
     @cached_property
     def relation_spellings(self) -> dict[str, Term]:
-        return _by_spelling(self.properties)
+        return by_spelling(self.properties)
 
     @cached_property
     def class_spellings(self) -> dict[str, Term]:
-        return _by_spelling(self.classes)
+        return by_spelling(self.classes)
 
     def by_label(self, of_classes: bool) -> dict[str, list[Term]]:
         """The declared relations or classes, by the `spelling_key` of each label."""
@@ -221,7 +221,7 @@ class Schema:
             timeless=timeless,
             functional=bool(limits),
             successive=simple and any(not limit.merges for limit in limits),
-            sensitivity=strictest(map(Sensitivity, levels)) or Sensitivity.PERSONAL,
+            sensitivity=strictest(map(Sensitivity, levels)) or DEFAULT_LEVEL,
             forward=forward,
             family=family,
             backward=backward,
@@ -229,5 +229,5 @@ class Schema:
         )
 
 
-def _by_spelling(terms: dict[Term, None]) -> dict[str, Term]:
+def by_spelling(terms: Iterable[Term]) -> dict[str, Term]:
     return {spelling_key(term[len(REL) :]): term for term in terms if term.startswith(REL)}

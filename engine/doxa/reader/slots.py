@@ -114,7 +114,7 @@ def _slot(
         for each in graph.values(relation, SKOS + "altLabel")
         if isinstance(each, Literal)
     )
-    values = {}
+    values: dict[str, Value] = {}
     for claim in claims:
         given = (
             presenter.value(relation, claim.value)
@@ -125,6 +125,7 @@ def _slot(
         began = claim.start if claim.until is None else min(claim.start, claim.until - 1)
         for alias in world.identity.aliases(claim.value):
             text = presenter.words(labels.labelled(world, alias))
+            values.pop(text, None)  # a value that comes back is the latest
             values[text] = Value(text, given, began if over else None)
     return Slot(
         *subject,

@@ -183,7 +183,8 @@ class Gate:
 
     def _digest(self, row: DigestRow) -> Decision:
         if self.is_stale(row):
-            return Withholding.STALE
+            hidden = self._any_is_hidden(self._snapshot.db.episodes.among("id", row.evidence))
+            return Withholding.OVER_CLEARANCE if hidden else Withholding.STALE
         return Pass(digests.present(row), Action.CONTEXT)
 
     def _episode(self, row: EpisodeRow) -> Decision:
@@ -202,12 +203,14 @@ class Gate:
         return Pass(left, Action.CONTEXT, caution, withheld=objection.reason)
 
     def _procedure(self, row: ProcedureRow) -> Decision:
+        cited = self._snapshot.db.episodes.among("id", row.evidence) if row.derived else []
+        if self._any_is_hidden(cited):
+            return Withholding.OVER_CLEARANCE
         procedure = procedures.present(self._snapshot, row)
         if procedure.status is Status.SUPERSEDED and self._past is not None and not row.action:
             return Pass(procedure, Action.CONTEXT, "a newer version has replaced it")
         if procedure.status is not Status.CURRENT:
             return Withholding(procedure.status.value)
-        cited = self._snapshot.db.episodes.among("id", row.evidence) if row.derived else ()
         if not all(self._visibility.trusts(each.source) for each in cited):
             return Withholding.STALE
         if row.kind in STANDING_KINDS and cited and all(self._is_outdated(row, e) for e in cited):
@@ -215,6 +218,11 @@ class Gate:
         if procedure.action is not None:
             return Pass(procedure, procedure.action)
         return Pass(procedure, Action.CONTEXT if procedure.kind in _BACKGROUND else Action.ANSWER)
+
+    def _any_is_hidden(self, cited: Sequence[EpisodeRow]) -> bool:
+        """What was drawn from an episode has its words, and so is hidden with it."""
+        objections = filter(None, map(self.statements.objection, cited))
+        return any(each.reason is Withholding.OVER_CLEARANCE for each in objections)
 
     def _is_outdated(self, row: ProcedureRow, episode: EpisodeRow) -> bool:
         """Whether the words that it was drawn from no longer stand."""

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from doxa.model.enums import Intent, Withholding
-from doxa.model.recalled import Item, Record, Withheld
+from doxa.model.recalled import Item, Withheld
 from doxa.model.records import Digest, Episode
 from doxa.model.rows import ActivityRow, ClaimRow, DigestRow
 from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.presenter import entailed_id
-from doxa.recall import ranker
+from doxa.recall import ranker, repeats
 from doxa.recall.candidates.graph import fact_candidates
 from doxa.recall.candidates.texts import text_candidates
 from doxa.recall.excerpts import still_bears
@@ -27,34 +26,6 @@ from doxa.recall.strength import Row
 from doxa.storage.table import batched
 
 _JUST_UNDER = 1e-6
-# The same words at another time may be another event, so a few are worth showing.
-_MOST_ALIKE = 3
-
-
-class Copies:
-    """Counts the records that it is shown, by their wording."""
-
-    def __init__(self) -> None:
-        self._seen: Counter[tuple[object, ...]] = Counter()
-
-    def before(self, record: Record) -> int:
-        """How many copies of a record came before it."""
-        wording = _wording(record)
-        self._seen[wording] += 1
-        return self._seen[wording] - 1
-
-
-def is_too_many(record: Record, copies: int) -> bool:
-    if isinstance(record, Episode):
-        return copies >= _MOST_ALIKE
-    return isinstance(record, Digest) and copies > 0
-
-
-def _wording(record: Record) -> tuple[object, ...]:
-    """The same for copies. Other kinds of record are copies only of themselves."""
-    if isinstance(record, Episode):
-        return record.text, record.speaker, record.source, record.result
-    return (record.text,) if isinstance(record, Digest) else (record.id,)
 
 
 def behind_its_sources(item: Item, items: Sequence[Item], overview: bool) -> Item | None:
@@ -128,12 +99,10 @@ def _best(ranked: list[Item], k: int, kept: set[str]) -> list[Item]:
     room = k - sum(item.constraint for item in ranked)
     if room <= 0 < k:
         room = 0 if room == 0 and ranked[0].constraint else 1
-    others = [index for index, item in enumerate(ranked) if not item.constraint]
-    copies = Copies()
-    # Copies are cut first.
-    others.sort(key=lambda i: (ranked[i].id not in kept, copies.before(ranked[i].record)))
-    dropped = {index for index in others[max(room, 0) :] if ranked[index].id not in kept}
-    return [item for index, item in enumerate(ranked) if index not in dropped]
+    others = repeats.most_worth_a_place([item for item in ranked if not item.constraint])
+    others.sort(key=lambda item: item.id not in kept)
+    dropped = {item.id for item in others[max(room, 0) :]} - kept
+    return [item for item in ranked if item.id not in dropped]
 
 
 def _with_a_chance(
@@ -165,14 +134,16 @@ def _explored(search: Search, ranked: Iterable[Candidate], draw: int) -> Iterabl
 
 def _admit(search: Search, ranked: Iterable[Candidate], selection: Selection) -> None:
     """Puts candidates to the gate until enough have passed."""
-    room, copies = search.request.k + _MARGIN, Copies()
+    room = search.request.k + _MARGIN
+    copies, runs = repeats.Repeats(repeats.wording), repeats.Repeats(repeats.routine)
     for candidate, given, activity in _with_rows(search, ranked):
         decision = search.gate.decide(given, activity)
         decision = _if_it_still_bears(search, decision)
         earlier = 0
         if not isinstance(decision, Withholding):
             earlier = copies.before(decision.record)
-            decision = Withholding.DUPLICATE if is_too_many(decision.record, earlier) else decision
+            if repeats.is_too_many(decision.record, earlier):
+                decision = Withholding.DUPLICATE
         if decision is Withholding.OVER_CLEARANCE:
             continue  # to list it would tell a right guess from a wrong one
         if isinstance(decision, Withholding):
@@ -182,7 +153,8 @@ def _admit(search: Search, ranked: Iterable[Candidate], selection: Selection) ->
         elif decision.record.id not in selection.seqs:
             selection.seqs[decision.record.id] = candidate.seq
             selection.items.append(as_item(search, candidate, given, activity, decision))
-            room -= not (candidate.constraint or earlier or isinstance(given, DigestRow))
+            repeated = runs.before(decision.record) >= repeats.MOST_ALIKE or earlier
+            room -= not (candidate.constraint or repeated or isinstance(given, DigestRow))
             if not room:
                 return
 

@@ -114,11 +114,9 @@ def successor(snapshot: Snapshot, row: ProcedureRow) -> ProcedureRow | None:
 
 def _is_held(snapshot: Snapshot, row: ProcedureRow) -> bool:
     """A source cannot replace what one with more authority taught, unless it is approved."""
-    trust = snapshot.setup.trust
-    older = row.replaces and snapshot.db.procedures.find(id=row.replaces)
-    outranked = older and trust.of(row.source) < trust.of(older.source)
-    weak = outranked or not trust.credible(row.source)
-    return weak and not _ruled(snapshot, row, RulingKind.APPROVAL)
+    older = snapshot.db.procedures.find(id=row.replaces) if row.replaces else None
+    allowed = snapshot.setup.trust.may_replace(row.source, older.source if older else None)
+    return not (allowed or _ruled(snapshot, row, RulingKind.APPROVAL))
 
 
 def _ruled(snapshot: Snapshot, row: ProcedureRow, kind: RulingKind) -> bool:

@@ -16,12 +16,20 @@ from doxa.tenant.writer import Writer
 
 
 def state(snapshot: Snapshot, task: str, name: str | None = None) -> list[Working]:
-    rows = snapshot.db.working.all(task=task, **({} if name is None else {"name": name}))
     return [
         Working(row.id, row.task, row.name, json.loads(row.value), moment(row.expires_at))
-        for row in sorted(rows)
-        if row.expires_at > snapshot.now and snapshot.sees(row)
+        for row in sorted(_seen(snapshot, task, name))
+        if row.expires_at > snapshot.now
     ]
+
+
+def drop(writer: Writer, task: str, name: str | None = None) -> None:
+    writer.db.working.delete_among("id", [row.id for row in _seen(writer, task, name)])
+
+
+def _seen(snapshot: Snapshot, task: str, name: str | None) -> list[WorkingRow]:
+    rows = snapshot.db.working.all(task=task, **({} if name is None else {"name": name}))
+    return list(filter(snapshot.sees, rows))
 
 
 def as_json(value: object) -> str:
@@ -32,7 +40,10 @@ def as_json(value: object) -> str:
 
 
 def put(writer: Writer, row: WorkingRow) -> None:
-    """Each write gives all of the task's state a new lease."""
+    """Each write gives all of the task's state a new lease.
+
+    It replaces an entry of that name even above the clearance, as a refusal would disclose it.
+    """
     require_shape(WORKING, row)
     table = writer.db.working
     table.delete_expired(writer.now)

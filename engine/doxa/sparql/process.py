@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from doxa.model.errors import InputError, QueryError, QueryTimeoutError
+from doxa.model.errors import QueryError, QueryTimeoutError
 from doxa.sparql.channel import Channel
 from doxa.sparql.guard import unresolved_name
 from doxa.sparql.lexer import escape_dots, tokens
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 _BATCH_CHARACTERS = 2**18
 _START_SECONDS = 60
-_LONGEST_TIMEOUT = 10**7  # seconds; system timers refuse much more
 _PADDING = " " * 24
 _POSITION = re.compile(r"error at (\d+):(\d+): ")
 # Oxigraph lists its reasons among dozens of tokens that it would have accepted.
@@ -53,11 +52,10 @@ class QueryProcess:
     def remove(self, nquads: Iterable[str]) -> None:
         self._change(Request.REMOVE, _batches(nquads))
 
-    def query(self, sparql: str, prefixes: Mapping[str, str], timeout: float | None) -> Result:
+    def query(self, sparql: str, prefixes: Mapping[str, str], timeout: float) -> Result:
         """Runs a query that `guard.inspect` has passed, for at most `timeout` seconds."""
         from doxa.sparql import results
 
-        timeout = _checked_timeout(timeout)
         request = json.dumps([sparql, dict(prefixes), timeout]).encode()
         self._require_alive()
         with self._closing_on_failure():
@@ -126,14 +124,6 @@ def _batches(lines: Iterable[str]) -> Iterator[bytes]:
             batch, size = [], 0
     if batch:
         yield "\n".join(batch).encode()
-
-
-def _checked_timeout(timeout: object) -> float | None:
-    if timeout is None:
-        return None
-    if isinstance(timeout, bool) or not isinstance(timeout, int | float) or not timeout > 0:
-        raise InputError(f"timeout must be a positive number of seconds, not {timeout!r:.60}")
-    return float(min(timeout, _LONGEST_TIMEOUT))
 
 
 def _graph_form(sparql: str) -> str:

@@ -159,11 +159,11 @@ class _Watchdog:
         self._memory_ceiling: int | None = None
 
     @contextmanager
-    def over_query(self, timeout: float | None) -> Iterator[None]:
+    def over_query(self, timeout: float) -> Iterator[None]:
         if sys.platform != "win32":
             self._memory_ceiling = _peak_memory() + MAX_QUERY_MEMORY
             # Oxigraph parses with the interpreter locked, when only a signal can stop it.
-            signal.setitimer(signal.ITIMER_REAL, timeout + _GRACE_SECONDS if timeout else 0)
+            signal.setitimer(signal.ITIMER_REAL, timeout + _GRACE_SECONDS)
         try:
             yield
         finally:

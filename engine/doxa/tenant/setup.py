@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -12,10 +12,8 @@ from typing import Generic, TypeVar
 from doxa.model.policy import Policy
 from doxa.model.rows import Usage
 from doxa.model.terms import Term
-from doxa.model.vocabulary import REL
 from doxa.ontology.documents import STARTER, Document, starter
-from doxa.ontology.naming import spelling_key
-from doxa.ontology.schema import Schema
+from doxa.ontology.schema import Schema, by_spelling
 from doxa.reasoning.inference.program import Program
 from doxa.reasoning.rivalry.authority import Trust
 from doxa.storage.tables import Tables
@@ -63,18 +61,15 @@ class Setup:
 
     @cached_property
     def relation_spellings(self) -> dict[str, Term]:
-        used = _spellings(usage.relation for usage in self.program.signature)
+        used = by_spelling(sorted(usage.relation for usage in self.program.signature))
         return used | self.schema.relation_spellings
 
     @cached_property
     def class_spellings(self) -> dict[str, Term]:
         return (
-            _spellings(usage.cls for usage in self.program.signature) | self.schema.class_spellings
+            by_spelling(sorted(usage.cls for usage in self.program.signature))
+            | self.schema.class_spellings
         )
-
-
-def _spellings(terms: Iterable[Term]) -> dict[str, Term]:
-    return {spelling_key(term[len(REL) :]): term for term in sorted(terms) if term.startswith(REL)}
 
 
 _schemas: Recent[Schema] = Recent(32)

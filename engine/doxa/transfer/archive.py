@@ -18,6 +18,7 @@ from doxa.model.time import Time
 from doxa.model.vocabulary import GRAPH, TYPE
 from doxa.ontology.documents import Document
 from doxa.ontology.record_shapes import violations
+from doxa.reasoning.rivalry.authority import Trust
 from doxa.records.drafts import Details, Drafts
 from doxa.storage.table import batched
 from doxa.tenant.writer import Writer
@@ -145,12 +146,12 @@ def _merge_procedures(
 ) -> None:
     """Only the versions in force are taken."""
     writer, listed = intake.writer, rows[forms.PROCEDURE]
-    retracted = _retracted(rows)
+    retracted, held = _retracted(rows), _held_versions(writer, rows)
     over: set[str | None] = set()
     for row in reversed(listed):
-        if row.id not in retracted or row.id in over:
+        if row.id not in held and (row.id not in retracted or row.id in over):
             over.add(row.replaces)
-    over |= {row.claim for row in rows[forms.RULING] if row.kind != RulingKind.APPROVAL}
+    over |= held | {row.claim for row in rows[forms.RULING] if row.kind != RulingKind.APPROVAL}
     for row in (each for each in listed if each.id not in over):
         key = f"export:{row.id}"
         if not (writer.db.procedures.exists(id=row.id) or writer.db.procedures.exists(key=key)):
@@ -159,6 +160,18 @@ def _merge_procedures(
             )
             writer.insert([anew])
             intake.count(stored=1, procedures=1)
+
+
+def _held_versions(writer: Writer, rows: dict[forms.Form, list[Any]]) -> set[str]:
+    """The replacements that were waiting for approval where the export was made."""
+    ratings = sorted(rows[forms.RATING], key=lambda row: row.revision)
+    trust = Trust(writer.access.context.policy, {row.source: row.authority for row in ratings})
+    sources = {row.id: row.source for row in rows[forms.PROCEDURE]}
+    return {
+        row.id
+        for row in rows[forms.PROCEDURE]
+        if row.replaces and not trust.may_replace(row.source, sources.get(row.replaces))
+    } - {row.claim for row in rows[forms.RULING] if row.kind == RulingKind.APPROVAL}
 
 
 def _said_anew(intake: Intake, row: Any) -> Any:

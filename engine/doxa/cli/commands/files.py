@@ -47,6 +47,7 @@ def load(
     **write_options: Any,
 ) -> Exit:
     """Load a file in one transaction. Exit 5 if any of its rows is rejected."""
+    sources = dict(map(_role_and_source, roles or ()))
     report = call.memory.load(
         sys.stdin.buffer if path == "-" else path,
         source=source,
@@ -54,7 +55,7 @@ def load(
         encoding=encoding,
         day_first=day_first,
         user=user,
-        roles=dict(map(_role_and_source, roles or ())),
+        roles=sources,
         progress=progress,
         replace=replace,
         name=name,

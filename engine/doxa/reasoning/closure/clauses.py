@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 from doxa.model.terms import Term
 from doxa.ontology.rules import IDENTITY, Atom, Binding, Kind, Predicate, Rule, X, Y, Z
 from doxa.ontology.schema import Schema
-from doxa.reasoning.closure.joins import Column, Join, filled, matches, unify
+from doxa.reasoning.closure.joins import Column, Join, filled, matches
 from doxa.reasoning.closure.tables import Entry, Pair, Tables
 from doxa.reasoning.inference.program import Program
 
@@ -41,7 +41,7 @@ class Clause:
 
     def premises(self, tables: Tables, pair: Pair, below: float) -> Iterator[list[Entry]]:
         """Each set of facts under a rank from which this clause gives a pair."""
-        if (start := unify(self.head, pair, {})) is not None:
+        if (start := self.head.unify(*pair, {})) is not None:
             for bound in matches(tables, self.body, start, below):
                 if self._admits(bound, tables):
                     yield [filled(atom, bound) for atom in self.body]

@@ -17,7 +17,7 @@ from doxa.reasoning.closure.conflicts import Breach, Breaches, Conflict
 from doxa.reasoning.closure.proofs import Proofs
 from doxa.reasoning.closure.tables import Entry, batch_of
 from doxa.reasoning.inference.program import Program
-from doxa.reasoning.inference.solver import Clash, Step
+from doxa.reasoning.inference.solver import Clash
 
 _SOMETHING, _ANOTHER = ENTITY + "something", ENTITY + "another"
 # Terms are tried together, though members of many can meet in the individuals that axioms name.
@@ -77,7 +77,7 @@ def _breaches(closure: Closure) -> Breaches:
 
 
 def _axioms(closure: Closure, breach: Breach) -> tuple[Axiom, ...]:
-    proofs = Proofs(closure, lambda predicate, pair: Step(predicate, *pair))
+    proofs = Proofs(closure)
     return _axioms_of(_breaches(closure).clash(breach, proofs))
 
 

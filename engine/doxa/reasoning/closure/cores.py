@@ -178,7 +178,7 @@ class Cores:
 
     def _core(self, breach: Breach) -> Core | None:
         """One among the premises of a breach, unless the axioms alone cause that."""
-        premises = _leaves(self._breaches.clash(breach, _proofs(self._rest)))
+        premises = _leaves(self._breaches.clash(breach, Proofs(self._rest)))
         if premises not in self._within:
             core = self._tried(premises)
             for fact in sorted(premises, key=str) if len(premises) > 1 else ():
@@ -195,7 +195,7 @@ class Cores:
         empty = self._empty
         with empty.supposing(empty.program, batch_of(sorted(facts, key=str))) as added:
             breach = self._trial.nearest(added)
-            clash = self._trial.clash(breach, _proofs(empty), added) if breach else None
+            clash = self._trial.clash(breach, Proofs(empty), added) if breach else None
         return Core(used, clash) if clash and (used := _leaves(clash)) else None
 
     def _leave_out(self, out: Facts) -> None:
@@ -211,10 +211,6 @@ def _lost(verdicts: dict[Entry, dict[int, Verdict]], counts: Callable[[Objection
         for fact, claims in verdicts.items()
         if all(each.objection and counts(each.objection) for each in claims.values())
     )
-
-
-def _proofs(closure: Closure) -> Proofs:
-    return Proofs(closure, lambda predicate, pair: Step(predicate, *pair))
 
 
 def _leaves(clash: Clash) -> Facts:

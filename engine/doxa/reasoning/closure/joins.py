@@ -136,14 +136,6 @@ def _cross(loops: bool, keep: Pick, table: Table, rows: Collection[Row], most: i
     return [row + pair for row in kept for pair in pairs]
 
 
-def unify(atom: Atom, pair: Pair, bound: Binding) -> Binding | None:
-    extended = dict(bound)
-    for end, term in zip(atom[1:], pair, strict=True):
-        if (end if isinstance(end, str) else extended.setdefault(end, term)) != term:
-            return None
-    return extended
-
-
 def matches(
     tables: Tables, atoms: Sequence[Atom], bound: Binding, below: float
 ) -> Iterator[Binding]:
@@ -164,7 +156,7 @@ def matches(
     atom, pairs = fewest
     origins, rest = tables[atom.predicate].origins, [each for each in atoms if each is not atom]
     for pair in pairs:
-        if origins[pair].rank < below and (extended := unify(atom, pair, bound)) is not None:
+        if origins[pair].rank < below and (extended := atom.unify(*pair, bound)) is not None:
             yield from matches(tables, rest, extended, below)
 
 

@@ -18,10 +18,14 @@ Task = Generator[Entry, Step, Result]
 """Yields each fact whose proof it needs, since a proof can be deeper than Python's stack."""
 
 
+def _bare(predicate: Predicate, pair: Pair) -> Step:
+    return Step(predicate, *pair)
+
+
 class Proofs:
     """For one state of a closure. `stated` gives the step for a fact that is stated there."""
 
-    def __init__(self, closure: Closure, stated: Callable[[Predicate, Pair], Step]) -> None:
+    def __init__(self, closure: Closure, stated: Callable[[Predicate, Pair], Step] = _bare) -> None:
         self._closure, self._stated = closure, stated
         self._steps: dict[Entry, Step] = {}
         self._paths: dict[tuple[Term, float], dict[Term, Pair | None]] = {}

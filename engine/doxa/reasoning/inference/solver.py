@@ -180,7 +180,7 @@ class Solver:
                 rules.append(rule)
         for rule in rules:
             if rule.head is not None and not (goal.one_hop and rule.kind is Kind.TRANSITIVITY):
-                bound = _unify(rule.head, subject, value, {})
+                bound = rule.head.unify(subject, value, {})
                 if bound is not None:
                     self._agenda.append(_Task(table, rule, bound, (None,) * len(rule.body)))
         return table
@@ -209,7 +209,7 @@ class Solver:
             self._match(task, index, step)
 
     def _match(self, task: _Task, index: int, step: Step) -> None:
-        bound = _unify(task.rule.body[index], step.subject, step.value, task.bound)
+        bound = task.rule.body[index].unify(step.subject, step.value, task.bound)
         if bound is not None:
             premises = (*task.premises[:index], step, *task.premises[index + 1 :])
             self._agenda.append(_Task(task.table, task.rule, bound, premises))
@@ -241,18 +241,6 @@ class Solver:
             )
             for waiting, index in table.waiting:
                 self._match(waiting, index, step)
-
-
-def _unify(atom: Atom, subject: Term | None, value: Term | None, bound: Binding) -> Binding | None:
-    extended = dict(bound)
-    for pattern, term in ((atom.subject, subject), (atom.value, value)):
-        if (
-            term is not None
-            and (pattern if isinstance(pattern, str) else extended.setdefault(pattern, term))
-            != term
-        ):
-            return None
-    return extended
 
 
 def _selectivity(atom: Atom, bound: Binding) -> tuple[bool, bool, bool]:

@@ -29,6 +29,10 @@ class Trust:
         """Whether a source is at the trust floor or above it."""
         return self.of(source) >= self.floor
 
+    def may_replace(self, source: str, earlier: str | None) -> bool:
+        """Whether a source needs no approval to take the place of what another taught."""
+        return self.credible(source) and (earlier is None or self.of(source) >= self.of(earlier))
+
 
 class Authority:
     def __init__(self, ledger: Ledger, trust: Trust, revision: int) -> None:

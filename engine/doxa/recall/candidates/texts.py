@@ -90,8 +90,8 @@ def _gather(search: Search, bm25: Scores, rules: Positions) -> Positions:
     found = np.concatenate(hits)
     groups = [found, catalog["before"][found], catalog["after"][found], rules]
     groups.append(best(cues * (1 + bm25), texts, depth))
-    # A mass of episodes must crowd out neither know-how nor the news that something is withheld.
-    minorities = [search.allowed & (kind == PROCEDURE)]
+    # A mass of episodes must not crowd out know-how, failures or the news that some are withheld.
+    minorities = [search.allowed & (kind == PROCEDURE), texts & (catalog["failed"] == 1)]
     if kinds := wanted_standing(search):
         minorities.append(standing := texts & (catalog["standing"] & kinds != 0))
         groups += [np.flatnonzero(standing)[-depth:]] * _asks_for_a_list(search)

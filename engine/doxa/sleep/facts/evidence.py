@@ -34,19 +34,18 @@ class _NoNewsError(InputError):
 class EvidenceGate:
     def __init__(self, writer: Writer, tally: Tally, *, rereading: bool) -> None:
         self._writer, self._tally, self._rereading = writer, tally, rereading
-        self._names = Names(writer, writer.visibility())
 
     def admit(self, row: EpisodeRow, vetted: Vetted) -> None:
         proposal, objection = vetted
         if objection is None:
             try:
                 with self._writer.attempt():
-                    admission = self._admission(row, proposal)
+                    admission, names = self._admission(row, proposal)
             except (InputError, ContradictionError) as error:
                 self._refuse(row, proposal, error)
                 return
             else:
-                self._account_for(row, proposal, admission)
+                self._account_for(row, proposal, admission, names)
                 if admission.outcome is Outcome.HELD and _is_over(admission.claim, row):
                     # It cannot end what a greater source stated, but is a reason to ask.
                     self._doubt(
@@ -90,7 +89,7 @@ class EvidenceGate:
         if not (self._rereading and isinstance(error, _NoNewsError)):
             self._tally.refused.append(Proposed(row.id, proposal, str(error)))
 
-    def _admission(self, row: EpisodeRow, proposal: Proposal) -> Admission:
+    def _admission(self, row: EpisodeRow, proposal: Proposal) -> tuple[Admission, Names]:
         writer, drafts = self._writer, Drafts(self._writer)
         # Each claim is judged against all before it, those of this transaction included.
         writer.next_revision()
@@ -98,16 +97,16 @@ class EvidenceGate:
         if relation.startswith((OWL, RDFS, DOXA)):
             raise InputError("an extractor states facts, and neither aliases nor axioms")
         seen = informing(writer, row, relation)
-        self._names = Names(writer, seen)
-        subject = self._names.subject_in_full(proposal.subject, row.text)
-        value = self._names.value_in_full(subject, relation, proposal.value)
-        self._names.require_kind(relation, value)
+        names = Names(writer, seen)
+        subject = names.subject_in_full(proposal.subject, row.text)
+        value = names.value_in_full(subject, relation, proposal.value)
+        names.require_kind(relation, value)
         said = self._statement(row, relation, proposal)
         draft = drafts.draft(subject, IRI(relation), value, said)
         self._require_news(row, draft)
-        self._names.note_new(drafts.resolver.fresh, draft)
+        names.note_new(drafts.resolver.fresh, draft)
         said = fitted_to_record(writer, seen, draft, said, row.at)
-        return remember(writer, (subject, IRI(relation), value), said)
+        return remember(writer, (subject, IRI(relation), value), said), names
 
     def _require_news(self, row: EpisodeRow, draft: ClaimRow) -> None:
         writer = self._writer
@@ -154,14 +153,16 @@ class EvidenceGate:
         first = self._writer.db.episodes.first_seq_at(row.at)
         return max(row.at, min(row.at + row.seq - first, self._writer.now))
 
-    def _account_for(self, row: EpisodeRow, proposal: Proposal, admission: Admission) -> None:
+    def _account_for(
+        self, row: EpisodeRow, proposal: Proposal, admission: Admission, names: Names
+    ) -> None:
         outcome, fact, tally = admission.outcome, admission.fact, self._tally
         if outcome in (Outcome.HELD, Outcome.DISPUTED):
             why = self._why_held(admission)
             tally.held.append(Proposed(row.id, proposal, why, outcome, fact))
             return
         tally.accepted.append(Proposed(row.id, proposal, outcome.value, outcome, fact))
-        tally.aliases.extend(self._names.propose_aliases(admission.claim))
+        tally.aliases.extend(names.propose_aliases(admission.claim))
         over = (fact,) if outcome is Outcome.ENDED else admission.superseded
         outdated = [id for each in over for id in each.evidence[-_MOST_OUTDATED:]]
         mark(self._writer, REDIGEST, self._writer.db.episodes.among("id", outdated))
