@@ -320,6 +320,11 @@ def test_an_ending_puts_a_stated_fact_in_doubt(memory, clock, text):
     assert actions(memory, "Where do I work?", "Monzo") == ["verify_first"]
     assert doubt.id in [each.id for each in memory.check("Noor", "worksAt", "Wise").challengers]
 
+    asked = "Who is my employer?"
+    assert [item.type for item in memory.recall(asked).items] == ["fact", "episode"]
+    assert memory.recall(asked).items[1].text == text
+    assert [item.type for item in memory.recall(asked, types=["fact"]).items] == ["fact"]
+
 
 @pytest.mark.parametrize("turn", ["I love the movie We Bought a Zoo.", "I love the song Because."])
 def test_a_title_that_opens_like_a_clause_is_read_to_an_end(memory, turn):

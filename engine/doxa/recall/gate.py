@@ -48,6 +48,8 @@ class Pass(NamedTuple):
     frozen: bool = False
     withheld: Withholding | None = None
     """Why a part of an episode was left out of the record."""
+    doubted_for: Sequence[int] = ()
+    """The `seq` of each episode that suggests that a fact has changed."""
 
 
 Decision = Pass | Withholding
@@ -131,8 +133,9 @@ class Gate:
             return Pass(fact, Action.CONTEXT)
         if self._is_overdue(claims):
             return Pass(fact, Action.VERIFY_FIRST, "it is past its relation's freshness limit")
-        if any(map(self._is_doubted, claims)):
-            return Pass(fact, Action.VERIFY_FIRST, "something said later suggests a change")
+        if turns := [row.seq for claim in claims for row in self._doubting(claim)]:
+            caution = "something said later suggests a change"
+            return Pass(fact, Action.VERIFY_FIRST, caution, doubted_for=turns)
         if other := next((other for claim in claims for other in self._challengers(claim)), None):
             says = quoted(self._presenter.sentence(other[2:5], other.negated)[:_LONGEST_CHALLENGE])
             return Pass(fact, Action.WARN, f"a later, credible claim says otherwise: {says}")
@@ -152,9 +155,9 @@ class Gate:
                     return True
         return False
 
-    def _is_doubted(self, claim: ClaimRow) -> bool:
+    def _doubting(self, claim: ClaimRow) -> Iterator[EpisodeRow]:
         cited = [id for doubt in doubts_on(self._world, claim) for id in doubt.evidence]
-        return any(map(self._visibility.may_use, self._snapshot.db.episodes.among("id", cited)))
+        return filter(self._visibility.may_use, self._snapshot.db.episodes.among("id", cited))
 
     def _challengers(self, claim: ClaimRow) -> Iterator[ClaimRow]:
         timeline, authority = self._world.timeline, self._world.authority

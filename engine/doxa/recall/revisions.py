@@ -52,12 +52,13 @@ def _gists(text: str) -> Iterator[Gist]:
 
 
 def _marked(item: Item, caution: str, score: float) -> Item:
+    keeps_its_own = item.caution not in (None, _LATER)
+    return replace(lifted(item, score), caution=item.caution if keeps_its_own else caution)
+
+
+def lifted(item: Item, score: float) -> Item:
+    """At a higher score, which its features still add up to."""
     lift = item.features.get("revision", 0) + (score - item.score) / ranker.WEIGHTS["revision"]
-    features = {**item.features, "revision": round(lift, 6)}
-    caution = _EARLIER if item.caution == _EARLIER else caution
     return replace(
-        item,
-        score=round(score, 6),
-        features=features,
-        caution=item.caution if item.caution not in (None, _LATER, _EARLIER) else caution,
+        item, score=round(score, 6), features={**item.features, "revision": round(lift, 6)}
     )

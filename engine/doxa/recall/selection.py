@@ -5,8 +5,11 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from math import inf
 
-from doxa.model.enums import Intent, Withholding
+import numpy as np
+
+from doxa.model.enums import Action, Intent, Withholding
 from doxa.model.recalled import Item, Withheld
 from doxa.model.records import Digest, Episode
 from doxa.model.rows import ActivityRow, ClaimRow, DigestRow
@@ -20,7 +23,7 @@ from doxa.recall.gate import Decision, Pass
 from doxa.recall.items import as_item
 from doxa.recall.merging import in_one_place
 from doxa.recall.prompt import authority_of, is_protected
-from doxa.recall.revisions import with_revisions
+from doxa.recall.revisions import lifted, with_revisions
 from doxa.recall.search import Candidate, Search
 from doxa.recall.strength import Row
 from doxa.storage.table import batched
@@ -59,6 +62,8 @@ class Selection:
     withheld: dict[str, Withheld] = field(default_factory=dict)
     seqs: dict[str, int] = field(default_factory=dict)
     """For the id of each item."""
+    doubting: dict[int, float] = field(default_factory=dict)
+    """For the `seq` of each turn that put a fact in doubt, that fact's score."""
 
 
 def select(search: Search, draw: int) -> Selection:
@@ -76,6 +81,7 @@ def select(search: Search, draw: int) -> Selection:
     selection.items += found.items
     selection.seqs |= found.seqs
     selection.withheld |= found.withheld
+    _add_doubting_turns(search, selection)
     overview = search.question.wants_overview
     placed = (behind_its_sources(item, selection.items, overview) for item in selection.items)
     selection.items = [item for item in placed if item is not None]
@@ -152,11 +158,26 @@ def _admit(search: Search, ranked: Iterable[Candidate], selection: Selection) ->
                 selection.withheld.setdefault(id, Withheld(id, decision))
         elif decision.record.id not in selection.seqs:
             selection.seqs[decision.record.id] = candidate.seq
-            selection.items.append(as_item(search, candidate, given, activity, decision))
+            selection.items.append(item := as_item(search, candidate, given, activity, decision))
+            if item.action is Action.VERIFY_FIRST:
+                selection.doubting |= dict.fromkeys(decision.doubted_for, item.score)
             repeated = runs.before(decision.record) >= repeats.MOST_ALIKE or earlier
             room -= not (candidate.constraint or repeated or isinstance(given, DigestRow))
             if not room:
                 return
+
+
+def _add_doubting_turns(search: Search, selection: Selection) -> None:
+    """A caution is little use without what was said, so that ranks just under the fact."""
+    catalog, scores = search.catalog, selection.doubting
+    if not scores:
+        return
+    positions = catalog.positions(np.array(sorted(scores), np.int64))
+    wanted = catalog["seq"][positions[search.wanted[positions]]].tolist()
+    _admit(search, [Candidate(seq, {}) for seq in wanted], selection)
+    for index, item in enumerate(selection.items):
+        if item.score < (score := scores.get(selection.seqs[item.id], -inf) - _JUST_UNDER):
+            selection.items[index] = lifted(item, score)
 
 
 def _if_it_still_bears(search: Search, decision: Decision) -> Decision:
