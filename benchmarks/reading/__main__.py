@@ -5,15 +5,19 @@ import tempfile
 from pathlib import Path
 
 import doxa
-from reading import changes, locomo, memora, turns, webnlg
+from reading import changes, drafts, locomo, memora, turns, webnlg
 
-SETS = {"turns": turns, "changes": changes, "memora": memora, "locomo": locomo, "webnlg": webnlg}
+SETS = {
+    each.__name__.rpartition(".")[2]: each
+    for each in (turns, changes, drafts, memora, locomo, webnlg)
+}
 
 
 def arguments():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", nargs="*", type=Path, help="by default, those in data/")
     parser.add_argument("--changes", nargs="?", type=Path, const=changes.CASES)
+    parser.add_argument("--drafts", nargs="?", type=Path, const=drafts.CASES)
     parser.add_argument("--memora", nargs="+", type=Path, help="a file for each person")
     parser.add_argument("--locomo", type=Path)
     parser.add_argument("--webnlg", type=Path)

@@ -92,16 +92,19 @@ class Store:
         at_least: int = 10,
         into: str | None = None,
         kind: ProcedureKind | str | None = None,
+        actor: str | None = None,
     ) -> dict[PythonValue, int]:
         """The values of a relation that `at_least` so many tenants believe, with how many do.
 
         With `kind` in place of a relation, it counts the lessons or the obstacles. It reads nothing
-        sensitive, and is logged in each tenant. `into` publishes the result to a shared layer, and
-        erases there what an earlier run published and this one does not find.
+        sensitive, and is logged in each tenant, as done by `actor`. `into` publishes the result to
+        a shared layer, and erases there what an earlier run published and this one does not find.
         """
         from doxa import aggregation
 
-        names = list(map(_tenant_name, texts(tenants, "tenants")))
+        if isinstance(tenants, str):
+            raise InputError("tenants must be a list of names, and not one text")
+        names = list(texts(tenants, "tenants"))
         if require_count(at_least, "at_least") < 2:
             raise InputError("at_least must be 2 or more, or it would show what one tenant holds")
         if (relation is None) == (kind is None) or kind not in (None, "lesson", "obstacle"):
@@ -110,13 +113,15 @@ class Store:
             raise InputError("into must not be one of the tenants, or it would vote for itself")
         if into is not None and into in self:
             layers.require_shared(self._whole(into))
-        voters = (Access(self._context, name, Sensitivity.PERSONAL, False) for name in names)
+        voters = [self.memory(name, clearance="personal", actor=actor)._access for name in names]
         topic: Any = ProcedureKind(kind) if kind else require_text(relation, "relation")
         votes = aggregation.texts_of if kind else aggregation.values_of
         found = aggregation.counted(voters, partial(votes, topic), at_least)
         if into is not None:
             publish = aggregation.publish_texts if kind else aggregation.publish_values
-            publish(self.memory(into) if into in self else self.share(into), topic, found)
+            if into not in self:
+                self.share(into)
+            publish(self.memory(into, actor=actor), topic, found)
         return {each.value: each.tenants for each in found}
 
     def erase(self, tenant: str) -> Receipt:

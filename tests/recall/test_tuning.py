@@ -72,3 +72,25 @@ def test_too_little_feedback_is_said_and_erased_feedback_is_gone(store):
     memory.forget(episode)
 
     assert memory.tune().half_lives[0].feedback == 0
+
+
+def test_noise_that_is_told_twice_is_still_noise(store, clock):
+    memory, chance = store.memory("noor"), random.Random(0)
+    for episode in [memory.observe(f"Note n{number}") for number in range(100)]:
+        clock.advance(days=1)
+        helped = chance.random() < 0.5
+        for _ in range(2):
+            clock.advance(minutes=5)
+            memory.feedback(episode, helped=helped)
+
+    tuning = memory.tune()
+
+    assert (tuning.policy, tuning.half_lives[0].feedback) == (None, 100)
+
+
+def test_a_long_half_life_is_found_before_records_have_lived_two(store, clock):
+    use(
+        memory := store.memory("noor"), clock, lambda age: 0.9 * 0.5 ** (age / 150), typical_age=100
+    )
+
+    assert 75 < memory.tune().policy.episode_half_life.days < 300

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 
 import pytest
+import rdflib
 
 import doxa
 
@@ -78,10 +79,11 @@ def test_a_rare_spelling_is_not_shown(store):
 def test_each_tenant_that_is_read_logs_it(store):
     tenants = fleet(store, ["chess"], ["judo"], ["judo"])
 
-    store.aggregate("likes", tenants=tenants[:2], at_least=2)
+    store.aggregate("likes", tenants=tenants[:2], at_least=2, actor="ops")
 
     memories = list(map(store.memory, tenants))
     assert [each.log()[-1].verb for each in memories] == ["aggregate", "aggregate", "remember"]
+    assert memories[0].log()[-1].actor == "ops"
     assert all(each.verify().ok for each in memories)
 
 
@@ -120,6 +122,8 @@ def test_lessons_are_pooled_without_their_rare_cues(store):
         ({"into": "t0"}, "vote for itself"),
         ({"into": "private"}, "shared"),
         ({"kind": "lesson"}, "either"),
+        ({"tenants": "t0,t1"}, "list"),
+        ({"relation": "ex:likes"}, "unknown prefix"),
     ],
 )
 def test_a_bad_argument_is_refused_before_anything_is_read(store, arguments, cause):
@@ -127,6 +131,72 @@ def test_a_bad_argument_is_refused_before_anything_is_read(store, arguments, cau
     store.memory("private").remember("Noor", "likes", "judo")
 
     with pytest.raises(doxa.DoxaError, match=cause):
-        store.aggregate("likes", tenants=tenants, **arguments)
+        store.aggregate(**{"relation": "likes", "tenants": tenants, **arguments})
 
     assert store.memory("t0").log()[-1].verb == "remember"
+
+
+def published(store):
+    return [fact.value for fact in store.memory("fleet").facts(relation="commonValue")]
+
+
+@pytest.mark.parametrize("spelling", ["lives_in", "Lives in", "rel:livesIn"])
+def test_another_spelling_of_the_relation_withdraws_too(store, spelling):
+    for name in "abc":
+        store.memory(name).remember("Noor", "livesIn", "Graz")
+        store.memory(name).remember("Noor", "likes", "judo")
+    store.aggregate("likes", tenants=["a", "b", "c"], at_least=3, into="fleet")
+    for relation in (spelling, "livesIn"):
+        store.aggregate(relation, tenants=["a", "b", "c"], at_least=3, into="fleet")
+    assert sorted(published(store)) == ["Graz", "judo"]
+
+    store.erase("a")
+    store.aggregate(spelling, tenants=["a", "b", "c"], at_least=3, into="fleet")
+
+    assert published(store) == ["judo"]
+
+
+def test_literals_are_published_as_they_are_and_only_once(store):
+    values = ["AB", "ab", "<http://example.org/a>", "", rdflib.Literal("chat", lang="fr"), 7, 2.5]
+    for memory in map(store.memory, "ab"):
+        memory.define("code", range=rdflib.RDFS.Literal)
+        memory.remember_all(("Noor", "code", each) for each in values)
+    ids = []
+
+    for _ in range(2):
+        store.aggregate("code", tenants=["a", "b"], at_least=2, into="fleet")
+        ids.append([fact.id for fact in store.memory("fleet").facts(relation="commonValue")])
+
+    assert sorted(map(repr, published(store))) == sorted(map(repr, [*values[:4], "chat", 7, 2.5]))
+    assert ids[0] == ids[1]
+
+
+def test_a_tenant_votes_for_the_aliases_that_it_believes_and_may_show(store):
+    tenants = fleet(store, ["judo"], ["jiu-do"], ["jujitsu"])
+    store.memory("t1").alias("jiu-do", "judo")
+    store.memory("t2").alias("jujitsu", "judo", sensitivity="sensitive")
+
+    assert store.aggregate("likes", tenants=tenants, at_least=2) == {"judo": 2}
+
+
+def test_a_tenant_without_the_prefix_has_no_vote(store, write):
+    for name in "ab":
+        store.memory(name).load(write("tools.ttl", 'ex:noor ex:tool "lathe" .'))
+    store.memory("c").remember("Noor", "likes", "judo")
+
+    assert store.aggregate("ex:tool", tenants=["c", "a", "b"], at_least=2) == {"lathe": 2}
+
+
+def test_a_pooled_lesson_keeps_its_action_and_occasion(store):
+    terms = {"kind": "lesson", "action": "warn", "when": ["production"], "steps": ["Wait", "Retry"]}
+    for name in "ab":
+        store.memory(name).learn("Retry the upload", **terms)
+    store.memory("c").learn("Retry the upload", kind="lesson")
+    pool = {"kind": "lesson", "tenants": ["a", "b", "c"], "at_least": 2, "into": "fleet"}
+
+    assert store.aggregate(**pool) == {"Retry the upload": 2}
+
+    (pooled,) = store.memory("fleet").procedures()
+    assert {name: getattr(pooled, name) for name in terms} == terms
+    store.aggregate(**pool)
+    assert store.memory("fleet").procedures() == [pooled]

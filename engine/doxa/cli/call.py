@@ -72,13 +72,17 @@ class Call:
     def memory(self) -> doxa.Memory:
         return self.memory_of(self.tenant, read_only=self._use is Use.READ)
 
+    @property
+    def actor(self) -> str | None:
+        return _chosen(self.common.actor, "DOXA_ACTOR", "") or None
+
     def memory_of(self, tenant: str, *, read_only: bool) -> doxa.Memory:
         return self.store.memory(
             tenant,
             clearance=self.common.clearance or doxa.Sensitivity.SENSITIVE,
             shared=self.common.shared or (),
             owner=self.common.owner,
-            actor=_chosen(self.common.actor, "DOXA_ACTOR", "") or None,
+            actor=self.actor,
             read_only=read_only,
         )
 

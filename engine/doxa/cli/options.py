@@ -51,7 +51,7 @@ Shared = Annotated[
     list[str] | None, _common(metavar="NAME", help="A shared layer to read as well. Repeatable.")
 ]
 Owner = Annotated[
-    str | None, _common(metavar="NAME", help="Whom 'I' and 'my' mean. Default: the tenant's name.")
+    str | None, _common(metavar="NAME", help="Whom 'I' and 'my' mean. Default: the stored owner.")
 ]
 Actor = Annotated[
     str | None, _common(metavar="NAME", help="Who the log says acted. Default: $DOXA_ACTOR.")

@@ -185,6 +185,7 @@ def _unknown(presenter: Presenter, triple: Triple, groups: list[tuple[RivalGroup
         if entry.side.filler == side.filler or group.opposed(side, entry.side)
     )
     disputed = tuple(fact for fact in waiting if fact.status is Status.DISPUTED)
+    premises = disputed
     if disputed:
         reason, why = Reason.DISPUTED, "the claims on record are in dispute"
     elif not traits.declared:
@@ -197,10 +198,19 @@ def _unknown(presenter: Presenter, triple: Triple, groups: list[tuple[RivalGroup
         why = f"{traits.name} can have many values, and this one is not on record"
     else:
         reason, why = Reason.NOTHING_ON_RECORD, "nothing on record decides it"
+    if not disputed and (ended := _last_ended(presenter, *groups[0])):
+        premises, why = (ended,), "it has ended, and nothing says that it holds again"
     statement = f"It is unknown whether {presenter.sentence(triple)}: {why}"
-    proof = Proof(statement, premises=tuple(map(presenter.given, disputed)))
+    proof = Proof(statement, premises=tuple(map(presenter.given, premises)))
     held = tuple(fact for fact in waiting if fact.status is Status.HELD)
     return Check(Verdict.UNKNOWN, reason, proof, disputed, (), held)
+
+
+def _last_ended(presenter: Presenter, group: RivalGroup, side: Side) -> Fact | None:
+    alike = [e.claim for e in group.with_filler(side.filler) if e.side.role == side.role]
+    over = [c for c in presenter.seen(alike) if not c.negated and c.until is not None]
+    ended = (fact for fact in presenter.facts(over) if fact.status is Status.ENDED)
+    return max(ended, key=lambda fact: fact.until or fact.claims[-1].said_at, default=None)
 
 
 def undeclared(presenter: Presenter, relation: Term) -> str:

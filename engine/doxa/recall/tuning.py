@@ -28,6 +28,8 @@ _FEWEST, _FEWEST_OF_EACH, _LATEST = 60, 10, 5000
 _FITTED_SHARE = 0.7
 _DAYS = np.geomspace(0.1, 3650, 100)
 _CHANCES = np.linspace(0.01, 0.99, 15)
+# With a higher floor, a short half-life can pass for a long one.
+_HIGHEST_FLOOR = 0.25
 # In log-likelihood. By chance alone, a fit gains as much less than one time in a hundred.
 _LEAST_EVIDENCE = 5.0
 _LEAST_CHANGE = 1.25
@@ -51,7 +53,7 @@ def tune(snapshot: Snapshot) -> Tuning:
         row.seq: MemoryType.PROCEDURE if isinstance(row, ProcedureRow) else MemoryType.EPISODE
         for row in rows
     }
-    given.sort(key=lambda each: each.at)
+    given = _one_a_day(given)
     episodes, procedures = (
         _fitted(kind, [each for each in given if types.get(each.seq) is kind][-_LATEST:], present)
         for kind, present in (
@@ -65,6 +67,17 @@ def tune(snapshot: Snapshot) -> Tuning:
         procedure_half_life=procedures.proposed or procedures.present,
     )
     return Tuning([episodes, procedures], None if proposed == policy else proposed)
+
+
+def _one_a_day(given: list[FeedbackRow]) -> list[FeedbackRow]:
+    """Judging a record again at once is no more evidence, and its having helped makes it young."""
+    kept: list[FeedbackRow] = []
+    last: dict[int, int] = {}
+    for each in sorted(given, key=lambda row: row.at):
+        if each.seq not in last or each.at - last[each.seq] >= DAY:
+            last[each.seq] = each.at
+            kept.append(each)
+    return kept
 
 
 class _Curve(NamedTuple):
@@ -85,7 +98,8 @@ def _fitted(kind: MemoryType, given: list[FeedbackRow], present: timedelta) -> H
     ages, helped = (np.array([e[column] for e in given], np.float64) for column in (3, 2))
     if len(given) < _FEWEST or min(helped.sum(), (1 - helped).sum()) < _FEWEST_OF_EACH:
         return result(
-            f"too little feedback: it takes {_FEWEST}, with {_FEWEST_OF_EACH} of each kind"
+            f"too little feedback: it takes {_FEWEST} judgements, of which {_FEWEST_OF_EACH} say "
+            f"that a record helped and {_FEWEST_OF_EACH} that it did not"
         )
     split, days = int(_FITTED_SHARE * len(given)), present / timedelta(days=1)
     earlier, later = (ages[:split], helped[:split]), (ages[split:], helped[split:])
@@ -103,7 +117,9 @@ def _fitted(kind: MemoryType, given: list[FeedbackRow], present: timedelta) -> H
 
 def _likeliest(half_lives: Sequence[float] | Numbers, ages: Numbers, helped: Numbers) -> _Curve:
     """A floor must earn its place by Akaike's criterion, or it would hide a wrong half-life."""
-    floors, tops = (_CHANCES[each, np.newaxis] for each in np.triu_indices(len(_CHANCES), 1))
+    low, high = np.triu_indices(len(_CHANCES), 1)
+    allowed = _CHANCES[low] <= _HIGHEST_FLOOR
+    floors, tops = (_CHANCES[each[allowed], np.newaxis] for each in (low, high))
     found = []
     for days in half_lives:
         chances = floors + (tops - floors) * 0.5 ** (ages / days)

@@ -18,7 +18,7 @@ from doxa.model.reports import ShapeError, Violation
 from doxa.model.rows import ClaimRow
 from doxa.model.terms import Literal, Term, Triple
 from doxa.model.time import Instant
-from doxa.model.vocabulary import LABEL, SH, TYPE
+from doxa.model.vocabulary import ENTITY, LABEL, SH, TYPE
 from doxa.ontology.rules import Kind, Role, predicate_of
 from doxa.ontology.schema import Schema
 from doxa.ontology.shape_reach import query_prefixes, reads_periods, steps_inward
@@ -207,6 +207,9 @@ def violation(presenter: Presenter, finding: Finding) -> Violation:
     naming, message = presenter.world.schema.naming, finding.message
     message = _IRI.sub(lambda found: presenter.words(found[1]), _LITERAL.sub(r"\1", message))
     field = naming.short(finding.path) if finding.path else None
+    wants_text = finding.rule == "sh:datatype" or _LITERAL.search(finding.message)
+    if field and wants_text and (finding.value or "").startswith(ENTITY):
+        message += f" (it was taken for a name: declare {field} an owl:DatatypeProperty)"
     return Violation(presenter.words(finding.focus), field, finding.rule, message)
 
 

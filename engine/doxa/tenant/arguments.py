@@ -85,6 +85,8 @@ def texts(given: object, field: str) -> tuple[str, ...]:
 
 def id_of(given: object, field: str = "id") -> str:
     """The id of a record, given as the record or as text."""
+    if isinstance(given, list | tuple | set) and not hasattr(given, "id"):
+        raise InputError(f"{field} is for one record at a time, and not a list of {len(given)}")
     return require_text(getattr(given, "id", given), field).strip()
 
 

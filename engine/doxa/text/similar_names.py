@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
 
@@ -31,8 +32,12 @@ def may_be_the_same(one: str, other: str) -> bool:
 
 def may_be_one_place(one: str, other: str) -> bool | None:
     """Whether one may be the other, or lie within it. None if the gazetteer cannot say."""
+    if _is_district(one, other) or _is_district(other, one):
+        return True
     first, second = _paths(one), _paths(other)
     if not (first and second):
+        if _is_some_region(one, first) != _is_some_region(other, second):
+            return True
         # A place that is too small to be listed may be in any country or region.
         return (
             True if first + second and not any(p.endswith(_TOWN) for p in first + second) else None
@@ -87,6 +92,15 @@ def _is_slip(first: list[str], second: list[str]) -> bool:
     )
 
 
+def _is_district(name: str, city: str) -> bool:
+    return _place_key(name) in _districts(_place_key(city))
+
+
+def _is_some_region(name: str, paths: list[str]) -> bool:
+    """As "Yorkshire" and "the Bay Area" are, though they are not listed."""
+    return not paths and english.pattern("A_REGION").search(name.lower()) is not None
+
+
 def _holds(outer: str, inner: str) -> bool:
     return not outer.endswith(_TOWN) and f"{inner}/".startswith(f"{outer}/")
 
@@ -110,8 +124,22 @@ def _place_key(name: str) -> str:
 @cache
 def _gazetteer() -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
-    for line in Path(__file__).with_name("places.tsv").read_text(encoding="utf-8").splitlines():
-        path, *names = line.split("\t")
+    for path, *names in _rows("places.tsv"):
         for name in names:
             found.setdefault(_place_key(name), []).append(path)
     return found
+
+
+@lru_cache(maxsize=256)
+def _districts(city: str) -> frozenset[str]:
+    return frozenset(map(_place_key, _cities().get(city, ())))
+
+
+@cache
+def _cities() -> dict[str, list[str]]:
+    return {_place_key(city): names for city, *names in _rows("districts.tsv")}
+
+
+def _rows(file: str) -> Iterator[list[str]]:
+    lines = Path(__file__).with_name(file).read_text(encoding="utf-8").splitlines()
+    return (line.split("\t") for line in lines if not line.startswith("#"))

@@ -79,7 +79,11 @@ def set_owner(
     name: Annotated[str | None, argument("With none, it is the tenant's name again.")] = None,
 ) -> None:
     """Store who "I" and "my" mean in this tenant."""
+    before = call.memory.owner
     call.memory.set_owner(name)
+    is_one = call.memory.check(before, "owl:sameAs", call.memory.owner).verdict == "consistent"
+    if call.memory.facts(before) and not is_one:
+        call.note(f"The facts about {before} keep that name. `doxa alias` makes two names one.")
     call.done(f"The owner is {call.memory.owner}.", owner=call.memory.owner)
 
 

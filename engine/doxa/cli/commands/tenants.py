@@ -93,8 +93,12 @@ def aggregate(
 ) -> None:
     """Count what many tenants hold, and show nothing rarer."""
     counts = call.store.aggregate(
-        relation, tenants=tenants, at_least=at_least, into=into, kind=kind
+        relation, tenants=tenants, at_least=at_least, into=into, kind=kind, actor=call.actor
     )
+    for name in (each for each in tenants if each not in call.store):
+        call.note(f"There is no tenant {name!r}, so it has no vote.")
+    if not counts:
+        call.note(f"Nothing is held by {at_least} of these tenants.")
     call.show([{"value": value, "tenants": n} for value, n in counts.items()], _show_counts)
 
 

@@ -184,7 +184,9 @@ def _near(one: NameRow, other: NameRow) -> bool:
         return True
     short, long = sorted((one, other), key=lambda row: len(row.key))
     if long.key.startswith(short.key + " "):
-        return _is_proper(short) and _is_proper(long)
+        # Much is named for a town that is not the town: its university, its club, its airport.
+        is_town = is_listed_place(short.label) and short.key not in english.GIVEN_NAMES
+        return _is_proper(short) and _is_proper(long) and not is_town
     matcher = SequenceMatcher(None, one.key, other.key)
     # Each estimate is an upper bound on the next, and quicker.
     estimates = matcher.real_quick_ratio, matcher.quick_ratio, matcher.ratio
