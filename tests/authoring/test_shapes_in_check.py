@@ -213,3 +213,14 @@ def test_a_value_that_only_a_range_makes_fit_is_warned_of(memory, write):
         "known as Cargo and not as Sailor" in memory.remember("Ship", "crew", "Crate").warnings[0]
     )
     assert not memory.remember("Ship", "crew", "Ivo").warnings
+
+
+def test_a_name_where_a_shape_wants_text_is_told_how_to_mend(memory, write):
+    shape = 'ex:S sh:targetSubjectsOf ex:tier ; sh:property [ sh:path ex:tier ; sh:in ("gold") ] .'
+    memory.load(write("tiers.ttl", shape))
+    with pytest.raises(doxa.ShapeError, match="declare ex:tier an owl:DatatypeProperty"):
+        memory.remember("Billing", "ex:tier", "gold")
+
+    memory.load(write("more.ttl", "ex:tier a owl:DatatypeProperty ."))
+
+    assert memory.remember("Billing", "ex:tier", "gold").outcome == "accepted"

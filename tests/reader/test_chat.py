@@ -337,3 +337,29 @@ def test_an_answer_that_is_taken_back_gives_no_fact(memory):
     memory.observe("Yes. Just kidding.", thread="t")
     memory.sleep()
     assert believed(memory) == set()
+
+
+@pytest.mark.parametrize(
+    ("turn", "fact"),
+    [
+        ("My name is Hannah but call me Han.", "Noor preferredName Han"),
+        ("I changed jobs. I'm at Halden Foods now.", "Noor worksAt Halden Foods"),
+    ],
+)
+def test_one_part_of_a_turn_says_how_to_read_another(memory, turn, fact):
+    told(memory, turn)
+    assert believed(memory) == {fact}
+
+
+def test_a_town_is_not_offered_as_an_alias_of_what_is_named_for_it(memory):
+    assert told(memory, "I study at Leeds University.", "I live in Leeds.").aliases == []
+
+
+def test_a_check_of_what_has_ended_says_so(memory):
+    told(memory, "I work at Monzo.", at=THEN)
+    told(memory, "I don't work at Monzo anymore.")
+
+    check = memory.check("Noor", "worksAt", "Monzo")
+
+    assert check.verdict == "unknown"
+    assert [each.fact.status for each in check.proof.premises] == ["ended"]

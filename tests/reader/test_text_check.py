@@ -57,6 +57,11 @@ def test_what_is_asserted_or_taken_for_granted_is_vetoed(memory):
             "Since you live in Manchester, would you like a list of pubs?",
             "As a Monzo employee, you get a discount.",
             "Your home is in Leeds.",
+            "The hills are a short drive from your home in Leeds.",
+            "Will your Leeds flat be warm enough?",
+            "Living in Leeds, you need a coat.",
+            "Monzo employs you.",
+            "At Monzo, where you work, there may be a budget.",
             "You don't live in Porto.",
             "You are not allergic to peanuts.",
             "You lived in Porto in 2020.",
@@ -100,7 +105,37 @@ def test_what_is_not_asserted_of_the_subject_vetoes_nothing(memory):
             "You work with Ana.",
             "Ana is from Spain.",
             "You live in Portugal.",
+            "Is your home in Leeds?",
+            "Once you move, your home in Leeds will be near.",
         ],
+    )
+
+
+def test_a_name_that_grammar_does_not_tie_to_the_subject_vetoes_nothing(memory):
+    memory.remember_all([("Noor", "jobTitle", "marine biologist"), ("Noor", "reportsTo", "Ivo")])
+    assert not misjudged(
+        memory,
+        ["unknown", "consistent"],
+        [
+            "You work in research.",
+            "You work in Braga on Mondays.",
+            "As a scientist, you will want the raw data.",
+            "Your job is demanding.",
+            "Your commute to Braga is a good time to read.",
+            "Your contact at Monzo might help.",
+            "Your brother moved to Leeds, so you could stay with him.",
+            "Noor's sister lives in Leeds.",
+            "While you are in Leeds for the month, call home.",
+            "You sold your flat in Manchester.",
+            "You may miss your home in Manchester.",
+            "After living in Manchester, you will like the sun.",
+            "Living in the Algarve hills, you need a hat.",
+        ],
+    )
+    assert not misjudged(
+        memory,
+        ["contradiction"],
+        ["As a pharmacist, you know this.", "Would your boss, Bea, like to come?"],
     )
 
 
@@ -145,7 +180,9 @@ def test_a_fact_above_the_clearance_reaches_neither_the_model_nor_the_answer(sto
 
 def test_a_sentence_costs_at_most_twenty_pairs(memory, model):
     towns = "Oslo, Lima, Rome, Bern, Riga, Kyiv, Doha, Baku, Suva, Apia, Male and Lome"
-    memory.check_text(f"You and Ana work and live in {towns}.")
+    memory.define("base", functional=True)
+    memory.remember_all([("Ana", "base", "Graz"), ("Ivo", "base", "Linz")])
+    memory.check_text(f"Ivo and Ana work and live in {towns}.")
     assert 10 < len(model.pairs) <= 20
 
 

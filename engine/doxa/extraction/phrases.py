@@ -13,6 +13,7 @@ from doxa.extraction.open_endings import OpenEnding
 from doxa.extraction.parts import Part
 from doxa.extraction.patterns import Node, compile_phrases
 from doxa.extraction.reading import Finding, Reader
+from doxa.extraction.relations import is_set
 from doxa.extraction.requests import requests_to_forget
 from doxa.extraction.sentence import Sentence
 from doxa.extraction.subjects import NOBODY, SubjectFinder
@@ -81,7 +82,7 @@ class PhraseExtractor:
             if finding.subject.name != NOBODY
         ]
         proposals: dict[object, Proposal] = {}
-        settled = list(_settled(_named(findings)))
+        settled = list(_settled(findings))
         for finding in settled:
             new = _proposal(finding, episode)
             same = (name_key(new.subject), new.relation, name_key(str(new.value)), new.negated)
@@ -186,11 +187,21 @@ def _is_current(finding: Finding) -> bool:
 
 def _settled(findings: list[Finding]) -> Iterator[Finding]:
     """The findings that stand once the whole turn has been read."""
+    named = _named(findings)
+    # "I changed jobs" names no value, and yet prepares for "I'm at Tern now".
+    news = [
+        each
+        for each in findings
+        if each.phrase.effect == "starts" and each.phrase.naming == "nothing"
+    ]
     raised = {
-        topic for each in findings if not each.phrase.follows_up for topic in _topics_of(each)
+        topic
+        for each in (*named, *news)
+        if not each.phrase.follows_up
+        for topic in _topics_of(each)
     }
     groups: dict[tuple[str, str], list[Finding]] = {}
-    for each in findings:
+    for each in named:
         if not raised.isdisjoint(_topics_of(each)):
             groups.setdefault(_slot_of(each), []).append(each)
     for group in groups.values():
@@ -212,7 +223,7 @@ def _reconciled(group: list[Finding]) -> Iterator[Finding]:
     outdone: list[Finding] = []
     if undated and group[0].phrase.relation.wording.functional:
         moves = [each for each in undated if each.phrase.effect == "starts"]
-        winner = moves[-1] if moves else undated[0]
+        winner = moves[-1] if moves else min(undated, key=_only_introduces)
         outdone = [each for each in undated if each is not winner]
     for each in group:
         held = each.holding
@@ -221,6 +232,12 @@ def _reconciled(group: list[Finding]) -> Iterator[Finding]:
             yield replace(each, holding=replace(held, until=successor))
         elif not any(each is other for other in outdone):
             yield each
+
+
+def _only_introduces(finding: Finding) -> bool:
+    """As "I'm Hannah" does beside "call me Han"."""
+    said = finding.sentence.words[finding.start : finding.end]
+    return is_set(finding.phrase.relation.wording, "namesSubject") and bool({"is", "am"} & {*said})
 
 
 def _proposal(finding: Finding, episode: Episode) -> Proposal:

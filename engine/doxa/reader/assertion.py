@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 
 from doxa.text import dictionary, english
 from doxa.text.spoken_dates import TimePhrase, read_time, time_phrases
@@ -18,8 +19,11 @@ _BOUNDARIES = frozenset(
 _PRESUPPOSING = re.compile(r"(?:since|as|because|now that|given that|seeing as|seeing that) ")
 _OWN_WORD = re.compile(r"\b(?:you|i) (?:\w+ )?(?:said|say)\b|\bas (?:\w+ ){1,2}said\b")
 _THIRD_PERSON = {"are": "is", "am": "is", "were": "was", "have": "has", "do": "does"}
+_FIRST_PERSON = {"are": "am", "were": "was"}
 _POSSESSIVE = frozenset("my your his its their".split())
 _IN_TITLES = frozenset({"a", "an", "the", "and", *english.PREPOSITIONS})
+_BEFORE_A_PRESENT_PARTICIPLE = frozenset({"is", "are", "be", "have", "has"})
+_ENDING = frozenset(map(dictionary.stem, [*english.ENDING_VERBS, "miss"]))
 MOST_TOKENS = 120
 
 
@@ -41,7 +45,11 @@ class Assertion:
     @cached_property
     def premise(self) -> str:
         """The sentence with names for pronouns, and with nothing that it only quotes."""
-        pieces, after_name = list[str](), False
+        return self.as_said_by(None)
+
+    def as_said_by(self, speaker: str | None) -> str:
+        """The premise, in the first person for one of those whom its pronouns stand for."""
+        pieces, after_name, own = list[str](), False, False
         for place, token in enumerate(self.tokens):
             word = token.word
             if self._is_habit(place) or self._is_habit(place - 1):
@@ -51,7 +59,10 @@ class Assertion:
             if word == QUOTATION:
                 shown = "something"
             elif word in self.persons:
-                shown = self.persons[word] + "'s" * (word in _POSSESSIVE)
+                own, owns = self.persons[word] == speaker, word in _POSSESSIVE
+                shown = ("my" if owns else "I") if own else self.persons[word] + "'s" * owns
+            elif after_name and own:
+                shown = _FIRST_PERSON.get(word, shown)
             elif after_name and word not in english.ADVERBS:
                 shown = _THIRD_PERSON.get(word) or _conjugated(shown)
             after_name = (word in ("i", "you") and word in self.persons) or (
@@ -96,6 +107,15 @@ class Assertion:
         rest = range(end, len(self.words))
         last = next((i for i in rest if self.words[i] in _BOUNDARIES), len(self.words))
         return [*self.lead_in(first), *self.words[end:last]]
+
+    def looks_back(self, place: int) -> bool:
+        """Whether the clause at a place tells of the past or of an end: "you left your job"."""
+        clause = self.clause(place, place)
+        for before, word in pairwise(["", *clause]):
+            done = dictionary.is_past(word) and before not in _BEFORE_A_PRESENT_PARTICIPLE
+            if done or word in english.NO_LONGER or dictionary.stem(word) in _ENDING:
+                return True
+        return False
 
     def asserts(self, place: int) -> bool:
         """Whether the speaker stands behind what is at a place: it is no wish, guess or advice."""

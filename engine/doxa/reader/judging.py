@@ -16,6 +16,7 @@ from doxa.reader.assertion import Assertion
 from doxa.reader.candidates import Candidate, Form, candidates
 from doxa.reader.hypotheses import Judge, hypothesis, is_verb
 from doxa.reader.slots import Slot, Value
+from doxa.reader.ties import is_tied, needs_a_tie
 from doxa.text import dictionary, english
 from doxa.text.words import terms, words
 
@@ -134,6 +135,8 @@ def _may_fill(assertion: Assertion, slot: Slot, span: Candidate) -> bool:
     if link in english.DISTANCING and is_verb(slot.label) and link not in slot.label.split():
         return False
     if not slot.wording & assertion.terms and not _may_be_implied(assertion, slot, span):
+        return False
+    if needs_a_tie(slot) and not is_tied(assertion, slot, span):
         return False
     if span.form == "words" and any(kind in slot.kinds for kind in _PROPER_KINDS):
         return False

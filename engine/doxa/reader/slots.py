@@ -39,11 +39,15 @@ class Slot(NamedTuple):
     given: object
     named_at: tuple[int, int] | None
     """Where the assertion names the subject, unless it has a pronoun for it."""
+    is_addressed: bool
+    """Whether the subject is "you" or "I"."""
     relation: Term
     name: str
     label: str
     wording: frozenset[str]
     """The terms of all its labels."""
+    frames: frozenset[tuple[str, str]]
+    """The last term of each of its labels and nouns, with the preposition after it, if any."""
     kinds: str
     """Its `doxa:valueKind`, if it has one."""
     functional: bool
@@ -67,8 +71,10 @@ def slots_for(snapshot: Snapshot, assertion: Assertion, scope: str | None) -> li
             if c.relation not in _NOT_READ and not presenter.world.authority.retracted(c)
         ]
         claims.sort(key=lambda claim: (claim.relation, claim.start))
+        addressed = where is None and name in map(assertion.persons.get, ("i", "you"))
+        subject = name, IRI(entity), where, addressed
         for relation, slot in groupby(claims, lambda claim: claim.relation):
-            found.append(_slot(presenter, (name, IRI(entity), where), relation, list(slot)))
+            found.append(_slot(presenter, subject, relation, list(slot)))
     return found
 
 
@@ -103,17 +109,17 @@ def _subjects(
 
 def _slot(
     presenter: Presenter,
-    subject: tuple[str, object, tuple[int, int] | None],
+    subject: tuple[str, object, tuple[int, int] | None, bool],
     relation: Term,
     claims: list[ClaimRow],
 ) -> Slot:
     world = presenter.world
     traits, graph = world.schema.traits(relation), world.schema.graph
-    synonyms = (
-        each.lexical
-        for each in graph.values(relation, SKOS + "altLabel")
-        if isinstance(each, Literal)
+    synonyms, nouns = (
+        [each.lexical for each in graph.values(relation, name) if isinstance(each, Literal)]
+        for name in (SKOS + "altLabel", DOXA + "noun")
     )
+    wordings = [traits.label, *synonyms, *",".join(nouns).split(",")]
     values: dict[str, Value] = {}
     for claim in claims:
         given = (
@@ -133,9 +139,17 @@ def _slot(
         traits.name,
         traits.label,
         frozenset(terms(" ".join([traits.label, *synonyms]))),
+        frozenset(filter(None, map(_frame, wordings))),
         graph.text(relation, DOXA + "valueKind") or "",
         traits.functional,
         traits.timeless,
         any(each.since is not None for each in values.values()),
         list(values.values()),
     )
+
+
+def _frame(wording: str) -> tuple[str, str] | None:
+    if not (said := terms(wording)):
+        return None
+    last = wording.split()[-1].lower()
+    return said[-1], last if last in english.PREPOSITIONS else ""

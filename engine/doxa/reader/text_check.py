@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from doxa.extraction.phrases import PhraseExtractor
@@ -13,23 +13,27 @@ from doxa.model.enums import DEFAULT_LEVEL, Reason, Verdict
 from doxa.model.extraction import Proposal
 from doxa.model.records import Check, Episode, Finding, Proof, TextCheck
 from doxa.model.terms import IRI, Term, name_key
-from doxa.model.time import DAY, Instant, Precision, moment, parse_instant, parse_time
+from doxa.model.time import Instant, moment, parse_instant
 from doxa.model.vocabulary import ENTITY
 from doxa.ontology.lexicon import shared_lexicon
 from doxa.reader import judging
 from doxa.reader.assertion import MOST_TOKENS, Assertion, asserted
-from doxa.reader.hypotheses import Judge, is_verb
+from doxa.reader.cues import cues_of
+from doxa.reader.hypotheses import Judge, sentence_about
+from doxa.reader.presupposed import presupposed
 from doxa.reader.slots import Slot, slots_for
+from doxa.reader.tense import times_of
+from doxa.reader.ties import is_of_the_kind, is_tied, needs_a_tie
 from doxa.records import questions
 from doxa.tenant.snapshot import Access, Snapshot
-from doxa.text import dictionary, english
 from doxa.text.tokens import tokenized_sentences
 from doxa.text.words import words
 
 _FIRST_PERSON, _SECOND_PERSON = ("i", "me", "my"), ("you", "your")
 _THIRD_PERSON = ("he", "she", "it", "they", "his", "its", "their")
 _BY_SEVERITY = (Verdict.CONSISTENT, Verdict.UNKNOWN, Verdict.CONTRADICTION)
-_LENGTHS = {Precision.YEAR: 365 * DAY, Precision.MONTH: 28 * DAY, Precision.DAY: DAY}
+_ONE_SENSE = 0.5
+_COMMON_NOUN = re.compile(r"[a-z -]+")
 
 
 @dataclass
@@ -50,7 +54,8 @@ class TextChecker:
         )
         findings: list[Finding] = []
         topic: str | None = None
-        parts = deque(part for each in tokenized_sentences(text) for part in asserted(each))
+        sentences = list(tokenized_sentences(text))
+        parts = deque(part for each in sentences for part in asserted(each))
         while parts:
             tokens = parts.popleft()
             carried = {tokens[0].word: topic} if topic and tokens[0].word in _THIRD_PERSON else {}
@@ -63,6 +68,10 @@ class TextChecker:
             topic = next(
                 (slot.subject for slot in slots if slot.named_at), topic if carried else None
             )
+        for tokens in sentences:
+            sentence = Assertion(text, tokens, persons, moment(self._now).date())
+            findings = _with(findings, self._taken_for_granted(sentence))
+        findings = sorted(map(self._unless_one_sense, findings), key=lambda each: each.start)
         verdicts = (each.check.verdict for each in findings)
         return TextCheck(max(verdicts, key=_BY_SEVERITY.index, default=Verdict.UNKNOWN), findings)
 
@@ -76,12 +85,18 @@ class TextChecker:
         return list(slots.values())
 
     def _findings(self, assertion: Assertion, slots: list[Slot]) -> Iterator[Finding]:
-        read = judging.read(assertion, slots, self.judge)
-        yield from (self._of_reading(assertion, each) for each in read)
+        read = []
+        for reading in judging.read(assertion, slots, self.judge):
+            slot, finding = reading.slot, self._of_reading(assertion, reading)
+            is_loose = needs_a_tie(slot) and not is_tied(assertion, slot, reading.where)
+            if not ((finding.check.veto and is_loose) or _is_cut_short(finding)):
+                read.append(reading)
+                yield finding
         covered = {(name_key(each.slot.subject), each.slot.name) for each in read}
         values = {name_key(each.where.text) for each in read}
-        for proposal in self._by_phrases(assertion):
-            if (name_key(proposal.subject), proposal.relation) not in covered:
+        for proposal in self._by_phrases(assertion.as_said_by(self.access.owner)):
+            is_covered = (name_key(proposal.subject), proposal.relation) in covered
+            if not is_covered and _is_meant(assertion, slots, proposal):
                 finding = self._of_proposal(assertion, proposal)
                 # Words that were read under a relation on record are not also unknown.
                 unknown = finding.check.verdict is Verdict.UNKNOWN
@@ -89,12 +104,35 @@ class TextChecker:
                 if not (is_read or _is_cut_short(finding)):
                     yield finding
 
-    def _by_phrases(self, assertion: Assertion) -> list[Proposal]:
+    def _taken_for_granted(self, sentence: Assertion) -> Iterator[Finding]:
+        for plain in presupposed(sentence):
+            for proposal in self._by_phrases(plain):
+                if not _is_cut_short(finding := self._of_proposal(sentence, proposal)):
+                    yield finding
+
+    def _unless_one_sense(self, finding: Finding) -> Finding:
+        """Two common nouns need not be two things: a reporter is a journalist."""
+        check, said = finding.check, str(finding.value)
+        rival = check.proof.premises[0].fact if check.reason is Reason.RIVAL else None
+        cues = cues_of(tuple(self._lexicon.relations)).get(finding.relation)
+        if not (check.veto and rival and cues and rival.relation == finding.relation):
+            return finding
+        known = str(rival.value)
+        if not (cues.describes or all(map(_COMMON_NOUN.fullmatch, (said, known)))):
+            return finding
+        both = [sentence_about(finding.subject, cues.label, each) for each in (said, known)]
+        if max(self.judge([(both[0], both[1]), (both[1], both[0])])) < _ONE_SENSE:
+            return finding
+        why = f"It is unknown whether {both[0][:-1]}: {said} may be other words for {known}"
+        proof = Proof(why, premises=check.proof.premises[:1])
+        return replace(finding, check=Check(Verdict.UNKNOWN, Reason.SIMILAR_NAME, proof, [rival]))
+
+    def _by_phrases(self, text: str) -> list[Proposal]:
         """The ontology's phrases also find what is not on record, and need no model."""
         now = moment(self._now)
         episode = Episode(
             id="",
-            text=assertion.premise,
+            text=text,
             at=now,
             speaker=None,
             source="user",
@@ -109,13 +147,7 @@ class TextChecker:
             pinned=False,
         )
         proposals = PhraseExtractor()(episode, (), self._lexicon)
-        return [
-            each for each in proposals if each.until is None and self._is_asserted(assertion, each)
-        ]
-
-    def _is_asserted(self, assertion: Assertion, proposal: Proposal) -> bool:
-        where = judging.located(assertion, str(proposal.value))
-        return assertion.asserts(where.first if where else len(assertion.tokens) - 1)
+        return [each for each in proposals if each.until is None]
 
     def _of_proposal(self, assertion: Assertion, proposal: Proposal) -> Finding:
         claim = proposal.subject, proposal.relation, proposal.value
@@ -141,7 +173,7 @@ class TextChecker:
             if recorded and isinstance(value, IRI) and value.startswith(ENTITY)
             else value,
         )
-        checks = [self._check(claim, negated, at) for at in self._times(assertion, reading)]
+        checks = [self._check(claim, negated, at) for at in times_of(assertion, reading, self.at)]
         # A year or a month is a stretch of time, and the claim need only hold in some of it.
         check = (
             min(checks, key=lambda each: _BY_SEVERITY.index(each.verdict))
@@ -150,29 +182,6 @@ class TextChecker:
         )
         return _finding(assertion, (slot.subject, slot.name, claim[2]), negated, check)
 
-    def _times(self, assertion: Assertion, reading: judging.Reading) -> list[Instant | None]:
-        """When a claim is said to hold. None is now, and an empty list is an unknown time."""
-        slot, where, recorded, _ = reading
-        clause = assertion.clause(where.first, where.end)
-        future = not english.NOT_YET.isdisjoint(clause)
-        changes = is_verb(slot.label) or slot.is_dated
-        marked = (
-            future
-            or not english.NO_LONGER.isdisjoint(clause)
-            or " used to " in f" {' '.join(clause)} "
-        )
-        if slot.timeless or not (marked or (changes and _is_past(clause, slot.label))):
-            return [self.at]
-        for place, time in assertion.times.items():
-            said = time.future if future else time.past
-            if said and time.role in ("at", "between") and not place <= where.first < time.end:
-                start, precision, _ = parse_time(said, "a date")
-                length = _LENGTHS.get(precision, 1)
-                return [start, start + length // 2, start + length - 1]
-        if recorded and not reading.negated and not future:
-            return [self.at if recorded.since is None else recorded.since]
-        return []
-
     def _check(
         self, claim: tuple[object, object, object], negated: bool, at: Instant | None
     ) -> Check:
@@ -180,8 +189,30 @@ class TextChecker:
         return questions.check_in(self.access, self.layers, asked)
 
 
+def _is_meant(assertion: Assertion, slots: list[Slot], proposal: Proposal) -> bool:
+    if (where := judging.located(assertion, str(proposal.value))) is None:
+        return assertion.asserts(len(assertion.tokens) - 1)
+    own = (slot for slot in slots if slot.name == proposal.relation)
+    return assertion.asserts(where.first) and all(is_of_the_kind(assertion, e, where) for e in own)
+
+
+def _with(findings: list[Finding], more: Iterable[Finding]) -> list[Finding]:
+    """One more takes the place of an undecided reading of the same claim, and repeats none."""
+    for new in more:
+        same = [
+            each
+            for each in findings
+            if new.start <= each.start < new.end
+            and (each.relation, name_key(each.subject)) == (new.relation, name_key(new.subject))
+            and not set(words(str(each.value))).isdisjoint(words(str(new.value)))
+        ]
+        if all(each.check.verdict is Verdict.UNKNOWN for each in same):
+            findings = [*(each for each in findings if not any(each is e for e in same)), new]
+    return findings
+
+
 def _is_cut_short(finding: Finding) -> bool:
-    """Whether a phrase took only some words of the value on record, which is no contradiction."""
+    """Whether it has only some words of the value on record, which is no contradiction."""
     said = set(words(str(finding.value)))
     named = (
         finding.check.reason is Reason.RIVAL
@@ -200,20 +231,6 @@ def _ends_inside_a_value(assertion: Assertion, slots: list[Slot]) -> bool:
         for text in dotted
         for stop in re.finditer(r"\. ", text)
     )
-
-
-def _is_past(clause: list[str], label: str) -> bool:
-    """Whether a clause has the past of a label's own verb, or of "be" or "have"."""
-    verb = label.split()[0]
-    if dictionary.is_past(verb) or verb == "was":
-        return False
-    for before, word in zip(["", *clause], clause, strict=False):
-        same_verb = dictionary.is_past(word) and dictionary.stem(word) == dictionary.stem(verb)
-        if word in ("was", "were", "had", "did") or (
-            same_verb and before not in english.AUXILIARIES
-        ):
-            return True
-    return False
 
 
 def _undated(reading: judging.Reading) -> Check:
