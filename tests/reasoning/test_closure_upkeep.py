@@ -14,7 +14,6 @@ import rdflib
 import doxa
 from doxa.model.time import instant_of
 from doxa.ontology.rules import predicate_of
-from doxa.reasoning.closure.joins import unify
 from doxa.reasoning.inference.solver import Step
 from doxa.reasoning.world import World
 from doxa.tenant.snapshot import Snapshot
@@ -114,7 +113,7 @@ def require_sound(world, step):
     bound = {}
     for atom, each in zip((step.rule.head, *step.rule.body), (step, *step.premises), strict=True):
         assert atom.predicate == each.predicate
-        bound = unify(atom, (each.subject, each.value), bound)
+        bound = atom.unify(each.subject, each.value, bound)
         assert bound is not None
     for premise in step.premises:
         require_sound(world, premise)
