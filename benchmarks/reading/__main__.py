@@ -5,11 +5,11 @@ import tempfile
 from pathlib import Path
 
 import doxa
-from reading import changes, drafts, locomo, memora, turns, webnlg
+from reading import changes, drafts, locomo, memora, pasted, turns, webnlg
 
 SETS = {
     each.__name__.rpartition(".")[2]: each
-    for each in (turns, changes, drafts, memora, locomo, webnlg)
+    for each in (turns, changes, pasted, drafts, memora, locomo, webnlg)
 }
 
 
@@ -17,6 +17,7 @@ def arguments():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--turns", nargs="*", type=Path, help="by default, those in data/")
     parser.add_argument("--changes", nargs="?", type=Path, const=changes.CASES)
+    parser.add_argument("--pasted", nargs="?", type=Path, const=pasted.CASES)
     parser.add_argument("--drafts", nargs="?", type=Path, const=drafts.CASES)
     parser.add_argument("--memora", nargs="+", type=Path, help="a file for each person")
     parser.add_argument("--locomo", type=Path)

@@ -363,3 +363,32 @@ def test_a_check_of_what_has_ended_says_so(memory):
 
     assert check.verdict == "unknown"
     assert [each.fact.status for each in check.proof.premises] == ["ended"]
+
+
+@pytest.mark.parametrize(
+    "turn",
+    [
+        "Summarise this please\n\nI live in Chicago and I like the lake.",
+        "Saw this on a forum: I live in Chicago. Is the budget realistic?",
+        "The recruiter answered at last. Hi Noor, I live in Chicago, so mornings suit me.",
+        "Notes from the call\nTomas: I live in Chicago now.\nWhat is left to do?",
+        "I live in Chicago and my parcel is lost.\n\nHow should I reply?",
+    ],
+)
+def test_the_i_of_a_pasted_text_is_not_the_user(memory, turn):
+    told(memory, "I live in Porto.", at=THEN)
+    told(memory, turn)
+    assert believed(memory) == {"Noor livesIn Porto"}
+
+
+@pytest.mark.parametrize(
+    ("turn", "fact"),
+    [
+        ("Hi there,\n\nI live in Porto. Where can I swim?\n\nThanks", "Noor livesIn Porto"),
+        ("Some context first:\nHome: I live in Porto.\nIs this a good plan?", "Noor livesIn Porto"),
+        ("Notes for the design review\n\nHeron is led by Amara.", "Heron ledBy Amara"),
+    ],
+)
+def test_a_turn_of_several_lines_is_still_read(memory, turn, fact):
+    told(memory, turn)
+    assert believed(memory) == {fact}

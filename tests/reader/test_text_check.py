@@ -246,3 +246,15 @@ def test_a_part_of_the_value_on_record_vetoes_nothing(memory):
     memory.remember("The Bugle", "editor", "A T Charlie Johnson")
     assert not memory.check_text("Charlie Johnson is the editor of The Bugle.").veto
     assert memory.check_text("Ruth Okafor is the editor of The Bugle.").veto
+
+
+def test_a_description_of_the_value_is_no_rival_to_it(memory):
+    memory.define("landlord", functional=True)
+    memory.remember("Noor", "landlord", "Gordon Hale")
+    sound = [
+        "Your landlord is responsible for the boiler.",
+        "Your landlord, Mr Hale, must give notice.",
+        "Unlike Martin Voss, your landlord has a key.",
+    ]
+    assert not misjudged(memory, ["unknown", "consistent"], sound)
+    assert memory.check_text("Martin Voss, your landlord, has a key.").veto

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from doxa.extraction.pasted import without_anothers_voice
 from doxa.extraction.sentence import Sentence
 from doxa.text import english
 from doxa.text.dictionary import tag
@@ -39,7 +40,8 @@ def ends_game(text: str) -> bool:
 
 
 def sincere(turn: list[Sentence]) -> Iterator[Sentence]:
-    """The sentences of a turn that are neither fiction nor taken back as a joke."""
+    """The sentences of a turn that are not pasted in, fiction, or taken back as a joke."""
+    turn = without_anothers_voice(turn)
     said = [" ".join(sentence.words) for sentence in turn]
     pretending = False
     for index, sentence in enumerate(turn):

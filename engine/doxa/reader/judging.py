@@ -18,6 +18,7 @@ from doxa.reader.hypotheses import Judge, hypothesis, is_verb
 from doxa.reader.slots import Slot, Value
 from doxa.reader.ties import is_tied, needs_a_tie
 from doxa.text import dictionary, english
+from doxa.text.similar_names import is_listed_place
 from doxa.text.words import terms, words
 
 # A value on record is confirmed more readily than a new one is read, since only that can veto.
@@ -158,6 +159,13 @@ def _may_be_implied(assertion: Assertion, slot: Slot, span: Candidate) -> bool:
 def _is_figure(text: str) -> bool:
     """Whether a value is a number, a date or a code: it has more digits than letters."""
     return sum(map(str.isdigit, text)) > sum(map(str.isalpha, text))
+
+
+def is_like(said: str, known: str) -> bool:
+    """Whether words can be a value of the kind on record: "a Vim fork" is no name."""
+    last = said.rpartition(" ")[2]
+    is_description = last.isalpha() and last.islower() and not is_listed_place(said)
+    return not (is_description and known[:1].isupper() and "words" not in _forms_like(known))
 
 
 def _forms_like(value: str) -> tuple[Form, ...]:

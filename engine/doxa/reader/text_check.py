@@ -26,6 +26,7 @@ from doxa.reader.tense import times_of
 from doxa.reader.ties import is_of_the_kind, is_tied, needs_a_tie
 from doxa.records import questions
 from doxa.tenant.snapshot import Access, Snapshot
+from doxa.text import english
 from doxa.text.tokens import tokenized_sentences
 from doxa.text.words import words
 
@@ -89,7 +90,7 @@ class TextChecker:
         for reading in judging.read(assertion, slots, self.judge):
             slot, finding = reading.slot, self._of_reading(assertion, reading)
             is_loose = needs_a_tie(slot) and not is_tied(assertion, slot, reading.where)
-            if not ((finding.check.veto and is_loose) or _is_cut_short(finding)):
+            if not ((finding.check.veto and is_loose) or _is_misread(finding)):
                 read.append(reading)
                 yield finding
         covered = {(name_key(each.slot.subject), each.slot.name) for each in read}
@@ -101,13 +102,13 @@ class TextChecker:
                 # Words that were read under a relation on record are not also unknown.
                 unknown = finding.check.verdict is Verdict.UNKNOWN
                 is_read = unknown and name_key(str(proposal.value)) in values
-                if not (is_read or _is_cut_short(finding)):
+                if not (is_read or _is_misread(finding)):
                     yield finding
 
     def _taken_for_granted(self, sentence: Assertion) -> Iterator[Finding]:
         for plain in presupposed(sentence):
             for proposal in self._by_phrases(plain):
-                if not _is_cut_short(finding := self._of_proposal(sentence, proposal)):
+                if not _is_misread(finding := self._of_proposal(sentence, proposal)):
                     yield finding
 
     def _unless_one_sense(self, finding: Finding) -> Finding:
@@ -211,15 +212,15 @@ def _with(findings: list[Finding], more: Iterable[Finding]) -> list[Finding]:
     return findings
 
 
-def _is_cut_short(finding: Finding) -> bool:
-    """Whether it has only some words of the value on record, which is no contradiction."""
-    said = set(words(str(finding.value)))
-    named = (
-        finding.check.reason is Reason.RIVAL
-        and finding.check.veto
-        and isinstance(finding.value, str)
-    )
-    return named and any(said < set(words(str(fact.value))) for fact in finding.check.facts)
+def _is_misread(finding: Finding) -> bool:
+    """Whether a veto rests on a part of the value on record, or on a description of it."""
+    check, said = finding.check, finding.value
+    if not (check.reason is Reason.RIVAL and check.veto and isinstance(said, str)):
+        return False
+    known = [str(fact.value) for fact in check.facts]
+    is_part = any({*words(said)} - english.TITLES < {*words(each)} for each in known)
+    # Someone who writes with no capitals gives a name none.
+    return is_part or not (finding.quote.islower() or all(judging.is_like(said, e) for e in known))
 
 
 def _ends_inside_a_value(assertion: Assertion, slots: list[Slot]) -> bool:

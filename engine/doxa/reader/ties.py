@@ -17,6 +17,7 @@ _EQUATING = frozenset({",", ":", "—", "(", "is", "are", "was", "be", "called",
 _BEFORE_A_HEAD = frozenset(
     "current present new own main being having been used to longer someone who which".split()
 )
+_BEFORE_A_ROLE = frozenset({*english.ARTICLES, "is", "are", "am", "'s", "on"})
 _OPENING = frozenset({"", ",", ";", "—", "as", "since", "and", "but", "so"})
 
 
@@ -48,6 +49,15 @@ class _Ties:
         """As in "you live in Oslo", "your boss, Ana" and "the lead of Heron is Ana"."""
         link = self._skip(span.first - 1, -1, english.ARTICLES)
         preposition = self._word(link) if self._word(link) in english.PREPOSITIONS else ""
+        is_said_to_be = self._word(link) in ("is", "are")
+        if is_said_to_be and dictionary.tag(self._word(span.end)) in (
+            "NN",
+            "NNS",
+            "JJ",
+            "VBN",
+            "VBD",
+        ):
+            return False  # "your bank is FSCS protected"
         head = self._skip(
             link - bool(preposition), -1, _EQUATING | english.ADVERBS | english.NEGATING
         )
@@ -59,6 +69,8 @@ class _Ties:
             return False
         # A date takes the preposition of its own precision.
         taken = None if span.form in ("date", "number") else preposition
+        if self._is_subject(head - 1) and not is_owned and not any(e for _, e in self._slot.frames):
+            taken = None  # so does a noun that is used as a verb: "you bank with"
         return self._heads(head, taken) and self._is_the_subjects(head)
 
     def from_after(self, span: Candidate) -> bool:
@@ -67,15 +79,29 @@ class _Ties:
         if self._is_subject(place):
             owned = self._skip(place + 1, 1, _BEFORE_A_HEAD | {"'s"})
             has = self._word(place) in ("your", "my") or self._word(place + 1) == "'s"
-            return has and self._heads(owned, "") and not self._modifies(owned)
-        if not self._heads(span.end, None) or self._modifies(span.end):
+            owned = self._end_of_wording(owned)
+            # "Unlike Tern, your bank has ..." sets nothing beside "Tern".
+            is_closed = self._word(span.end) != "," or not self._word(owned + 1).isalpha()
+            return has and is_closed and self._heads(owned, "") and not self._modifies(owned)
+        head = self._end_of_wording(span.end)
+        if not self._heads(head, None) or self._modifies(head):
             return False
-        before = self._skip(span.first - 1, -1, english.ARTICLES | {"is", "are", "am", "'s"})
+        before = self._skip(span.first - 1, -1, _BEFORE_A_ROLE)
         return (
-            self._is_subject(span.end + 1)
+            self._is_subject(head + 1)
             or self._is_subject(before)
             or (self._word(before) == "as" and self._slot.is_addressed)
         )
+
+    def _end_of_wording(self, place: int) -> int:
+        """The last of a run of the relation's words, as in "account manager"."""
+        while self._is_worded(place) and self._is_worded(place + 1):
+            place += 1
+        return place
+
+    def _is_worded(self, place: int) -> bool:
+        said = terms(self._word(place))
+        return bool(said) and self._slot.wording.issuperset(said)
 
     def _heads(self, place: int, preposition: str | None) -> bool:
         """Whether the relation has that word with that preposition. None stands for any."""
@@ -87,7 +113,7 @@ class _Ties:
 
     def _is_the_subjects(self, head: int) -> bool:
         place = head - 1
-        while not self._is_subject(place) and self._may_come_between(self._word(place)):
+        while not self._is_subject(place) and self._may_come_between(place):
             place -= 1
         if self._is_subject(place):
             return True
@@ -97,7 +123,7 @@ class _Ties:
         opens = self._word(place) in _OPENING or self._word(place + 1) == ","
         return dangles and opens and self._slot.is_addressed
 
-    def _may_come_between(self, word: str) -> bool:
+    def _may_come_between(self, place: int) -> bool:
         slight = (
             _BEFORE_A_HEAD,
             english.AUXILIARIES,
@@ -105,14 +131,11 @@ class _Ties:
             english.NEGATING,
             {"'s", ","},
         )
-        said = terms(word)
-        return any(word in each for each in slight) or bool(said and {*said} <= self._slot.wording)
+        return any(self._word(place) in each for each in slight) or self._is_worded(place)
 
     def _modifies(self, place: int) -> bool:
         """As "home" does in "home visits"."""
-        following = self._word(place + 1)
-        is_own = self._slot.wording.issuperset(terms(following))
-        return dictionary.tag(following) in ("NN", "NNS") and not is_own
+        return dictionary.tag(self._word(place + 1)) in ("NN", "NNS")
 
     def _is_subject(self, place: int) -> bool:
         if named := self._slot.named_at:
