@@ -27,7 +27,7 @@ from doxa.tenant.writer import Writer
 
 COMMON_VALUE = "commonValue"
 _SOURCE = "aggregate:"
-_MEANING = ("action", "when")
+_MUST_AGREE = ("action", "when")
 
 
 class Vote(NamedTuple):
@@ -80,6 +80,9 @@ def _common(tally: list[Vote], at_least: int) -> Common:
     spellings = Counter(repr(each.spelling) for each in tally)
     usual = max(tally, key=lambda each: (spellings[repr(each.spelling)], repr(each.spelling)))
     details = Counter(detail for each in tally for detail in each.details)
+    steps = sorted((e for e in details if e[0] == "steps"), key=lambda e: (details[e], e))
+    for lesser in steps[:-1]:
+        del details[lesser]
     return Common(
         usual.key,
         usual.spelling if spellings[repr(usual.spelling)] >= at_least else usual.plain,
@@ -118,7 +121,7 @@ def texts_of(kind: ProcedureKind, snapshot: Snapshot) -> Iterator[Vote]:
         if each.status is Status.CURRENT:
             # Without its action or its occasion, it would say something else.
             details = _details_of(each)
-            key = repr((folded(each.text), [e for e in details if e[0] in _MEANING]))
+            key = repr((folded(each.text), [e for e in details if e[0] in _MUST_AGREE]))
             yield Vote(key, each.text, folded(each.text), frozenset(details))
 
 
@@ -152,12 +155,12 @@ def _published(layer: Memory, relation: str) -> dict[str, tuple[str, Term, str]]
             for page in snapshot.db.claims.pages_of([predicate], 0)
             for claim in filter(snapshot.sees, page)
             if claim.source.startswith(_SOURCE)
-            and _spelt(claim.source.removeprefix(_SOURCE)) == _spelt(relation)
+            and _relation_key(claim.source.removeprefix(_SOURCE)) == _relation_key(relation)
             for vote in [_vote(presenter, predicate, claim.value)]
         }
 
 
-def _spelt(relation: str) -> str:
+def _relation_key(relation: str) -> str:
     return spelling_key(relation.strip(" <>").removeprefix("rel:").removeprefix(REL))
 
 

@@ -122,7 +122,10 @@ class Store:
             if into not in self:
                 self.share(into)
             publish(self.memory(into, actor=actor), topic, found)
-        return {each.value: each.tenants for each in found}
+        counts: dict[PythonValue, int] = {}
+        for each in found:  # of lessons with the same words, the commonest
+            counts.setdefault(each.value, each.tenants)
+        return counts
 
     def erase(self, tenant: str) -> Receipt:
         """Erases all of a tenant, its log and its name included."""

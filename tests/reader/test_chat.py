@@ -371,7 +371,7 @@ def test_a_check_of_what_has_ended_says_so(memory):
         "Summarise this please\n\nI live in Chicago and I like the lake.",
         "Saw this on a forum: I live in Chicago. Is the budget realistic?",
         "The recruiter answered at last. Hi Noor, I live in Chicago, so mornings suit me.",
-        "Notes from the call\nTomas: I live in Chicago now.\nWhat is left to do?",
+        "Notes from the call\nPriya: Any news?\nTomas: I live in Chicago now.\nWhat is left to do?",
         "I live in Chicago and my parcel is lost.\n\nHow should I reply?",
     ],
 )
@@ -386,6 +386,9 @@ def test_the_i_of_a_pasted_text_is_not_the_user(memory, turn):
     [
         ("Hi there,\n\nI live in Porto. Where can I swim?\n\nThanks", "Noor livesIn Porto"),
         ("Some context first:\nHome: I live in Porto.\nIs this a good plan?", "Noor livesIn Porto"),
+        ("Remember this:\nI live in Porto.", "Noor livesIn Porto"),
+        ("Sorry for the late reply\nI live in Porto now.", "Noor livesIn Porto"),
+        ("Noor: Any news?\nNoor: I live in Porto.", "Noor livesIn Porto"),
         ("Notes for the design review\n\nHeron is led by Amara.", "Heron ledBy Amara"),
     ],
 )

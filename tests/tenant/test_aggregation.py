@@ -200,3 +200,15 @@ def test_a_pooled_lesson_keeps_its_action_and_occasion(store):
     assert {name: getattr(pooled, name) for name in terms} == terms
     store.aggregate(**pool)
     assert store.memory("fleet").procedures() == [pooled]
+
+
+def test_lessons_with_the_same_words_give_the_greater_count_and_stay_put(store):
+    for name, when, step in zip("abcdef", "xxyyyy", "ppqqrr", strict=True):
+        store.memory(name).learn("Wait", kind="lesson", action="warn", when=[when], steps=[step])
+    pool = {"kind": "lesson", "tenants": list("abcdef"), "at_least": 2, "into": "fleet"}
+
+    assert store.aggregate(**pool) == {"Wait": 4}
+
+    pooled = store.memory("fleet").procedures()
+    store.aggregate(**pool)
+    assert store.memory("fleet").procedures() == pooled

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
 
 from doxa.extraction.sentence import Sentence
@@ -18,7 +19,6 @@ from doxa.text.tokens import QUOTATION
 
 _SHORTEST_LEAD_IN = 3
 _LABEL = re.compile(r"(?:\[[^]]{1,30}\] ?)?([A-Z][a-z]+)(?: [A-Z][\w.]+)?(?: \([^)]{1,30}\))?: ")
-_LONGEST_LABEL = 100
 _FIRST_PERSON = frozenset({"i", "me", "my", "we", "our"})
 
 
@@ -31,7 +31,7 @@ def without_anothers_voice(turn: Sequence[Sentence]) -> list[Sentence]:
 def _own(turn: Sequence[Sentence]) -> list[Sentence]:
     """Where a pasted text ends cannot be told, so it is taken to fill the rest of the turn."""
     lines = [list(line) for _, line in groupby(turn, _start_of_line)]
-    if not lines or pattern("OWNS_THE_TEXT").search(_said(lines[0])):
+    if not lines or pattern("OWNS_THE_TEXT").search(_said(lines[0]).partition(":")[0]):
         return list(turn)
     leads_in = lines[1:] and _is_a_lead_in(lines[0])
     if leads_in and pattern("SPEAKS_OF_WHAT_FOLLOWS").search(_said(lines[0])):
@@ -62,18 +62,21 @@ def _opens_a_letter(said: str, before: Sequence[Sentence]) -> bool:
 
 def _is_a_lead_in(sentences: Sequence[Sentence]) -> bool:
     """Not so a bare "Thanks!", nor a note's title such as "Profile"."""
-    return sum(
-        word.isalpha() for each in sentences for word in each.words
-    ) >= _SHORTEST_LEAD_IN or "this" in _said(sentences)
+    said = [word for each in sentences for word in each.words if word.isalpha()]
+    return len(said) >= _SHORTEST_LEAD_IN or "this" in said
 
 
 def _is_in_a_transcript(sentence: Sentence) -> bool:
-    """Whether its line is labelled with a person, in a turn of several lines."""
-    text, start = sentence.text, _start_of_line(sentence)
-    if not (found := "\n" in text and _LABEL.match(text[start : start + _LONGEST_LABEL])):
-        return False
-    label = found[1].lower()
-    return label in english.GIVEN_NAMES or label in english.PEOPLE or not tag(label)
+    """Whether its line is labelled with a person, and so is a line of someone else's."""
+    found = _LABEL.match(sentence.text, _start_of_line(sentence))
+    return found is not None and len(people := _speakers(sentence.text)) > 1 and found[1] in people
+
+
+@lru_cache(maxsize=1)
+def _speakers(text: str) -> frozenset[str]:
+    labels = {found[1] for line in text.splitlines() if (found := _LABEL.match(line))}
+    known = english.GIVEN_NAMES | english.PEOPLE | {"me"}
+    return frozenset(each for each in labels if each.lower() in known or not tag(each.lower()))
 
 
 def _start_of_line(sentence: Sentence) -> int:

@@ -22,7 +22,7 @@ _THIRD_PERSON = {"are": "is", "am": "is", "were": "was", "have": "has", "do": "d
 _FIRST_PERSON = {"are": "am", "were": "was"}
 _POSSESSIVE = frozenset("my your his its their".split())
 _IN_TITLES = frozenset({"a", "an", "the", "and", *english.PREPOSITIONS})
-_BEFORE_A_PRESENT_PARTICIPLE = frozenset({"is", "are", "be", "have", "has"})
+_PRESENT_AUXILIARIES = frozenset({"is", "are", "be", "have", "has"})
 _ENDING = frozenset(map(dictionary.stem, [*english.ENDING_VERBS, "miss"]))
 MOST_TOKENS = 120
 
@@ -112,7 +112,7 @@ class Assertion:
         """Whether the clause at a place tells of the past or of an end: "you left your job"."""
         clause = self.clause(place, place)
         for before, word in pairwise(["", *clause]):
-            done = dictionary.is_past(word) and before not in _BEFORE_A_PRESENT_PARTICIPLE
+            done = dictionary.is_past(word) and before not in _PRESENT_AUXILIARIES
             if done or word in english.NO_LONGER or dictionary.stem(word) in _ENDING:
                 return True
         return False

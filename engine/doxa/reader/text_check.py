@@ -33,7 +33,7 @@ from doxa.text.words import words
 _FIRST_PERSON, _SECOND_PERSON = ("i", "me", "my"), ("you", "your")
 _THIRD_PERSON = ("he", "she", "it", "they", "his", "its", "their")
 _BY_SEVERITY = (Verdict.CONSISTENT, Verdict.UNKNOWN, Verdict.CONTRADICTION)
-_ONE_SENSE = 0.5
+_ENTAILED = 0.5
 _COMMON_NOUN = re.compile(r"[a-z -]+")
 
 
@@ -70,9 +70,9 @@ class TextChecker:
                 (slot.subject for slot in slots if slot.named_at), topic if carried else None
             )
         for tokens in sentences:
-            sentence = Assertion(text, tokens, persons, moment(self._now).date())
-            findings = _with(findings, self._taken_for_granted(sentence))
-        findings = sorted(map(self._unless_one_sense, findings), key=lambda each: each.start)
+            sentence = Assertion(text, tokens[:MOST_TOKENS], persons, moment(self._now).date())
+            findings = _merged(findings, self._taken_for_granted(sentence))
+        findings = sorted(map(self._unless_synonymous, findings), key=lambda each: each.start)
         verdicts = (each.check.verdict for each in findings)
         return TextCheck(max(verdicts, key=_BY_SEVERITY.index, default=Verdict.UNKNOWN), findings)
 
@@ -106,12 +106,12 @@ class TextChecker:
                     yield finding
 
     def _taken_for_granted(self, sentence: Assertion) -> Iterator[Finding]:
-        for plain in presupposed(sentence):
+        for plain in dict.fromkeys(presupposed(sentence)):
             for proposal in self._by_phrases(plain):
                 if not _is_misread(finding := self._of_proposal(sentence, proposal)):
                     yield finding
 
-    def _unless_one_sense(self, finding: Finding) -> Finding:
+    def _unless_synonymous(self, finding: Finding) -> Finding:
         """Two common nouns need not be two things: a reporter is a journalist."""
         check, said = finding.check, str(finding.value)
         rival = check.proof.premises[0].fact if check.reason is Reason.RIVAL else None
@@ -122,7 +122,7 @@ class TextChecker:
         if not (cues.describes or all(map(_COMMON_NOUN.fullmatch, (said, known)))):
             return finding
         both = [sentence_about(finding.subject, cues.label, each) for each in (said, known)]
-        if max(self.judge([(both[0], both[1]), (both[1], both[0])])) < _ONE_SENSE:
+        if max(self.judge([(both[0], both[1]), (both[1], both[0])])) < _ENTAILED:
             return finding
         why = f"It is unknown whether {both[0][:-1]}: {said} may be other words for {known}"
         proof = Proof(why, premises=check.proof.premises[:1])
@@ -197,8 +197,8 @@ def _is_meant(assertion: Assertion, slots: list[Slot], proposal: Proposal) -> bo
     return assertion.asserts(where.first) and all(is_of_the_kind(assertion, e, where) for e in own)
 
 
-def _with(findings: list[Finding], more: Iterable[Finding]) -> list[Finding]:
-    """One more takes the place of an undecided reading of the same claim, and repeats none."""
+def _merged(findings: list[Finding], more: Iterable[Finding]) -> list[Finding]:
+    """A further finding is added unless its claim was decided. It replaces an undecided one."""
     for new in more:
         same = [
             each

@@ -18,6 +18,8 @@ _BEFORE_A_HEAD = frozenset(
     "current present new own main being having been used to longer someone who which".split()
 )
 _BEFORE_A_ROLE = frozenset({*english.ARTICLES, "is", "are", "am", "'s", "on"})
+_ABOUT_A_VERB = english.ADVERBS | english.NEGATING
+_AFTER_A_MODIFIER = ("NN", "NNS", "JJ", "VBN", "VBD")
 _OPENING = frozenset({"", ",", ";", "—", "as", "since", "and", "but", "so"})
 
 
@@ -49,18 +51,10 @@ class _Ties:
         """As in "you live in Oslo", "your boss, Ana" and "the lead of Heron is Ana"."""
         link = self._skip(span.first - 1, -1, english.ARTICLES)
         preposition = self._word(link) if self._word(link) in english.PREPOSITIONS else ""
-        is_said_to_be = self._word(link) in ("is", "are")
-        if is_said_to_be and dictionary.tag(self._word(span.end)) in (
-            "NN",
-            "NNS",
-            "JJ",
-            "VBN",
-            "VBD",
-        ):
+        modifies = dictionary.tag(self._word(span.end)) in _AFTER_A_MODIFIER
+        if modifies and self._word(link) in ("is", "are"):
             return False  # "your bank is FSCS protected"
-        head = self._skip(
-            link - bool(preposition), -1, _EQUATING | english.ADVERBS | english.NEGATING
-        )
+        head = self._skip(link - bool(preposition), -1, _EQUATING | _ABOUT_A_VERB)
         if self._is_subject(head) and self._slot.named_at and not preposition:
             before = self._slot.named_at[0] - 1
             return self._word(before) in ("of", "for") and self._heads(before - 1, "")
@@ -77,6 +71,8 @@ class _Ties:
         """As in "Ana is your boss", "Tern employs you" and "as a Tern employee"."""
         place = self._skip(span.end, 1, _EQUATING)
         if self._is_subject(place):
+            if place == span.end and span.form != "name":
+                return False  # "you made Oslo your home" names it, and "I hope your job" does not
             owned = self._skip(place + 1, 1, _BEFORE_A_HEAD | {"'s"})
             has = self._word(place) in ("your", "my") or self._word(place + 1) == "'s"
             owned = self._end_of_wording(owned)
@@ -87,6 +83,9 @@ class _Ties:
         if not self._heads(head, None) or self._modifies(head):
             return False
         before = self._skip(span.first - 1, -1, _BEFORE_A_ROLE)
+        if self._word(before) in ("your", "my") and self._slot.kinds:
+            # "Your Oslo home" says where it is, but "your Python job" does not say what it is.
+            return "place" in self._slot.kinds and is_listed_place(span.text)
         return (
             self._is_subject(head + 1)
             or self._is_subject(before)
@@ -124,14 +123,8 @@ class _Ties:
         return dangles and opens and self._slot.is_addressed
 
     def _may_come_between(self, place: int) -> bool:
-        slight = (
-            _BEFORE_A_HEAD,
-            english.AUXILIARIES,
-            english.ADVERBS,
-            english.NEGATING,
-            {"'s", ","},
-        )
-        return any(self._word(place) in each for each in slight) or self._is_worded(place)
+        slight = _BEFORE_A_HEAD | _ABOUT_A_VERB | english.AUXILIARIES | {"'s", ","}
+        return self._word(place) in slight or self._is_worded(place)
 
     def _modifies(self, place: int) -> bool:
         """As "home" does in "home visits"."""

@@ -198,8 +198,10 @@ def _unknown(presenter: Presenter, triple: Triple, groups: list[tuple[RivalGroup
         why = f"{traits.name} can have many values, and this one is not on record"
     else:
         reason, why = Reason.NOTHING_ON_RECORD, "nothing on record decides it"
-    if not disputed and (ended := _last_ended(presenter, *groups[0])):
-        premises, why = (ended,), "it has ended, and nothing says that it holds again"
+    if reason in (Reason.MANY_VALUED, Reason.NOTHING_ON_RECORD) and (
+        ended := _last_ended(presenter, *groups[0])
+    ):
+        premises, why = (ended,), "it has ended, and is not known to hold again"
     statement = f"It is unknown whether {presenter.sentence(triple)}: {why}"
     proof = Proof(statement, premises=tuple(map(presenter.given, premises)))
     held = tuple(fact for fact in waiting if fact.status is Status.HELD)
